@@ -1,0 +1,35 @@
+"""Finding the plain table's header under whatever stands above it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+from lti_tool.files.sheet import Record
+
+COLUMNS = frozenset({"question", "student", "answer", "key", "score"})
+_ROWS_SEARCHED = 50
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    cells: list[str]
+
+    @property
+    def names(self) -> list[str]:
+        return [column_name(cell) for cell in self.cells]
+
+    @property
+    def rank(self) -> tuple[int, int, int]:
+        """Higher is more surely the header: a title or a student may say "answer" too."""
+        return len(COLUMNS.intersection(self.names)), -self.line, len(self.cells)
+
+
+def column_name(cell: str) -> str:
+    return cell.lstrip("\ufeff").strip().lower()
+
+
+def find_header(records: Iterable[Record]) -> Header | None:
+    rows = (Header(line, cells) for line, cells in records if any(cells))
+    candidates = (row for row in islice(rows, _ROWS_SEARCHED) if "answer" in row.names)
+    return max(candidates, key=lambda header: header.rank, default=None)
