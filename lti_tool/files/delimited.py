@@ -24,14 +24,14 @@ def read_delimited(data: bytes) -> tuple[Header, Iterator[Record]] | None:
     """The header and every record, split at the separator that brings out the header. None without a header."""
     text = _decode(data)
     top = text[:MEGABYTE]
-    found = [(header, mark) for mark in _SEPARATORS if (header := find_header(_records(top, mark, padded=True)))]
+    found = [(header, mark) for mark in _SEPARATORS if (header := find_header(_records(top, mark)))]
     if not found:
         return None
     header, separator = max(found, key=lambda pair: pair[0].rank)
     # A space after the separator belongs to the answer, unless the header is typed that way too.
-    as_typed = next(cells for line, cells in _records(top, separator) if line >= header.line)
-    padded = len(as_typed) > 1 and all(cell.startswith(" ") for cell in as_typed[1:])
-    return header, _records(text, separator, padded=padded, first=header.line, strict=True)
+    padded = len(header.cells) > 1 and all(cell.startswith(" ") for cell in header.cells[1:])
+    records = _records(text, separator, padded=padded, first=header.line, strict=True)
+    return Header(*next(records)), records
 
 
 def _decode(data: bytes) -> str:

@@ -26,7 +26,7 @@ class Header:
 
 
 def column_name(cell: str) -> str:
-    return cell.lstrip("\ufeff").strip().lower()
+    return cell.strip(' \t\r\n\xa0\ufeff"').lower()
 
 
 def find_header(records: Iterable[Record]) -> Header | None:

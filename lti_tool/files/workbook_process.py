@@ -8,7 +8,7 @@ import resource
 import sys
 import zipfile
 
-from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from lti_tool.files.limits import MAX_CELLS, MAX_FILE_BYTES, MEGABYTE
 
@@ -73,3 +73,5 @@ if __name__ == "__main__":
         sys.exit(_main())
     except MemoryError:
         sys.exit(TOO_LARGE)
+    except CalamineError as error:
+        sys.exit(TOO_MANY_CELLS if "Cell limit" in str(error) else str(error))
