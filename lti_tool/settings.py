@@ -1,20 +1,28 @@
 """Every setting, read from `GROUPGRADE_*` environment variables."""
 
+from hashlib import sha256
 from pathlib import Path
+from urllib.parse import quote
 
 from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 PREFIX = "GROUPGRADE_"
+#: In bytes, on macOS. Linux allows four more.
+LONGEST_SOCKET_PATH = 103
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
 
-    #: The address at which browsers and the LMS reach the tool.
-    base_url: str = Field("http://localhost:8000", pattern=r"^https?://[^/?#\s]+/?$")
     host: str = "127.0.0.1"
-    port: int = Field(8000, ge=1, le=65535)
+    port: int = Field(default=8000, ge=1, le=65535)
+    #: The address at which browsers and the LMS reach the tool.
+    base_url: str = Field(
+        default_factory=lambda given: f"http://localhost:{given.get('port')}", pattern=r"^https?://[^/?#\s]+/?$"
+    )
+    #: Where to send someone who opens the tool's address without a launch.
+    lms_url: str | None = None
     #: Holds the SQLite file, the secret and the private queue's socket.
     data_dir: Path = Path("~/.local/share/groupgrade")
     #: None means SQLite in `data_dir`.
@@ -22,17 +30,17 @@ class Settings(BaseSettings):
     #: None means a private server that `serve` starts.
     redis_url: str | None = None
     #: Encrypts keys and tokens in the database. None means one made in `data_dir` on first start.
-    secret: str | None = Field(None, min_length=32)
+    secret: str | None = Field(default=None, min_length=32)
     models_dir: Path = Path("~/.cache/groupgrade/models")
     #: Model outputs of `groupgrade grade`.
     cache_dir: Path = Path("~/.cache/groupgrade/outputs")
-    web_processes: int = Field(2, ge=1)
-    #: Model workers that `serve` starts. One more worker always serves the LMS queue.
-    workers: int = Field(1, ge=0)
+    web_processes: int = Field(default=2, ge=1)
+    #: Model workers that `serve` starts. Unless this is 0, it also starts one for the LMS queue.
+    workers: int = Field(default=1, ge=0)
     #: Seconds to wait for an LMS to answer.
-    lms_timeout: float = Field(20, gt=0)
+    lms_timeout: float = Field(default=20, gt=0)
     #: Seconds of silence after which a task counts as lost and is queued again.
-    task_lease: float = Field(30, gt=0)
+    task_lease: float = Field(default=30, gt=0)
 
     @field_validator("base_url")
     @classmethod
@@ -44,6 +52,21 @@ class Settings(BaseSettings):
     def _absolute(cls, path: Path) -> Path:
         return path.expanduser().absolute()
 
+    @property
+    def private_socket(self) -> Path:
+        path = self.data_dir / "redis.sock"
+        if len(bytes(path)) <= LONGEST_SOCKET_PATH:
+            return path
+        return Path(f"/tmp/groupgrade-{sha256(bytes(path)).hexdigest()[:16]}/redis.sock")
+
+    @property
+    def queue_url(self) -> str:
+        return self.redis_url or f"unix://{quote(str(self.private_socket))}"
+
+    @property
+    def launch_url(self) -> str:
+        return f"{self.base_url}/lti/launch"
+
     def environment(self) -> dict[str, str]:
-        """The variables that give a child process these same settings."""
-        return {PREFIX + name.upper(): str(value) for name, value in self if value is not None}
+        """The variables that give a child process these same settings. An empty one is an unset one."""
+        return {PREFIX + name.upper(): "" if value is None else str(value) for name, value in self}

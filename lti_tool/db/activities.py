@@ -1,0 +1,65 @@
+"""Activities, their questions, and each question's marks."""
+
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from lti_tool.db.base import PERSONAL, Row
+from lti_tool.db.courses import Course
+
+
+class Activity(Row):
+    __tablename__ = "activity"
+    __table_args__ = (UniqueConstraint("course_id", "link_id"),)
+
+    course_id: Mapped[int] = mapped_column(ForeignKey("course.id"))
+    #: The name by which the LMS's link refers to this activity.
+    uuid: Mapped[str] = mapped_column(unique=True, default=lambda: uuid4().hex)
+    #: The LMS's id for its link. None until the first launch.
+    link_id: Mapped[str | None]
+    title: Mapped[str]
+    pipeline: Mapped[str] = mapped_column(default="groups")
+    column_url: Mapped[str | None]
+    #: Counts changes to the questions, so that a form made from older ones can be refused.
+    revision: Mapped[int] = mapped_column(default=0)
+
+    course: Mapped[Course] = relationship()
+    questions: Mapped[list["Question"]] = relationship(
+        back_populates="activity", order_by="Question.position", cascade="all, delete-orphan"
+    )
+
+    @property
+    def points(self) -> float:
+        return round(sum(question.points for question in self.questions), 2)
+
+
+class Question(Row):
+    __tablename__ = "question"
+
+    activity_id: Mapped[int] = mapped_column(ForeignKey("activity.id"), index=True)
+    position: Mapped[int]
+    prompt: Mapped[str]
+    key: Mapped[list[str]] = mapped_column(default=list)
+    points: Mapped[float]
+    #: On a copy, the question whose key and marks it has yet to receive.
+    copied_from_id: Mapped[int | None] = mapped_column(ForeignKey("question.id", ondelete="SET NULL"))
+    #: The engine's description of each cluster. It quotes answers.
+    clusters: Mapped[list[dict[str, Any]]] = mapped_column(default=list, info=PERSONAL)
+    model_version: Mapped[str | None]
+    #: Groups are made afresh while the teacher has asked for that more often than it was done.
+    regroups_asked: Mapped[int] = mapped_column(default=0)
+    regroups_done: Mapped[int] = mapped_column(default=0)
+
+    activity: Mapped[Activity] = relationship(back_populates="questions")
+    marks: Mapped[list["Mark"]] = relationship(order_by="Mark.id", cascade="all, delete-orphan")
+
+
+class Mark(Row):
+    __tablename__ = "mark"
+
+    question_id: Mapped[int] = mapped_column(ForeignKey("question.id"), index=True)
+    name: Mapped[str]
+    points: Mapped[float]
+    feedback: Mapped[str] = mapped_column(default="")

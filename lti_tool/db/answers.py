@@ -1,0 +1,68 @@
+"""What students wrote, and how it came in."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, column
+from sqlalchemy.orm import Mapped, mapped_column
+
+from lti_tool.db.base import PERSONAL, Row
+
+
+class Answer(Row):
+    """One version of one student's text. The text never changes: a new version is a new row."""
+
+    __tablename__ = "answer"
+    __table_args__ = (
+        Index(
+            "one_current_answer",
+            "question_id",
+            "person_id",
+            unique=True,
+            sqlite_where=column("current"),
+            postgresql_where=column("current"),
+        ),
+    )
+
+    question_id: Mapped[int] = mapped_column(ForeignKey("question.id"), index=True)
+    person_id: Mapped[int] = mapped_column(ForeignKey("person.id"), index=True)
+    text: Mapped[str] = mapped_column(info=PERSONAL)
+    wording: Mapped[str] = mapped_column(info=PERSONAL)
+    current: Mapped[bool] = mapped_column(default=True)
+    #: Whether an earlier version had a grade when this one came in.
+    changed: Mapped[bool] = mapped_column(default=False)
+
+    #: The mark and scope of the decision that wins, kept in step with the log by `grading.decisions`.
+    mark_id: Mapped[int | None] = mapped_column(ForeignKey("mark.id"), index=True)
+    scope: Mapped[int | None]
+
+    # The engine's view, which no grade depends on. `suggestion` is None until the engine has seen the answer.
+    cluster: Mapped[int | None]
+    subcluster: Mapped[int | None]
+    p_pass: Mapped[float | None]
+    suggestion: Mapped[str | None]
+    ask_rank: Mapped[int | None]
+    typicality: Mapped[float | None]
+    nearest: Mapped[str | None] = mapped_column(info=PERSONAL)
+
+
+class HandIn(Row):
+    """A student answered in the tool. `created_at` is the first time, which is what the LMS is told."""
+
+    __tablename__ = "hand_in"
+    __table_args__ = (UniqueConstraint("activity_id", "person_id"),)
+
+    activity_id: Mapped[int] = mapped_column(ForeignKey("activity.id"))
+    person_id: Mapped[int] = mapped_column(ForeignKey("person.id"))
+    saved_at: Mapped[datetime]
+    reported: Mapped[bool] = mapped_column(default=False)
+
+
+class Upload(Row):
+    """A file's rows, kept while the teacher looks at the preview."""
+
+    __tablename__ = "upload"
+
+    activity_id: Mapped[int] = mapped_column(ForeignKey("activity.id"), index=True)
+    filename: Mapped[str]
+    rows: Mapped[list[dict[str, Any]]] = mapped_column(info=PERSONAL, deferred=True)

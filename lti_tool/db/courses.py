@@ -1,0 +1,72 @@
+"""Courses, their people, and the visits that launches open."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from lti_tool.db.base import PERSONAL, Base, Row
+from lti_tool.db.platforms import Platform
+
+
+class Course(Row):
+    __tablename__ = "course"
+    __table_args__ = (UniqueConstraint("platform_id", "lms_id"),)
+
+    platform_id: Mapped[int] = mapped_column(ForeignKey("platform.id"))
+    lms_id: Mapped[str]
+    title: Mapped[str] = mapped_column(default="")
+    language: Mapped[str] = mapped_column(default="en")
+    pass_threshold: Mapped[float] = mapped_column(default=0.6)
+    roster_url: Mapped[str | None]
+    columns_url: Mapped[str | None]
+
+    platform: Mapped[Platform] = relationship()
+
+
+class Person(Row):
+    """Someone in one course. The same human in another course is another row."""
+
+    __tablename__ = "person"
+    __table_args__ = (UniqueConstraint("course_id", "lms_id"),)
+
+    course_id: Mapped[int] = mapped_column(ForeignKey("course.id"))
+    #: LTI's user id.
+    lms_id: Mapped[str] = mapped_column(info=PERSONAL)
+    #: The id in the LMS's own pages and exports, where it differs: Canvas's number.
+    native_id: Mapped[str | None] = mapped_column(info=PERSONAL)
+    name: Mapped[str] = mapped_column(default="", info=PERSONAL)
+    email: Mapped[str] = mapped_column(default="", info=PERSONAL)
+    #: "staff" or "student", from the last launch. None for someone known only from the roster.
+    role: Mapped[str | None]
+    #: Whether the roster, or a later launch, lists this person as a student.
+    enrolled: Mapped[bool] = mapped_column(default=False)
+
+    @property
+    def label(self) -> str:
+        return self.name or self.email or self.lms_id
+
+
+class Visit(Base):
+    """One launch: one person, in one course, in one role. Its id is the launch's nonce, which makes that single-use."""
+
+    __tablename__ = "visit"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    expires_at: Mapped[datetime] = mapped_column(index=True)
+    person_id: Mapped[int] = mapped_column(ForeignKey("person.id"), index=True)
+    course_id: Mapped[int] = mapped_column(ForeignKey("course.id"))
+    #: None while a teacher is adding an activity.
+    activity_id: Mapped[int | None] = mapped_column(ForeignKey("activity.id"))
+    role: Mapped[str]
+    locale: Mapped[str]
+    #: When the LMS stops taking this person's work.
+    locks_at: Mapped[datetime | None]
+    #: The frame in which the LMS stores values for browsers that give the tool no storage.
+    storage_target: Mapped[str | None]
+    #: What the reply to a deep-linking launch needs.
+    deep_link: Mapped[dict[str, Any] | None]
+
+    person: Mapped[Person] = relationship(lazy="joined")
+    course: Mapped[Course] = relationship(lazy="joined")

@@ -1,0 +1,66 @@
+"""Connecting, and the two ways of writing safely that work alike on SQLite and PostgreSQL.
+
+Both run as "read committed": a SQLite transaction starts at its first write, and waits there for other writers.
+"""
+
+from collections.abc import Iterator, Sequence
+from sqlite3 import Connection
+from typing import Any, TypeVar
+
+from sqlalchemy import Engine, Executable, create_engine, event, make_url, select, update
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Session
+
+from lti_tool.db.base import Base, Row
+
+R = TypeVar("R", bound=Row)
+T = TypeVar("T")
+
+
+def connect(url: str) -> Engine:
+    address = make_url(url)
+    # hide_parameters: database errors are logged, and parameters hold students' text.
+    if address.get_backend_name() != "sqlite":
+        return create_engine(address.set(drivername="postgresql+psycopg"), hide_parameters=True, pool_pre_ping=True)
+    engine = create_engine(address, hide_parameters=True, connect_args={"timeout": 60})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Connection, _: object) -> None:
+        connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON")
+
+    return engine
+
+
+def insert_new(db: Session, table: type[Base], rows: Sequence[dict[str, Any]]) -> None:
+    """Insert the rows that no unique constraint already has."""
+    insert = sqlite.insert if db.get_bind().dialect.name == "sqlite" else postgresql.insert
+    if rows:
+        db.execute(insert(table).on_conflict_do_nothing(), rows)
+
+
+def get_or_create(db: Session, table: type[R], defaults: dict[str, Any] | None = None, **identity: Any) -> R:
+    """The row with this unique identity, also when another process creates it at the same moment."""
+    query = select(table).filter_by(**identity)
+    if (row := db.scalar(query)) is not None:
+        return row
+    insert_new(db, table, [identity | (defaults or {})])
+    return db.scalars(query).one()
+
+
+def lock(db: Session, row: Row) -> None:
+    """Hold `row` against other writers until the commit, and reload it."""
+    table = type(row)
+    db.flush()
+    db.execute(update(table).where(table.id == row.id).values(created_at=table.created_at))
+    db.expire(row)
+
+
+def changed(db: Session, statement: Executable) -> bool:
+    """Run a conditional update, and tell whether its condition held."""
+    db.flush()
+    return db.connection().execute(statement).rowcount > 0
+
+
+def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    """Slices short enough for an `IN` list: SQLite takes 32,766 parameters and PostgreSQL 65,535."""
+    return (items[start : start + 10_000] for start in range(0, len(items), 10_000))

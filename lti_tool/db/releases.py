@@ -1,0 +1,58 @@
+"""Releases, and the delivery of each to each student."""
+
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from lti_tool.db.base import PERSONAL, Row
+from lti_tool.db.courses import Person
+from lti_tool.messages import Message
+
+
+class DeliveryState(StrEnum):
+    WAITING = "waiting"
+    #: Read back from the LMS.
+    SENT = "sent"
+    #: The LMS holds a grade that the tool did not put there, and the teacher has yet to choose.
+    CONFLICT = "conflict"
+    #: The teacher chose the LMS's grade.
+    KEPT = "kept"
+    FAILED = "failed"
+    #: A later release took its place before it arrived.
+    REPLACED = "replaced"
+
+
+class Release(Row):
+    __tablename__ = "release"
+
+    activity_id: Mapped[int] = mapped_column(ForeignKey("activity.id"), index=True)
+    author_id: Mapped[int] = mapped_column(ForeignKey("person.id"))
+
+
+class Delivery(Row):
+    """One student's grade and feedback, frozen as the teacher released them."""
+
+    __tablename__ = "delivery"
+    __table_args__ = (Index(None, "activity_id", "person_id"), Index(None, "activity_id", "state", "attempts", "id"))
+
+    release_id: Mapped[int] = mapped_column(ForeignKey("release.id"))
+    activity_id: Mapped[int] = mapped_column(ForeignKey("activity.id"))
+    person_id: Mapped[int] = mapped_column(ForeignKey("person.id"))
+    points: Mapped[float] = mapped_column(info=PERSONAL)
+    maximum: Mapped[float]
+    comment: Mapped[str] = mapped_column(info=PERSONAL)
+    #: Per question: `question_id`, `points`, `maximum`, `feedback`, and whether the mark was a `suggested` one.
+    parts: Mapped[list[dict[str, Any]]] = mapped_column(info=PERSONAL)
+
+    state: Mapped[str] = mapped_column(default=DeliveryState.WAITING)
+    cause: Mapped[Message | None]
+    attempts: Mapped[int] = mapped_column(default=0)
+    #: Set before the request leaves, so that after a crash the LMS's grade is recognised as the tool's own.
+    posted: Mapped[bool] = mapped_column(default=False)
+    #: The LMS's grade at the last conflict, and whether the teacher agreed to replace exactly that.
+    found: Mapped[dict[str, Any] | None] = mapped_column(info=PERSONAL)
+    overwrite: Mapped[bool] = mapped_column(default=False)
+
+    person: Mapped[Person] = relationship()
