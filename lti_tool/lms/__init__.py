@@ -1,0 +1,1 @@
+"""LTI and each LMS's own services. LMS quirks live here and nowhere else."""

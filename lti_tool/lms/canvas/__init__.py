@@ -1,0 +1,1 @@
+"""Where Canvas departs from the standard, or goes beyond it."""

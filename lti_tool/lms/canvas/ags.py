@@ -1,0 +1,52 @@
+"""Canvas's grade service, which appends comments and takes a score for a new attempt unless told otherwise."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import requests
+
+from lti_tool.lms.ags import STALE, AgsGradebook
+from lti_tool.lms.errors import LmsError, PassingFault, StudentRefused
+from lti_tool.lms.gradebook import Grade
+from lti_tool.messages import N_
+
+SUBMISSION = "https://canvas.instructure.com/lti/submission"
+
+
+class CanvasAgs(AgsGradebook):
+    takes_hand_ins = True
+
+    def shows(self, found: Grade, grade: Grade) -> bool:
+        # A comment cannot be taken back, so an older one may still be there.
+        return found.same_points(grade) and (not grade.comment or found.same_comment(grade))
+
+    def report_hand_in(self, user_id: str, at: datetime) -> None:
+        # Any result means that Canvas has heard of this student, or that a teacher's grade is there.
+        if self._result(user_id) is None:
+            submission = {"new_submission": True, "preserve_score": True, "submitted_at": at.isoformat()}
+            score = {"activityProgress": "Submitted", "gradingProgress": "PendingManual", SUBMISSION: submission}
+            self._post(user_id, datetime.now(UTC), score)
+
+    def _score(self, grade: Grade, current: Grade) -> dict[str, Any]:
+        score = super()._score(grade, current) | {SUBMISSION: {"new_submission": False}}
+        if current.same_comment(grade):
+            score.pop("comment", None)
+        return score
+
+    def _explain(self, reply: requests.Response) -> LmsError:
+        # The shape of `errors` varies between versions; the words do not.
+        status, text = reply.status_code, reply.text.lower()
+        if status == 400 and "timestamp" in text:
+            return PassingFault(STALE)
+        if status == 422 and "concluded" in text:
+            return LmsError(N_("The course is concluded in Canvas, and takes no more grades."))
+        if status == 422 and "unpublished" in text:
+            return LmsError(N_("The assignment is not published in Canvas. Publish it, then retry."))
+        if status == 422:
+            return StudentRefused(
+                N_(
+                    "Canvas does not count this person as a student of the course. "
+                    "If this is so for everyone, the course is probably not published."
+                )
+            )
+        return super()._explain(reply)

@@ -1,0 +1,159 @@
+"""HTTP to one platform: its own addresses only, with time-outs, cached tokens and paging."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from http.cookiejar import DefaultCookiePolicy
+from typing import Any
+from uuid import uuid4
+
+import jwt
+import requests
+
+from lti_tool.lms.errors import LmsError, PassingFault
+from lti_tool.lms.registration import Registration, SigningKey, origin
+from lti_tool.messages import N_
+
+#: Platform keys are trusted this long, so that a withdrawn key stops working.
+KEYS_LIFETIME = 600
+#: An unknown key id refetches the keys, but no oftener than this, so that forged launches cannot flood the LMS.
+KEYS_REFETCH = 1
+
+
+def refusal(reply: requests.Response) -> LmsError:
+    """The meaning of an error reply, where no LMS gives it a meaning of its own."""
+    status = reply.status_code
+    # Older Canvas throttles with 403.
+    if status == 429 or (status == 403 and "Rate Limit Exceeded" in reply.text):
+        return PassingFault(N_("The LMS asked for a pause."))
+    if status >= 500 or status == 408:
+        return PassingFault(N_("The LMS had an internal error (HTTP %(status)s)."), status=status)
+    if status in (401, 403, 412):
+        return LmsError(
+            N_("The LMS denied access (HTTP %(status)s). Ask its administrator to check the tool's services."),
+            status=status,
+        )
+    if status == 404:
+        return LmsError(N_("The LMS no longer has this activity or course."))
+    return LmsError(N_("The LMS refused the request (HTTP %(status)s)."), status=status)
+
+
+def json_of(reply: requests.Response) -> Any:
+    try:
+        return reply.json()
+    except requests.JSONDecodeError:
+        raise PassingFault(N_("The LMS sent a reply that cannot be read. It may be under maintenance.")) from None
+
+
+class Connection:
+    """Keep one per registration: hosted Canvases share an issuer, and must not share tokens."""
+
+    def __init__(self, registration: Registration, signing_key: Callable[[], SigningKey], timeout: float) -> None:
+        self.registration = registration
+        self.signing_key = signing_key
+        self._timeout = timeout
+        self._http = requests.Session()
+        self._http.headers["User-Agent"] = "groupgrade"
+        self._http.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
+        self._tokens: dict[str, tuple[str, float]] = {}
+        self._keys: dict[str, jwt.PyJWK] = {}
+        self._keys_fetched = -float("inf")
+        self._keys_lock = threading.Lock()
+
+    def send(self, method: str, url: str, **options: Any) -> requests.Response:
+        self.registration.check_own(url)
+        try:
+            return self._http.request(method, url, timeout=self._timeout, allow_redirects=False, **options)
+        except requests.Timeout:
+            raise PassingFault(N_("The LMS did not answer in time.")) from None
+        except requests.RequestException:
+            raise PassingFault(N_("The LMS at %(site)s cannot be reached."), site=origin(url)) from None
+
+    def call(
+        self,
+        method: str,
+        url: str,
+        scope: str,
+        headers: dict[str, str],
+        explain: Callable[[requests.Response], LmsError] = refusal,
+        **options: Any,
+    ) -> requests.Response:
+        """Call an LTI service. A rejected token is renewed once."""
+        for _ in range(2):
+            reply = self.send(method, url, headers=headers | {"Authorization": self._bearer(scope)}, **options)
+            if reply.status_code != 401:
+                break
+            self._tokens.pop(scope, None)
+        if reply.status_code >= 300:
+            raise explain(reply)
+        return reply
+
+    def pages(
+        self,
+        url: str,
+        scope: str,
+        media_type: str,
+        params: dict[str, str],
+        explain: Callable[[requests.Response], LmsError] = refusal,
+    ) -> Iterator[Any]:
+        """Every page of a listing. No `limit` is sent: Moodle's paging is broken, and it needs none."""
+        seen = set()
+        while True:
+            reply = self.call("GET", url, scope, {"Accept": media_type}, explain, params=params)
+            yield json_of(reply)
+            url, params = reply.links.get("next", {}).get("url", ""), {}
+            if not url or url in seen:
+                return
+            seen.add(url)
+
+    def public_key(self, kid: str) -> jwt.PyJWK | None:
+        """The platform's signing key of that id."""
+        with self._keys_lock:
+            age = time.monotonic() - self._keys_fetched
+            if age > (KEYS_LIFETIME if kid in self._keys else KEYS_REFETCH):
+                self._fetch_keys()
+            return self._keys.get(kid)
+
+    def _fetch_keys(self) -> None:
+        reply = self.send("GET", self.registration.jwks_url)
+        try:
+            keys = jwt.PyJWKSet.from_json(reply.text).keys
+        except (ValueError, AttributeError, jwt.PyJWTError):
+            raise LmsError(N_("The LMS's public keys cannot be read at %(url)s."), url=reply.url) from None
+        self._keys = {key.key_id: key for key in keys if key.key_id}
+        self._keys_fetched = time.monotonic()
+
+    def _bearer(self, scope: str) -> str:
+        token, expires = self._tokens.get(scope, ("", 0.0))
+        if not token or time.monotonic() > expires:
+            grant = self._grant(scope)
+            token = grant["access_token"]
+            self._tokens[scope] = token, time.monotonic() + 0.9 * float(grant.get("expires_in", 3600))
+        return f"Bearer {token}"
+
+    def _grant(self, scope: str) -> dict[str, Any]:
+        client_id, url, key = self.registration.client_id, self.registration.token_url, self.signing_key()
+        # Dated a little back, for an LMS whose clock is behind.
+        issued = int(time.time()) - 30
+        claims = {"iss": client_id, "sub": client_id, "aud": url, "iat": issued, "exp": issued + 300}
+        assertion = jwt.encode(claims | {"jti": uuid4().hex}, key.private_pem, "RS256", {"kid": key.kid})
+        form = {
+            "grant_type": "client_credentials",
+            "client_assertion_type": "urn:ietf:params:oauth:client-assertion-type:jwt-bearer",
+            "client_assertion": assertion,
+            "scope": scope,
+        }
+        reply = self.send("POST", url, data=form)
+        if reply.status_code < 300:
+            grant: dict[str, Any] = json_of(reply)
+            return grant
+        if isinstance(error := refusal(reply), PassingFault):
+            raise error
+        # Moodle answers 404 when it cannot fetch the tool's keys.
+        raise LmsError(
+            N_(
+                "The LMS gave the tool no access token (HTTP %(status)s). Ask its administrator to check the tool's "
+                "services, and that the LMS can reach the tool's public keys."
+            ),
+            status=reply.status_code,
+        )

@@ -1,0 +1,19 @@
+"""What can go wrong with an LMS, sorted by what to do about it."""
+
+from lti_tool.messages import UserError
+
+
+class LaunchRefused(UserError):
+    """A login or launch that cannot be trusted or understood."""
+
+
+class LmsError(UserError):
+    """Retrying will not help, for any student."""
+
+
+class StudentRefused(LmsError):
+    """The LMS will not take this student's grade, but may take the others."""
+
+
+class PassingFault(LmsError):
+    """Worth another try later. The request may or may not have taken effect."""

@@ -1,0 +1,1 @@
+"""Where Moodle departs from the standard, or goes beyond it."""

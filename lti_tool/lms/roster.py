@@ -1,0 +1,19 @@
+"""A course's members, through the Names and Role Provisioning Services."""
+
+from collections.abc import Iterator
+
+from lti_tool.lms.claims import Member, custom_of, member_of
+from lti_tool.lms.connection import Connection
+
+SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
+MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
+
+
+def active_members(connection: Connection, family: str, url: str, link_id: str | None) -> Iterator[Member]:
+    # Canvas gives its own user ids only among a link's custom values.
+    params = {"rlid": link_id} if family == "canvas" and link_id else {}
+    for page in connection.pages(url, SCOPE, MEDIA_TYPE, params):
+        for member in page["members"]:
+            if member.get("status", "Active") == "Active":
+                message = (member.get("message") or [{}])[0]
+                yield member_of(member["user_id"], member, member.get("roles", []), custom_of(message))
