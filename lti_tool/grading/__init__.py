@@ -1,0 +1,1 @@
+"""Activities, marks, decisions and releases: what the tool does, apart from how it is shown."""

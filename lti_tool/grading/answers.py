@@ -1,0 +1,59 @@
+"""Storing answers, whatever their source. A new text is a new version, and starts without a grade."""
+
+from collections.abc import Mapping
+
+from sqlalchemy import func, insert, select, update
+from sqlalchemy.orm import Session
+
+from lti_tool.db.activities import Question
+from lti_tool.db.answers import Answer
+from lti_tool.db.database import batches, lock
+from lti_tool.grading import tasks
+from nlp.wording import wording_of
+
+
+def store(db: Session, question: Question, texts: Mapping[int, str], delay: float = 0) -> int:
+    """Store each person's text unless it is already their answer, and return how many were stored.
+
+    The question is analysed at most `delay` seconds later.
+    """
+    question_id = question.id
+    lock(db, question)
+    latest = select(Answer.person_id, Answer.id, Answer.text, Answer.mark_id, Answer.changed).filter_by(
+        question_id=question_id, current=True
+    )
+    before = {
+        row.person_id: row
+        for batch in batches(list(texts))
+        for row in db.execute(latest.where(Answer.person_id.in_(batch)))
+    }
+    rows, outdated = [], []
+    for person_id, text in texts.items():
+        old = before.get(person_id)
+        if old and old.text == text:
+            continue
+        if old:
+            outdated.append(old.id)
+        changed = bool(old and (old.mark_id or old.changed))
+        rows.append(
+            {
+                "question_id": question_id,
+                "person_id": person_id,
+                "text": text,
+                "wording": wording_of(text),
+                "changed": changed,
+            }
+        )
+    for ids in batches(outdated):
+        db.execute(update(Answer).where(Answer.id.in_(ids)).values(current=False))
+    if rows:
+        db.execute(insert(Answer), rows)
+        tasks.request(db, tasks.Kind.ANALYSE, question_id, delay)
+    return len(rows)
+
+
+def tally(db: Session, question: Question) -> tuple[int, int]:
+    """How many current answers there are, and how many of them are graded."""
+    counts = select(func.count(), func.count(Answer.mark_id)).where(Answer.question_id == question.id, Answer.current)
+    answered, graded = db.execute(counts).one()
+    return answered, graded

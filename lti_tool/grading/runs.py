@@ -1,0 +1,119 @@
+"""Running one task on a worker: claiming it, showing life, and recording how it ended."""
+
+import logging
+import threading
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import update
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session
+
+from lti_tool.db.base import now
+from lti_tool.db.database import changed, lock
+from lti_tool.db.tasks import Task, TaskState
+from lti_tool.grading import tasks
+from lti_tool.grading.tool import Tool
+from lti_tool.lms.errors import PassingFault
+from lti_tool.logs import log_unexpected
+from lti_tool.messages import N_, UserError
+
+log = logging.getLogger(__name__)
+
+#: Seconds between tries after a passing fault. The last repeats.
+BACK_OFF = (1, 2, 4, 8, 15, 30, 60)
+#: Tries before a passing fault counts as a failure: about four hours.
+MOST_SETBACKS = 240
+
+
+class Superseded(Exception):
+    """This worker was taken for dead, and another has the task."""
+
+
+class Run:
+    """What a job sees of its task."""
+
+    def __init__(self, tool: Tool, db: Session, task: Task) -> None:
+        self.tool, self.db = tool, db
+        self.subject_id = task.subject_id
+        self.done = self.total = 0
+        #: Set by a job that has more to do, but lets other tasks take their turn first.
+        self.unfinished = False
+        #: Set by a job that got somewhere, so that a fault after that starts the back-off afresh.
+        self.advanced = False
+        self._mine = update(Task).filter_by(id=task.id, job_id=task.job_id, state=TaskState.RUNNING)
+
+    def progress(self, done: int, total: int) -> None:
+        self.done, self.total = done, total
+
+    def commit(self) -> None:
+        """Commit the job's work, unless the task has gone to another worker."""
+        if not self.show_life(self.db):
+            raise Superseded
+        tasks.commit(self.tool, self.db)
+
+    def show_life(self, db: Session) -> bool:
+        return changed(db, self._mine.values(alive_at=now(), done=self.done, total=self.total))
+
+
+def perform(tool: Tool, task_id: int, job_id: str, job: Callable[[Run], None]) -> None:
+    """Safe to call twice: only the call that claims the task runs the job."""
+    with tool.session() as db:
+        claim = update(Task).filter_by(id=task_id, job_id=job_id, state=TaskState.QUEUED)
+        claimed = changed(db, claim.values(state=TaskState.RUNNING, again=False, alive_at=now()))
+        db.commit()
+        if not claimed:
+            return
+        task = db.get_one(Task, task_id)
+        run, finished = Run(tool, db, task), threading.Event()
+        threading.Thread(target=_keep_alive, args=(run, finished), daemon=True).start()
+        try:
+            error = _attempt(run, job)
+        finally:
+            finished.set()
+        db.rollback()
+        lock(db, task)
+        if task.job_id == job_id:
+            for name, value in _outcome(task, run, error).items():
+                setattr(task, name, value)
+        db.commit()
+        tasks.dispatch(tool, db)
+
+
+def _attempt(run: Run, job: Callable[[Run], None]) -> UserError | None:
+    try:
+        job(run)
+        run.commit()
+    except Superseded:
+        pass
+    except UserError as error:
+        return error
+    except OperationalError:
+        return PassingFault(N_("The database is not answering."))
+    except Exception as error:
+        log_unexpected(error)
+        return UserError(N_("Something unexpected went wrong (%(error)s)."), error=type(error).__name__)
+    return None
+
+
+def _outcome(task: Task, run: Run, error: UserError | None) -> dict[str, Any]:
+    setbacks = 0 if run.advanced or not error else task.setbacks
+    outcome = {"job_id": None, "again": False, "cause": error and error.message, "setbacks": setbacks}
+    if isinstance(error, PassingFault) and setbacks < MOST_SETBACKS:
+        wait = timedelta(seconds=BACK_OFF[min(setbacks, len(BACK_OFF) - 1)])
+        return outcome | {"state": TaskState.QUEUED, "setbacks": setbacks + 1, "due_at": now() + wait}
+    if task.again:
+        return outcome | {"state": TaskState.QUEUED, "cause": None}
+    if run.unfinished:
+        return outcome | {"state": TaskState.QUEUED, "due_at": now()}
+    return outcome | {"state": TaskState.FAILED if error else TaskState.DONE}
+
+
+def _keep_alive(run: Run, finished: threading.Event) -> None:
+    while not finished.wait(0.5):
+        try:
+            with run.tool.session.begin() as db:
+                run.show_life(db)
+        except OperationalError:
+            log.warning("The database is not answering.")

@@ -1,0 +1,70 @@
+"""Turning a verified launch into a visit."""
+
+from datetime import timedelta
+
+from sqlalchemy import delete
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from lti_tool.db.base import now
+from lti_tool.db.courses import Course, Person, Visit
+from lti_tool.db.database import get_or_create
+from lti_tool.db.platforms import Platform
+from lti_tool.grading import links, roster
+from lti_tool.lms.claims import Launch
+from lti_tool.lms.errors import LaunchRefused
+from lti_tool.messages import N_
+from lti_tool.translations import language_of
+
+LIFETIME = timedelta(hours=12)
+_REPLAYED = N_("This launch has already been used.")
+
+
+def open_visit(db: Session, platform: Platform, launch: Launch, nonce: str, storage_target: str | None) -> Visit:
+    role, language = launch.member.role, language_of(launch.locale)
+    if db.get(Visit, nonce):
+        raise LaunchRefused(_REPLAYED)
+    if role is None:
+        raise LaunchRefused(
+            N_("groupgrade is for this course's teachers and students, and the LMS says you are neither.")
+        )
+    if launch.deep_link and role != "staff":
+        raise LaunchRefused(N_("Only a teacher can add an activity."))
+
+    platform.family = launch.family or platform.family
+    course = get_or_create(db, Course, {"language": language}, platform_id=platform.id, lms_id=launch.course_id)
+    course.title = launch.course_title or course.title
+    # Moodle leaves these out of some launches.
+    course.roster_url = launch.roster_url or course.roster_url
+    course.columns_url = launch.columns_url or course.columns_url
+    person = get_or_create(db, Person, course_id=course.id, lms_id=launch.member.lms_id)
+    roster.describe(person, launch.member)
+    person.role, person.enrolled = role, role == "student"
+
+    visit = Visit(
+        id=nonce,
+        expires_at=now() + LIFETIME,
+        person=person,
+        course=course,
+        activity_id=None if launch.deep_link else links.activity_for(db, course, person, launch).id,
+        role=role,
+        locale=language,
+        locks_at=launch.locks_at,
+        storage_target=storage_target,
+        deep_link=launch.deep_link,
+    )
+    db.add(visit)
+    try:
+        db.flush()
+    except IntegrityError:
+        raise LaunchRefused(_REPLAYED) from None
+    return visit
+
+
+def find(db: Session, visit_id: str) -> Visit | None:
+    visit = db.get(Visit, visit_id)
+    return visit if visit and visit.expires_at > now() and not visit.course.platform.removed else None
+
+
+def forget_expired(db: Session) -> None:
+    db.execute(delete(Visit).where(Visit.expires_at < now()))

@@ -1,0 +1,42 @@
+"""English and Italian, for pages and for the feedback that a release composes."""
+
+import gettext
+from functools import cache
+from importlib.resources import files
+from io import BytesIO
+
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
+from babel.numbers import format_decimal
+
+from lti_tool.messages import Message
+
+LANGUAGES = {"en": "English", "it": "Italiano"}
+
+
+def language_of(locale: str) -> str:
+    """Our language for an LMS locale such as `it-IT`."""
+    language = locale[:2].lower()
+    return language if language in LANGUAGES else "en"
+
+
+@cache
+def catalogue(language: str) -> gettext.NullTranslations:
+    """Compiled in memory, so that no binary catalogue has to be built or kept in step."""
+    translations = gettext.NullTranslations()
+    if language != "en":
+        for source in files(__name__).joinpath(language).iterdir():
+            compiled = BytesIO()
+            write_mo(compiled, read_po(BytesIO(source.read_bytes())))
+            compiled.seek(0)
+            translations.add_fallback(gettext.GNUTranslations(compiled))
+    return translations
+
+
+def say(message: Message, language: str) -> str:
+    return catalogue(language).gettext(message["template"]) % message["values"]
+
+
+def number(value: float, language: str) -> str:
+    """With the language's decimal mark and no thousands separator, so that a form takes it back."""
+    return format_decimal(value, "0.##", locale=language)
