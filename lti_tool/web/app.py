@@ -1,0 +1,48 @@
+"""Assembling the web application."""
+
+from flask import Flask, Response, g, request
+
+from lti_tool.files.limits import MAX_FILE_BYTES, MEGABYTE
+from lti_tool.grading.platforms import registration_of
+from lti_tool.grading.tool import Tool
+from lti_tool.logs import configure_logging
+from lti_tool.settings import Settings
+from lti_tool.web import access, context
+from lti_tool.web.errors import handle_errors
+from lti_tool.web.ids import IdConverter
+from lti_tool.web.language import speak
+from lti_tool.web.views import editor, grading, home, lti, release, status, student, upload
+
+
+def create_app(tool: Tool | None = None) -> Flask:
+    configure_logging()
+    app = Flask(__package__)
+    app.extensions["groupgrade"] = tool or Tool(Settings())
+    app.config.update(MAX_CONTENT_LENGTH=MAX_FILE_BYTES + MEGABYTE, MAX_FORM_MEMORY_SIZE=10 * MEGABYTE)
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.url_map.converters["id"] = IdConverter
+    speak(app)
+    handle_errors(app)
+    app.url_value_preprocessor(access.take_visit_id)
+    app.url_defaults(access.put_visit_id)
+    app.before_request(access.guard)
+    app.after_request(_protect)
+    app.teardown_appcontext(context.close_db)
+    for public in (lti, status):
+        app.register_blueprint(public.pages)
+    for private in (home, editor, student, upload, grading, release):
+        app.register_blueprint(private.pages, url_prefix=access.PREFIX)
+    return app
+
+
+def _protect(response: Response) -> Response:
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    if request.endpoint != "static":
+        # A page from before the platform is known only says what went wrong, and must be able to in any frame.
+        framers = " ".join(sorted(registration_of(g.platform).origins)) if "platform" in g else "*"
+        response.headers["Content-Security-Policy"] = (
+            f"default-src 'self'; base-uri 'none'; object-src 'none'; frame-ancestors {framers}"
+        )
+        response.headers["Referrer-Policy"] = "no-referrer"
+        response.headers["Cache-Control"] = "no-store"
+    return response

@@ -1,0 +1,47 @@
+"""What a view can reach during a request."""
+
+from flask import abort, current_app, g, redirect, url_for
+from sqlalchemy.orm import Session
+from werkzeug import Response
+
+from lti_tool.db.activities import Activity, Question
+from lti_tool.db.courses import Visit
+from lti_tool.grading import tasks
+from lti_tool.grading.tool import Tool
+
+
+def tool() -> Tool:
+    shared: Tool = current_app.extensions["groupgrade"]
+    return shared
+
+
+def db() -> Session:
+    session: Session = g.get("db") or g.setdefault("db", tool().session())
+    return session
+
+
+def close_db(_: BaseException | None) -> None:
+    if session := g.pop("db", None):
+        session.close()
+
+
+def visit() -> Visit:
+    current: Visit = g.visit
+    return current
+
+
+def activity() -> Activity:
+    """The one activity that this visit opened."""
+    return db().get(Activity, visit().activity_id or 0) or abort(404)
+
+
+def question(question_id: int) -> Question:
+    return next((own for own in activity().questions if own.id == question_id), None) or abort(404)
+
+
+def commit() -> None:
+    tasks.commit(tool(), db())
+
+
+def go(endpoint: str, **values: object) -> Response:
+    return redirect(url_for(endpoint, **values), 303)  # type: ignore[arg-type]

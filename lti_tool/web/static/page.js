@@ -1,0 +1,37 @@
+// What every page of a visit does: local times, and following a background task until it ends.
+import { load, swap } from "./live.js";
+
+const FOLLOW_EVERY = 400;
+
+for (const time of document.querySelectorAll("time")) {
+  const style = { dateStyle: "medium", timeStyle: "short" };
+  time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, style);
+}
+
+document.querySelector("form[data-submit-now]")?.submit();
+
+let swaps = 0;
+document.addEventListener("swapped", () => swaps++);
+
+async function follow() {
+  const region = document.querySelector("[data-busy]")?.closest("[data-follow]");
+  if (!region || document.hidden) return;
+  const before = swaps;
+  const { page, ok } = await load(location.href);
+  if (!ok || swaps !== before) return;
+  const finished = !page.querySelector("[data-busy]");
+  if (finished && region.dataset.follow === "page") {
+    // A form that is being filled in is left alone.
+    swap(page, document.querySelectorAll("[data-region]:not(:has(details[open]))"));
+  } else {
+    if (finished) page.querySelector("[data-when-followed]")?.removeAttribute("hidden");
+    swap(page, [region]);
+  }
+}
+
+(async () => {
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, FOLLOW_EVERY));
+    await follow().catch(() => {});
+  }
+})();

@@ -1,0 +1,70 @@
+"""Previewing a release, making it, and following each delivery."""
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+from sqlalchemy import case, select
+from sqlalchemy.orm import joinedload
+
+from lti_tool.db.courses import Person
+from lti_tool.db.releases import Delivery, DeliveryState
+from lti_tool.grading import releases, tasks
+from lti_tool.messages import UserError
+from lti_tool.web import context
+from lti_tool.web.access import STAFF, open_to
+from lti_tool.web.errors import refuse
+from lti_tool.web.ids import posted_id
+from lti_tool.web.paging import Page
+
+pages = Blueprint("release", __name__)
+
+_NEEDING_HER_FIRST = case({DeliveryState.CONFLICT: 0, DeliveryState.FAILED: 1}, value=Delivery.state, else_=2)
+
+
+@pages.get("/release")
+@open_to(STAFF)
+def preview() -> str:
+    db, activity, zero = context.db(), context.activity(), "zero" in request.args
+    shown = releases.preview(db, activity, missing_as_zero=zero)
+    names = select(Person.id, Person.name, Person.email, Person.lms_id).filter_by(course_id=activity.course_id)
+    students = sorted((next(filter(None, labels)), id_) for id_, *labels in db.execute(names) if id_ in shown.ready)
+    page = Page.asked(len(students))
+    rows = [(name, shown.ready[id_]) for name, id_ in students[page.start : page.stop]]
+    return render_template("release.html", activity=activity, preview=shown, rows=rows, page=page, zero=zero)
+
+
+@pages.post("/release")
+@open_to(STAFF)
+def release() -> ResponseReturnValue:
+    author, seal = context.visit().person, request.form["seal"]
+    try:
+        releases.release(context.db(), context.activity(), author, seal, missing_as_zero="zero" in request.args)
+    except UserError as error:
+        refuse(error)
+        return preview(), 400
+    context.commit()
+    return context.go(".deliveries")
+
+
+@pages.get("/deliveries")
+@open_to(STAFF)
+def deliveries() -> str:
+    db, activity = context.db(), context.activity()
+    task = tasks.find(db, tasks.Kind.DELIVER, activity.id)
+    states = releases.states(db, activity)
+    page = Page.asked(sum(states.values()))
+    ordered = releases.latest_deliveries(activity).order_by(_NEEDING_HER_FIRST, Delivery.person_id)
+    rows = db.scalars(ordered.options(joinedload(Delivery.person)).slice(page.start, page.stop)).all()
+    return render_template("deliveries.html", activity=activity, task=task, states=states, rows=rows, page=page)
+
+
+@pages.post("/deliveries")
+@open_to(STAFF)
+def settle() -> ResponseReturnValue:
+    db, activity = context.db(), context.activity()
+    if "retry" in request.form:
+        releases.retry(db, activity, posted_id("retry"))
+    else:
+        overwrite = "overwrite" in request.form
+        releases.resolve(db, activity, posted_id("overwrite" if overwrite else "keep"), overwrite=overwrite)
+    context.commit()
+    return context.go(".deliveries")
