@@ -1,0 +1,35 @@
+"""The `groupgrade` command."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from lti_tool.messages import UserError
+
+#: Each is the command of that name in the module of that name, imported only when it runs.
+COMMANDS = ("demo", "grade", "platform", "serve", "worker")
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise BadInput(str(error)) from None
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="groupgrade")
+def main() -> None:
+    """Grade short free-text answers in groups, from an LMS or from a file."""

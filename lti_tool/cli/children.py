@@ -1,0 +1,51 @@
+"""The processes that make up a running tool."""
+
+import os
+import shutil
+import socket
+import sys
+
+import click
+
+from lti_tool.cli.supervisor import Child
+from lti_tool.grading.tasks import LMS, MODELS
+from lti_tool.settings import Settings
+
+#: -P keeps the current folder, which may hold a `workers` or `nlp` of its own, out of the import path.
+_PYTHON = (sys.executable, "-P", "-m")
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """The supervisor holds the port, so requests wait, rather than fail, while the web server restarts."""
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
+        )
+    except OSError as error:
+        raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}") from None
+
+
+def web_server(settings: Settings, listener: socket.socket) -> Child:
+    options = f"--bind fd://{listener.fileno()} --workers {settings.web_processes} --threads 8 --preload"
+    quiet = "--graceful-timeout 4 --log-level warning --no-control-socket"
+    command = [*_PYTHON, "gunicorn", *options.split(), *quiet.split(), "lti_tool.web.app:create_app()"]
+    return Child("web server", command, pass_fds=[listener.fileno()])
+
+
+def workers(models: int, lms: int) -> list[Child]:
+    return [Child(f"{name} worker", [*_PYTHON, "workers", name]) for name in [MODELS] * models + [LMS] * lms]
+
+
+def private_redis(settings: Settings) -> Child:
+    """On a socket that only this user can reach. It saves nothing: lost work is found in the database."""
+    program = shutil.which("redis-server") or shutil.which("valkey-server")
+    if program is None:
+        raise click.ClickException("Install redis-server or valkey-server, or set GROUPGRADE_REDIS_URL.")
+    folder = settings.private_socket.parent
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if folder != settings.data_dir and folder.lstat().st_uid != os.getuid():
+        raise click.ClickException(f"{folder} belongs to another user.")
+    options = ["--port", "0", "--unixsocket", str(settings.private_socket), "--unixsocketperm", "600"]
+    return Child(
+        "queue", [program, *options, "--dir", str(folder), "--save", "", "--logfile", os.devnull], stop_last=True
+    )

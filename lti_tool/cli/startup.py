@@ -1,0 +1,45 @@
+"""What the commands that use the database do first."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+from pydantic import ValidationError
+from sqlalchemy.exc import ArgumentError, OperationalError
+
+from lti_tool.cli import BadInput
+from lti_tool.grading.tool import Tool
+from lti_tool.settings import PREFIX, Settings
+
+data_dir_option = click.option(
+    "--data-dir", type=click.Path(file_okay=False, path_type=Path), help="Where the data is kept."
+)
+
+
+def read_settings(**options: Any) -> Settings:
+    """The environment's settings, with the options that were given on top."""
+    try:
+        return Settings(**{name: value for name, value in options.items() if value is not None})
+    except ValidationError as error:
+        causes = (f"{PREFIX}{str(cause['loc'][0]).upper()}: {cause['msg']}" for cause in error.errors())
+        raise BadInput("; ".join(causes)) from None
+
+
+def open_tool(settings: Settings) -> Tool:
+    try:
+        tool = Tool(settings)
+        tool.prepare()
+    except OperationalError as error:
+        raise click.ClickException(f"The database cannot be opened: {error.orig}") from None
+    except (ArgumentError, OSError, ValueError) as error:
+        raise BadInput(f"Check the data folder and the database and Redis addresses: {error}") from None
+    return tool
+
+
+def fetch_models(settings: Settings) -> None:
+    from nlp.models import ModelError, ensure_models
+
+    try:
+        ensure_models(settings.models_dir)
+    except ModelError as error:
+        raise click.ClickException(str(error)) from None

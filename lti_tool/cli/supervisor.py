@@ -1,0 +1,74 @@
+"""Starting child processes, restarting those that die, and stopping them all."""
+
+import ctypes
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import click
+
+#: Seconds between restarts of a process that keeps dying.
+RESTART_PAUSE = 1
+#: Seconds that a process gets to finish before it is killed. Its work is in the database either way.
+GRACE = 6
+_PR_SET_PDEATHSIG = 1
+
+
+@dataclass
+class Child:
+    name: str
+    command: Sequence[str]
+    pass_fds: Sequence[int] = ()
+    #: Others need it while they stop.
+    stop_last: bool = False
+
+
+def supervise(children: Sequence[Child], environment: Mapping[str, str], until_true: Callable[[], bool]) -> None:
+    """Run the children until a signal asks to stop. `until_true` is called at intervals until it returns true."""
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stopping.set())
+    running: list[subprocess.Popen[bytes]] = []
+    try:
+        running.extend(_start(child, environment) for child in children)
+        settled = False
+        while not stopping.wait(RESTART_PAUSE if settled else 0.2):
+            for index, child in enumerate(children):
+                if (status := running[index].poll()) is not None and not stopping.wait(RESTART_PAUSE):
+                    click.echo(f"The {child.name} stopped with status {status}. Starting it again.", err=True)
+                    running[index] = _start(child, environment)
+            settled = settled or until_true()
+    finally:
+        for last in (False, True):
+            _stop([process for child, process in zip(children, running, strict=False) if child.stop_last == last])
+
+
+def _start(child: Child, environment: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    # On Linux a child also ends when the supervisor is killed outright.
+    prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
+    return subprocess.Popen(
+        child.command,
+        env={**os.environ, **environment},
+        stdin=subprocess.DEVNULL,
+        pass_fds=child.pass_fds,
+        # Out of the terminal's reach, so that Ctrl-C stops them in order.
+        start_new_session=True,
+        preexec_fn=(lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)) if prctl else None,
+    )
+
+
+def _stop(processes: Sequence[subprocess.Popen[bytes]]) -> None:
+    for process in processes:
+        process.terminate()
+    end = time.monotonic() + GRACE
+    for process in processes:
+        try:
+            process.wait(max(0, end - time.monotonic()))
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
