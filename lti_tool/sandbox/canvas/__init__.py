@@ -1,0 +1,1 @@
+"""Canvas's behaviour, quirks included, as its source describes it."""

@@ -1,0 +1,72 @@
+"""Canvas's addresses and launches."""
+
+from typing import Any
+from urllib.parse import quote
+
+from flask import Blueprint
+
+from lti_tool.sandbox.canvas import scores, services
+from lti_tool.sandbox.canvas.roles import MEMBERSHIP
+from lti_tool.sandbox.claims import LTI, VOCABULARY
+from lti_tool.sandbox.classroom import Course, Link, Person
+from lti_tool.sandbox.flavour import Flavour
+from lti_tool.sandbox.gradebook import Column, Grade
+
+
+class Canvas(Flavour):
+    name = "canvas"
+    client_id = "10000000000001"
+    deployment_id = "1:practice"
+    auth_path = "/api/lti/authorize_redirect"
+    token_path = "/login/oauth2/token"
+    jwks_path = "/api/lti/security/jwks"
+    launch_lifetime = 3600
+    accepts_several_links = False
+    storage_target = "_parent"
+
+    def services(self) -> Blueprint:
+        return services.routes(self.lms)
+
+    def lineitems_url(self, course: Course) -> str:
+        return f"{self.lms.base_url}{services.ROOT}/{quote(course.id)}/line_items"
+
+    def lineitem_url(self, course: Course, column: Column) -> str:
+        return f"{self.lineitems_url(course)}/{column.id}"
+
+    def memberships_url(self, course: Course) -> str:
+        return f"{self.lms.base_url}{services.ROOT}/{quote(course.id)}/names_and_roles"
+
+    def variables(self, course: Course, person: Person, link: Link) -> dict[str, str]:
+        variables = {
+            "$Canvas.api.baseUrl": self.lms.base_url,
+            "$Canvas.course.id": course.id,
+            "$Canvas.course.sectionRestricted": "false",
+            "$Canvas.user.id": person.id,
+            "$Context.id": course.id,
+            "$Context.id.history": "",
+            "$ResourceLink.id": link.id,
+            "$ResourceLink.title": link.title,
+        }
+        if link.points is not None:
+            variables |= {"$Canvas.assignment.id": link.id, "$Canvas.assignment.pointsPossible": f"{link.points:g}"}
+        if link.due_at:
+            variables["$Canvas.assignment.dueAt.iso8601"] = link.due_at.isoformat(timespec="seconds")
+        return variables
+
+    def adapt_launch(self, claims: dict[str, Any], course: Course, person: Person, link: Link | None) -> None:
+        # Institution roles come from all of a person's courses, so a student here may be an Instructor.
+        everywhere = [other.people[person.id] for other in self.lms.courses.values() if person.id in other.people]
+        institution = sorted({"Instructor" if one.is_staff else "Student" for one in everywhere})
+        claims[LTI + "roles"] = [
+            *(f"{VOCABULARY}institution/person#{role}" for role in institution),
+            *MEMBERSHIP[person.role],
+            f"{VOCABULARY}system/person#User",
+        ]
+        claims[LTI + "context"]["type"] = [f"{VOCABULARY}course#CourseOffering"]
+        claims[LTI + "tool_platform"]["version"] = "cloud"
+        claims |= {"azp": claims["aud"], "locale": course.language}
+        if not link:
+            claims["https://www.instructure.com/placement"] = "assignment_selection"
+
+    def override(self, column: Column, grade: Grade, score: float | None, comment: str | None) -> None:
+        scores.override(column, grade, score, comment, self.lms.now())

@@ -1,0 +1,105 @@
+"""What Canvas does with a score message."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from lti_tool.sandbox.canvas.errors import refuse, refuse_with_list
+from lti_tool.sandbox.classroom import Course
+from lti_tool.sandbox.gradebook import Column, Grade, moment, number
+
+EXTENSION = "https://canvas.instructure.com/lti/submission"
+PROGRESS = {
+    "activityProgress": ("Initialized", "Started", "InProgress", "Submitted", "Completed"),
+    "gradingProgress": ("FullyGraded", "Pending", "PendingManual", "Failed", "NotReady"),
+}
+
+
+def post(course: Course, column: Column, message: dict[str, Any], now: datetime) -> None:
+    user_id = str(message.get("userId"))
+    if not course.has_student(user_id):
+        refuse(422, "User not found in course or is not a student")
+    for name in ("timestamp", *PROGRESS):
+        if not message.get(name):
+            refuse_with_list(400, f"{name} is missing")
+    grade, extension = column.grades.get(user_id, Grade()), _object(message, EXTENSION)
+    timestamp = _timestamp(message["timestamp"], grade)
+    submitted_at = _submitted_at(
+        _object(message, "submission").get("submittedAt") or extension.get("submitted_at"), now
+    )
+    score = _score(message, column)
+    for name, values in PROGRESS.items():
+        if message[name] not in values:
+            refuse(422, f"{name} is not included in the list")
+    if (link := course.find_link(column.link_id)) and not link.published:
+        refuse(422, "This assignment is still unpublished")
+
+    kind = extension.get("submission_type")
+    is_new = extension.get("new_submission") not in (False, "false") and kind != "none"
+    if is_new and message["activityProgress"] != "Initialized":
+        grade.attempts += 1
+        grade.submitted_at = submitted_at or now
+        grade.submission_text = _text(extension.get("submission_data")) if kind == "online_text_entry" else None
+    yields = extension.get("prioritize_non_tool_grade") and score is not None and grade.score is not None
+    if not extension.get("preserve_score") and not yields:
+        grade.score, grade.overridden = score, False
+    comment = _text(message.get("comment"))
+    if comment and comment.strip():
+        grade.comments.append(comment)
+    # The result repeats the message, whatever the gradebook made of it.
+    grade.result.score, grade.result.maximum = number(message.get("scoreGiven")), number(message.get("scoreMaximum"))
+    if "comment" in message:
+        grade.result.comment = comment
+    grade.modified = timestamp
+    column.grades[user_id] = grade
+
+
+def override(column: Column, grade: Grade, score: float | None, comment: str | None, now: datetime) -> None:
+    """The teacher's score is copied into the result. Her comment is not, and the result keeps its time."""
+    if score != grade.score:
+        maximum = grade.result.maximum = grade.result.maximum or column.maximum
+        grade.result.score = score * maximum / column.maximum if score and column.maximum else score
+        grade.score, grade.overridden, grade.modified = score, True, grade.modified or now
+    if comment:
+        grade.comments.append(comment)
+
+
+def _object(message: dict[str, Any], name: str) -> dict[str, Any]:
+    value = message.get(name)
+    return value if isinstance(value, dict) else {}
+
+
+def _text(value: Any) -> str | None:
+    return None if value is None else str(value)
+
+
+def _timestamp(text: Any, grade: Grade) -> datetime:
+    timestamp = moment(text) or refuse(400, f"Provided timestamp of {text} not a valid timestamp")
+    if grade.modified and grade.modified > timestamp:
+        stored = grade.modified.isoformat(timespec="milliseconds")
+        refuse(400, f"Provided timestamp of {text} before last updated timestamp of {stored}")
+    return timestamp
+
+
+def _submitted_at(text: Any, now: datetime) -> datetime | None:
+    if not text:
+        return None
+    submitted_at = moment(text) or refuse(400, f"Provided submitted_at timestamp of {text} not a valid timestamp")
+    if submitted_at > now + timedelta(minutes=1):
+        refuse(400, f"Provided submitted_at timestamp of {text} in the future")
+    return submitted_at
+
+
+def _score(message: dict[str, Any], column: Column) -> float | None:
+    """The grade on the column's scale; None clears it."""
+    if message.get("scoreGiven") is None or message["gradingProgress"] not in ("FullyGraded", "PendingManual"):
+        return None
+    if "scoreMaximum" not in message:
+        refuse(422, "ScoreMaximum not supplied when ScoreGiven present.")
+    given, maximum = number(message["scoreGiven"]), number(message["scoreMaximum"]) or 0
+    if maximum < 0:
+        refuse(422, "ScoreMaximum must be greater than or equal to 0")
+    if maximum == 0 and column.maximum != 0:
+        refuse(422, "cannot be zero if line item's maximum is not zero")
+    if given is None or given < 0:
+        refuse(422, "ScoreGiven must be greater than or equal to 0")
+    return given * (column.maximum / maximum) if maximum else given

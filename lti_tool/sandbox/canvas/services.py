@@ -1,0 +1,115 @@
+"""Canvas's AGS and NRPS endpoints."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from flask import Blueprint, Response, request
+
+from lti_tool.sandbox import claims, lineitems
+from lti_tool.sandbox.canvas import scores
+from lti_tool.sandbox.canvas.errors import not_found, refuse, refuse_with_list
+from lti_tool.sandbox.canvas.paging import page
+from lti_tool.sandbox.canvas.roles import MEMBERSHIP
+from lti_tool.sandbox.classroom import Course
+from lti_tool.sandbox.gradebook import Grade
+from lti_tool.sandbox.lineitems import json_reply
+
+if TYPE_CHECKING:
+    from lti_tool.sandbox.lms import PracticeLms
+
+ROOT = "/api/lti/courses"
+
+
+def routes(lms: PracticeLms) -> Blueprint:
+    blueprint = Blueprint("canvas", __name__, url_prefix=f"{ROOT}/<course_id>")
+
+    @blueprint.before_app_request
+    def require_user_agent() -> Response | None:
+        if request.headers.get("User-Agent"):
+            return None
+        return Response("You have not provided a valid user agent.", 403, mimetype="text/html")
+
+    def enter(service: str, course_id: str, *scopes: str) -> Course:
+        lms.faults.strike(service)
+        if not lms.security.allows(*scopes):
+            refuse(401, "Invalid access token or insufficient permissions")
+        course = lms.courses.get(course_id) or not_found()
+        if course.concluded and service != "members":
+            refuse(422, "This course has concluded. AGS requests will no longer be accepted for this course.")
+        return course
+
+    @blueprint.get("/line_items")
+    def list_lineitems(course_id: str) -> Response:
+        course = enter("lineitems", course_id, claims.LINEITEM_SCOPE, claims.LINEITEM_READ_SCOPE)
+        with lms.state.lock:
+            columns, link = page(lineitems.matching(course), course.lineitems_url)
+        return json_reply([lineitems.describe(course, column) for column in columns], claims.LINEITEMS_TYPE, link=link)
+
+    @blueprint.post("/line_items")
+    def create_lineitem(course_id: str) -> Response:
+        course, item = enter("lineitems", course_id, claims.LINEITEM_SCOPE), lineitems.posted()
+        if item.get("resourceLinkId") and not course.find_link(item["resourceLinkId"]):
+            not_found()
+        column = lineitems.create(course, item) or refuse_with_list(400, "label or scoreMaximum is missing")
+        return json_reply(lineitems.describe(course, column), claims.LINEITEM_TYPE, 201)
+
+    @blueprint.get("/line_items/<column_id>")
+    def get_lineitem(course_id: str, column_id: str) -> Response:
+        course = enter("lineitems", course_id, claims.LINEITEM_SCOPE, claims.LINEITEM_READ_SCOPE)
+        return json_reply(
+            lineitems.describe(course, course.columns.get(column_id) or not_found()), claims.LINEITEM_TYPE
+        )
+
+    @blueprint.post("/line_items/<column_id>/scores")
+    def post_score(course_id: str, column_id: str) -> Response:
+        course, message = enter("scores", course_id, claims.SCORE_SCOPE), lineitems.posted()
+        column = course.columns.get(column_id) or not_found()
+        with lms.state.changing():
+            scores.post(course, column, message, lms.now())
+        url = _result_url(lms.flavour.lineitem_url(course, column), str(message["userId"]))
+        return json_reply({"resultUrl": url, scores.EXTENSION: {"content_items": []}}, claims.SCORE_TYPE)
+
+    @blueprint.get("/line_items/<column_id>/results")
+    def results(course_id: str, column_id: str) -> Response:
+        course = enter("results", course_id, claims.RESULT_SCOPE)
+        column, only = course.columns.get(column_id) or not_found(), request.args.get("user_id")
+        url = lms.flavour.lineitem_url(course, column)
+        with lms.state.lock:
+            grades = column.grades
+            if only is not None:
+                grades = {only: grades.get(only, Grade())} if course.has_student(only) else {}
+            user_ids, link = page([user_id for user_id, grade in grades.items() if grade.modified], f"{url}/results")
+            rows = [_result(url, user_id, grades[user_id]) for user_id in user_ids]
+        return json_reply(rows, claims.RESULTS_TYPE, link=link)
+
+    @blueprint.get("/names_and_roles")
+    def members(course_id: str) -> Response:
+        course, role = enter("members", course_id, claims.MEMBERS_SCOPE), request.args.get("role")
+        with lms.state.lock:
+            wanted = [person for person in course.people.values() if not role or role in MEMBERSHIP[person.role]]
+        people, link = page(wanted, course.memberships_url, size=50, largest=50)
+        rows = [
+            {"status": "Active", "user_id": one.id, "roles": MEMBERSHIP[one.role], **one.identity} for one in people
+        ]
+        body = {"id": request.url, "context": claims.context(course), "members": rows}
+        return json_reply(body, claims.MEMBERS_TYPE, link=link)
+
+    return blueprint
+
+
+def _result_url(lineitem_url: str, user_id: str) -> str:
+    return f"{lineitem_url}/results/{quote(user_id)}"
+
+
+def _result(url: str, user_id: str, grade: Grade) -> dict[str, Any]:
+    row = {
+        "id": _result_url(url, user_id),
+        "scoreOf": url,
+        "userId": user_id,
+        "resultScore": grade.result.score,
+        "resultMaximum": grade.result.maximum,
+        "comment": grade.result.comment,
+    }
+    return {name: value for name, value in row.items() if value is not None}

@@ -1,0 +1,150 @@
+"""Courses, their people and their links to the tool."""
+
+from __future__ import annotations
+
+from copy import deepcopy
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from lti_tool.sandbox.gradebook import Column, Grade
+
+if TYPE_CHECKING:
+    from lti_tool.sandbox.lms import PracticeLms
+
+ROLES = ("teacher", "assistant", "student")
+
+
+@dataclass
+class Person:
+    id: str
+    name: str
+    email: str
+    role: str
+
+    @property
+    def is_staff(self) -> bool:
+        return self.role != "student"
+
+    @property
+    def identity(self) -> dict[str, str]:
+        """The fields that launches and rosters share."""
+        given, _, family = self.name.partition(" ")
+        return {"name": self.name, "given_name": given, "family_name": family, "email": self.email}
+
+
+@dataclass(eq=False)
+class _Saved:
+    """Setting an attribute counts as a change to be saved."""
+
+    lms: PracticeLms = field(repr=False)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        self.lms.state.changed()
+
+
+@dataclass(eq=False)
+class Course(_Saved):
+    id: str
+    title: str
+    language: str
+    concluded: bool = False
+    people: dict[str, Person] = field(default_factory=dict, repr=False)
+    links: list[Link] = field(default_factory=list, repr=False)
+    columns: dict[str, Column] = field(default_factory=dict, repr=False)
+
+    @property
+    def lineitems_url(self) -> str:
+        return self.lms.flavour.lineitems_url(self)
+
+    @property
+    def memberships_url(self) -> str:
+        return self.lms.flavour.memberships_url(self)
+
+    def enrol(self, id: str, name: str, email: str = "", role: str = "student") -> Person:
+        if role not in ROLES:
+            raise ValueError(f"The role must be one of {ROLES}, not {role!r}")
+        person = Person(id, name, email, role)
+        with self.lms.state.changing():
+            self.people[id] = person
+        return person
+
+    def unenrol(self, id: str) -> None:
+        with self.lms.state.changing():
+            del self.people[id]
+
+    def has_student(self, id: str) -> bool:
+        return id in self.people and not self.people[id].is_staff
+
+    def find_link(self, id: str | None) -> Link | None:
+        return next((link for link in self.links if link.id == id), None)
+
+    def add_link(
+        self,
+        title: str,
+        custom: dict[str, str],
+        points: float | None,
+        resource_id: str | None = None,
+        tag: str | None = None,
+    ) -> Link:
+        """An activity that launches the tool, with a gradebook column if it has points."""
+        with self.lms.state.changing():
+            link = Link(self.lms, self, self.lms.new_id(), title, dict(custom))
+            if points is not None:
+                column = Column(self.lms.new_id(), title, points, resource_id, tag, link.id)
+                self.columns[column.id] = column
+                link.column_id = column.id
+            self.links.append(link)
+        return link
+
+    def grade(self, column: Column, user_id: str) -> Grade | None:
+        """A copy of the gradebook's cell as it is now."""
+        with self.lms.state.lock:
+            grade = deepcopy(column.grades.get(user_id))
+        link = self.find_link(column.link_id)
+        if grade and grade.submitted_at and link and link.due_at:
+            grade.late = grade.submitted_at.timestamp() > link.due_at.timestamp()
+        return grade
+
+    def override(self, column: Column, user_id: str, score: float | None, comment: str | None = None) -> None:
+        """A teacher edits the gradebook. With no comment, the feedback stays."""
+        with self.lms.state.changing():
+            self.lms.flavour.override(column, column.grades.setdefault(user_id, Grade()), score, comment)
+
+
+@dataclass(eq=False)
+class Link(_Saved):
+    course: Course = field(repr=False)
+    id: str
+    title: str
+    custom: dict[str, str]
+    column_id: str | None = None
+    due_at: datetime | None = None
+    #: Students cannot open an unpublished link. Canvas also refuses its scores; Moodle takes them.
+    published: bool = True
+
+    @property
+    def column(self) -> Column:
+        if self.column_id is None:
+            raise LookupError(f"{self.title!r} has no gradebook column")
+        return self.course.columns[self.column_id]
+
+    @property
+    def points(self) -> float | None:
+        return self.column.maximum if self.column_id else None
+
+    @property
+    def lineitem_url(self) -> str | None:
+        return self.lms.flavour.lineitem_url(self.course, self.column) if self.column_id else None
+
+    def grade(self, user_id: str) -> Grade | None:
+        return self.course.grade(self.column, user_id) if self.column_id else None
+
+    def override(self, user_id: str, score: float | None, comment: str | None = None) -> None:
+        self.course.override(self.column, user_id, score, comment)
+
+    def lock(self, user_id: str) -> None:
+        """Moodle refuses scores for a locked grade. Canvas's locks do not stop a tool."""
+        with self.lms.state.changing():
+            self.column.locked.add(user_id)

@@ -1,0 +1,67 @@
+"""Failures on request, as a busy LMS or a bad network produces them."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+
+from flask import Response, abort, after_this_request
+
+KINDS = ("500", "throttle", "throttle-403", "timeout", "drop-reply")
+SERVICES = ("scores", "results", "members", "lineitems", "token")
+
+
+class Faults:
+    """The faults of one service happen in the order in which they were asked for."""
+
+    def __init__(self, hang: Callable[[], float]) -> None:
+        self._hang = hang
+        self._lock = threading.Lock()
+        self._plans: dict[str, deque[tuple[str | None, int]]] = {service: deque() for service in SERVICES}
+
+    def plan(self, kind: str, times: int, after: int, service: str) -> None:
+        if kind not in KINDS or service not in SERVICES:
+            raise ValueError(f"A fault is one of {KINDS}, on one of {SERVICES}")
+        with self._lock:
+            self._plans[service].extend(step for step in ((None, after), (kind, times)) if step[1] > 0)
+
+    def clear(self) -> None:
+        with self._lock:
+            for plan in self._plans.values():
+                plan.clear()
+
+    def strike(self, service: str) -> None:
+        """Spoil the current request if its turn has come. Only "drop-reply" lets it take effect."""
+        match self._next(service):
+            case "500":
+                abort(Response("Internal Server Error", 500))
+            case "throttle":
+                abort(_throttled(429, "Too Many Requests"))
+            case "throttle-403":
+                abort(_throttled(403, "Forbidden"))
+            case "timeout":
+                time.sleep(self._hang())
+                abort(Response("Gateway Timeout", 504))
+            case "drop-reply":
+                after_this_request(lambda _: Response(_broken_off(), headers={"Content-Length": "100"}))
+
+    def _next(self, service: str) -> str | None:
+        with self._lock:
+            plan = self._plans[service]
+            if not plan:
+                return None
+            kind, times = plan.popleft()
+            if times > 1:
+                plan.appendleft((kind, times - 1))
+            return kind
+
+
+def _throttled(status: int, phrase: str) -> Response:
+    headers = {"X-Rate-Limit-Remaining": "0.0"}
+    return Response(f"{status} {phrase} (Rate Limit Exceeded)\n", status, headers, mimetype="text/plain")
+
+
+def _broken_off() -> Iterator[bytes]:
+    # WSGI cannot close a socket, but servers do so when a reply fails half-way.
+    yield b"{"
+    raise ConnectionResetError
