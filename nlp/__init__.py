@@ -1,0 +1,22 @@
+"""Text in, groups and suggestions out: see docs/engine.md.
+
+Importing the package, `nlp.types`, `nlp.wording` or `nlp.models` doesn't load NumPy; `nlp.Engine` does.
+"""
+
+from typing import TYPE_CHECKING
+
+from nlp.types import Analysis, Answer, Cluster, Options, Question, Result
+from nlp.wording import wording_of
+
+if TYPE_CHECKING:
+    from nlp.engine import Engine
+
+__all__ = ["Analysis", "Answer", "Cluster", "Engine", "Options", "Question", "Result", "wording_of"]
+
+
+def __getattr__(name: str) -> "type[Engine]":
+    if name != "Engine":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from nlp.engine import Engine
+
+    return Engine

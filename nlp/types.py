@@ -30,6 +30,12 @@ class Options:
     clusters: int | None = None
     """The most clusters to make, the misfits' included. None suits the number to the class."""
 
+    def __post_init__(self) -> None:
+        if not 0 <= self.fail_below <= self.pass_above <= 1:
+            raise ValueError("The thresholds must satisfy 0 <= fail_below <= pass_above <= 1.")
+        if self.clusters is not None and self.clusters < 1:
+            raise ValueError("There must be at least one cluster.")
+
 
 @dataclass(frozen=True)
 class Answer:

@@ -1,0 +1,107 @@
+"""Readers for the public corpora. docs/engine.md credits them and says how the data folder is laid out."""
+
+import csv
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+
+from nlp.arrays import Array
+from nlp.types import Language, Question
+
+
+@dataclass(frozen=True)
+class Graded:
+    """One question with its graded answers."""
+
+    name: str
+    question: Question
+    texts: list[str]
+    scores: Array
+    """(answers, graders), from 0 to 1."""
+
+    @property
+    def passed(self) -> Array:
+        """(answers,): whether the graders' mean is a pass."""
+        passed: Array = self.scores.mean(axis=1) >= 0.6
+        return passed
+
+
+def powergrading(data: Path) -> list[Graded]:
+    def rows(name: str) -> list[list[str]]:
+        lines = (data / "powergrading" / name).read_text(encoding="utf-8").split("\n")
+        return [line.rstrip("\r").split("\t") for line in lines[1:] if line]
+
+    answers = rows("studentanswers_grades_698.tsv")
+    graded = []
+    for number, prompt, *key in rows("questions_answer_key.tsv"):
+        own = [row for row in answers if row[1] == number]
+        scores = np.array([row[3:6] for row in own], float)
+        if scores.min() >= 0:
+            graded.append(Graded(number, Question(prompt, tuple(filter(None, key))), [row[2] for row in own], scores))
+    return graded
+
+
+def scientsbank(data: Path, split: str) -> list[Graded]:
+    graded = []
+    for path in sorted((data / "scientsbank" / split).glob("*.xml")):
+        root = ElementTree.parse(path).getroot()
+        key = tuple(entry.text or "" for entry in root.iter("referenceAnswer"))
+        answers = list(root.iter("studentAnswer"))
+        scores = np.array([[answer.get("accuracy") == "correct"] for answer in answers], float)
+        question = Question(root.findtext("questionText", ""), key)
+        graded.append(Graded(path.stem, question, [answer.text or "" for answer in answers], scores))
+    return graded
+
+
+def mohler(data: Path) -> list[Graded]:
+    folder = data / "mohler"
+
+    def numbered(name: str) -> list[tuple[str, str]]:
+        lines = (folder / "raw" / name).read_text(encoding="latin-1").strip().split("\n")
+        return [(line.partition(" ")[0], line.partition(" ")[2].replace("<br>", " ")) for line in lines]
+
+    prompts, keys = dict(numbered("questions")), dict(numbered("answers"))
+    return [
+        Graded(
+            name,
+            Question(prompts[name], (keys[name],)),
+            [text for _, text in numbered(name)],
+            np.loadtxt(folder / "scores" / name / "ave", ndmin=2) / 5,
+        )
+        for name in (folder / "docs" / "files").read_text(encoding="utf-8").split()
+        if not name.startswith("#")
+    ]
+
+
+def italian_safety(data: Path) -> list[Graded]:
+    """The corpus has a row for each answer and rubric concept; `label` is the same on all of an answer's rows."""
+    columns = json.loads((data / "italian-safety" / "dataset_train.json").read_text(encoding="utf-8"))
+    rows = {answer: row for row, answer in columns["iAnswerId"].items()}.values()
+    fields = ("sQuestion", "sDefaultAnswer", "tAnswer", "label")
+    return _by_question([tuple(str(columns[field][row]) for field in fields) for row in rows], "it")
+
+
+def opposites(data: Path, language: Language) -> list[Graded]:
+    with (data / "opposites" / f"{language}.csv").open(encoding="utf-8", newline="") as file:
+        rows = [(row["question"], row["key"], row["answer"], row["gold"]) for row in csv.DictReader(file)]
+    return _by_question(list(rows), language)
+
+
+def stsb(data: Path, language: Language) -> list[tuple[str, str, float]]:
+    """Sentence pairs of the training split, with their similarity from 0 to 1."""
+    with (data / "stsb" / f"stsb-{language}-train.csv").open(encoding="utf-8", newline="") as file:
+        return [(first, second, float(score) / 5) for first, second, score in csv.reader(file)]
+
+
+def _by_question(rows: list[tuple[str, ...]], language: Language) -> list[Graded]:
+    answers = defaultdict(list)
+    for prompt, key, text, score in rows:
+        answers[Question(prompt, (key,), language)].append((text, float(score)))
+    return [
+        Graded(str(number), question, [text for text, _ in own], np.array([[score] for _, score in own]))
+        for number, (question, own) in enumerate(answers.items(), 1)
+    ]

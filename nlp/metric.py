@@ -1,0 +1,65 @@
+"""The learned metric: how unlikely two wordings are to belong together.
+
+As in Basu, Jacobs and Vanderwende (2013), it is a logistic regression on features of the pair. Here every feature is
+a squared Euclidean distance, so their weighted sum is one too, and Ward's method and Gaussian kernels apply to it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from nlp.arrays import Array
+from nlp.texts import Texts
+from nlp.weights import Regression
+
+# Rows compared at once. With the limits on columns, memory doesn't depend on the size of the class.
+BLOCK = 1000
+
+
+def differences(texts: Texts, rows: Array, columns: Array) -> dict[str, Array]:
+    """Return each feature as (rows, columns), 0 for identical texts."""
+    return {
+        "meaning": 1 - texts.meaning[rows] @ texts.meaning[columns].T,
+        "terms": 1 - (texts.term_weights[rows] @ texts.term_weights[columns].T).toarray(),
+        "letters": 1 - (texts.letter_weights[rows] @ texts.letter_weights[columns].T).toarray(),
+        "negation": _squared_gaps(texts.negated, rows, columns),
+        "length": _squared_gaps(texts.log_length, rows, columns),
+    }
+
+
+@dataclass(frozen=True)
+class Metric:
+    texts: Texts
+    regression: Regression
+    verdicts: Array | None = None
+    """An extra axis, one value for each text, that keeps answers apart when the key tells them apart."""
+
+    def distances(self, rows: Array, columns: Array) -> Array:
+        """Return (rows, columns) squared distances, in log-odds lost against an identical pair."""
+        distances = self.regression.intercept - self.regression.log_odds(differences(self.texts, rows, columns))
+        if self.verdicts is not None:
+            distances += _squared_gaps(self.verdicts, rows, columns)
+        return np.maximum(distances, 0)
+
+    def similarity(self, distances: Array) -> Array:
+        """Return the probability that texts at these distances belong together."""
+        probabilities: Array = expit(self.regression.intercept - distances)
+        return probabilities
+
+    def nearest(self, rows: Array, columns: Array) -> tuple[Array, Array]:
+        """Return, for each row, the closest of `columns` and the distance to it."""
+        closest, gaps = np.empty(len(rows), int), np.empty(len(rows))
+        for block in blocks(len(rows)):
+            distances = self.distances(rows[block], columns)
+            closest[block], gaps[block] = columns[distances.argmin(axis=1)], distances.min(axis=1)
+        return closest, gaps
+
+
+def blocks(size: int) -> list[slice]:
+    return [slice(start, start + BLOCK) for start in range(0, size, BLOCK)]
+
+
+def _squared_gaps(values: Array, rows: Array, columns: Array) -> Array:
+    gaps: Array = np.subtract.outer(values[rows], values[columns]) ** 2
+    return gaps

@@ -1,0 +1,94 @@
+"""The pretrained models: where they come from, and their one-time conversion into a folder."""
+
+import json
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+
+# Raise this whenever nlp/graphs.py changes what it writes, so that stored models and cached outputs are left behind.
+FORMAT = 1
+
+
+class ModelError(Exception):
+    """A model can't be fetched, stored or loaded. The message says why and never holds an answer."""
+
+
+@dataclass(frozen=True)
+class Model:
+    repository: str
+    revision: str
+    architecture: Literal["bert", "deberta"]
+
+    @property
+    def name(self) -> str:
+        return f"{self.repository.partition('/')[2]}-{self.revision[:8]}-{FORMAT}"
+
+
+ENCODER = Model(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "bert"
+)
+ENTAILMENT = Model("MoritzLaurer/mDeBERTa-v3-base-mnli-xnli", "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c", "deberta")
+
+
+def ensure_models(models_dir: Path | None = None) -> None:
+    """Download and convert whichever models are missing. Several processes may call this at once."""
+    for model in (ENCODER, ENTAILMENT):
+        model_folder(model, models_dir)
+
+
+def model_folder(model: Model, models_dir: Path | None = None) -> Path:
+    """Return the folder of the converted `model`, making it first if need be."""
+    parent = models_dir or Path.home() / ".cache" / "groupgrade" / "models"
+    folder = parent / model.name
+    try:
+        if not folder.is_dir():
+            parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(parent / f"{model.name}.lock"):
+                if not folder.is_dir():
+                    # The folder gets its name last, so an interrupted run never leaves half a model in use.
+                    partial = parent / f"{model.name}.partial"
+                    partial.mkdir(exist_ok=True)
+                    _convert(model, _download(model, parent), partial)
+                    partial.rename(folder)
+    except OSError as error:
+        raise ModelError(f"The models can't be stored in {parent}: {error.strerror}.") from error
+    return folder
+
+
+def _download(model: Model, parent: Path) -> dict[str, str]:
+    from huggingface_hub import hf_hub_download
+
+    print(f"Fetching {model.repository} (about 500 MB, once)", file=sys.stderr)
+    try:
+        return {
+            name: hf_hub_download(model.repository, name, revision=model.revision)
+            for name in ("config.json", "tokenizer.json", "model.safetensors")
+        }
+    except Exception as error:  # The hub client lets its HTTP library's errors through, and has changed library.
+        raise ModelError(
+            f"{model.repository} is not in {parent} and can't be downloaded from the Hugging Face hub "
+            f"({type(error).__name__}). Check the network and the free disk space, or copy that folder from a "
+            "machine that has the models."
+        ) from error
+
+
+def _convert(model: Model, files: dict[str, str], folder: Path) -> None:
+    import numpy as np
+    from safetensors.numpy import load_file
+
+    from nlp import graphs
+
+    print(f"Converting {model.repository}", file=sys.stderr)
+    weights = load_file(files["model.safetensors"])
+    config = json.loads(Path(files["config.json"]).read_text(encoding="utf-8"))
+    build = graphs.bert_graph if model.architecture == "bert" else graphs.deberta_graph
+    (folder / "graph.onnx").write_bytes(build(weights, config).SerializeToString())
+    # Word vectors are most of each model. Kept outside the graph they are memory-mapped, and shared between workers.
+    words = next(array for name, array in weights.items() if name.endswith("word_embeddings.weight"))
+    np.save(folder / "words.npy", words.astype(np.float16))
+    for name in ("config.json", "tokenizer.json"):
+        shutil.copyfile(files[name], folder / name)

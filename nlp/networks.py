@@ -1,0 +1,129 @@
+"""Running the two transformers: tokens, windows over long texts, and batches of similar length."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from nlp.arrays import Array
+from nlp.models import ModelError
+
+# Big enough to pay for reading the weights, small enough that activations stay in the CPU's cache.
+BATCH_TOKENS = 512
+# The encoder was trained on 128 tokens, two of them markers.
+ENCODER_WINDOW = 126
+# Two of these and three markers fit the entailment model's 512 positions.
+ENTAILMENT_WINDOW = 254
+
+
+class _Network:
+    def __init__(self, folder: Path, threads: int | None) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads or 0
+        # Spinning threads starve the web server and other workers on a small machine.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self._session = onnxruntime.InferenceSession(
+                folder / "graph.onnx",
+                options,
+                ["CPUExecutionProvider"],
+                disabled_optimizers=["SkipLayerNormFusion"],  # The fused operator is the slower one on a CPU.
+            )
+            tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
+            tokenizer.padding = tokenizer.truncation = None
+            self._tokenizer = tokenizer.compile()
+            self._words = np.load(folder / "words.npy", mmap_mode="r")
+            self._config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+        except Exception as error:  # Neither onnxruntime nor tokenizers has a narrower base class.
+            raise ModelError(f"The model in {folder} is damaged. Delete that folder to fetch it again.") from error
+        self._start, self._end = self._tokenizer.encode("").ids
+
+    def _windows(self, text: str, size: int) -> list[list[int]]:
+        """Cover all of `text` with windows of equal length that overlap by a fifth or more."""
+        # A student who types "[SEP]" has written five characters, not a marker.
+        ids = list(self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
+        if len(ids) <= size:
+            return [ids]
+        count = 1 + int(np.ceil((len(ids) - size) / (0.8 * size)))
+        return [ids[start : start + size] for start in np.linspace(0, len(ids) - size, count).astype(int)]
+
+    def _run(self, sequences: list[list[int]], read: Callable[[Array, int], Array]) -> Array:
+        """Stack `read(output, length)` of every sequence, in input order."""
+        rows: dict[int, Array] = {}
+        for batch in _batches(sequences):
+            ids = np.zeros((len(batch), len(sequences[batch[-1]])), np.int64)
+            padding = np.full(ids.shape, -1e9, np.float32)
+            for row, index in enumerate(batch):
+                ids[row, : len(sequences[index])] = sequences[index]
+                padding[row, : len(sequences[index])] = 0
+            inputs = {"embedded": self._words[ids].astype(np.float32), "padding": padding[:, None, None, :]}
+            (outputs,) = self._session.run(None, inputs | self._position_inputs(ids.shape[1]))
+            rows |= {index: read(output, len(sequences[index])) for index, output in zip(batch, outputs, strict=True)}
+        return np.stack([rows[index] for index in range(len(sequences))])
+
+    def _position_inputs(self, length: int) -> dict[str, Array]:
+        return {}
+
+
+class Encoder(_Network):
+    def __call__(self, texts: Sequence[str]) -> Array:
+        """Return unit vectors (texts, 384): the mean over all of a text's tokens."""
+        windows = [self._windows(text, ENCODER_WINDOW) for text in texts]
+        sequences = [[self._start, *window, self._end] for of_text in windows for window in of_text]
+        sums = np.add.reduceat(self._run(sequences, lambda tokens, length: tokens[:length].sum(0)), _starts(windows))
+        vectors: Array = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+        return vectors
+
+
+class Entailment(_Network):
+    def __call__(self, pairs: Sequence[tuple[str, str]]) -> Array:
+        """Return (pairs, 3): the probabilities that the first text entails, leaves open or contradicts the second.
+
+        Any window of a long premise can entail or contradict, while a long hypothesis is entailed only as far as its
+        windows are on average.
+        """
+        windows = {text: self._windows(text, ENTAILMENT_WINDOW) for text in {text for pair in pairs for text in pair}}
+        grids = [list(product(windows[premise], windows[hypothesis])) for premise, hypothesis in pairs]
+        sequences = [[self._start, *first, self._end, *second, self._end] for grid in grids for first, second in grid]
+        outputs = np.split(self._run(sequences, lambda probabilities, _: probabilities), _starts(grids)[1:])
+        combined = np.empty((len(pairs), 3), np.float32)
+        for row, ((premise, _), output) in enumerate(zip(pairs, outputs, strict=True)):
+            grid = output.reshape(len(windows[premise]), -1, 3)
+            combined[row] = grid[..., 0].max(0).mean(), grid[..., 1].min(0).mean(), grid[..., 2].max()
+        combined /= combined.sum(1, keepdims=True)
+        return combined
+
+    def _position_inputs(self, length: int) -> dict[str, Array]:
+        # Near distances have a bucket each; far ones share buckets on a logarithmic scale.
+        span, longest = self._config["position_buckets"], self._config["max_position_embeddings"]
+        near = span // 2
+        distance = np.arange(1 - length, length)
+        size = np.maximum(np.abs(distance), near)
+        far = np.ceil(np.log(size / near) / np.log((longest - 1) / near) * (near - 1)) + near
+        buckets = np.where(size > near, np.sign(distance) * far, distance).astype(np.int64)
+        positions = np.arange(length, dtype=np.int64)
+        return {
+            "buckets": np.clip(buckets + span, 0, 2 * span - 1),
+            "offsets": positions[:, None] - positions + length - 1,
+        }
+
+
+def _starts(parts: Sequence[Sequence[object]]) -> Array:
+    return np.cumsum([0, *map(len, parts[:-1])])
+
+
+def _batches(sequences: list[list[int]]) -> Iterator[list[int]]:
+    """Yield indices from short to long, so that little of a batch is padding."""
+    batch: list[int] = []
+    for index in sorted(range(len(sequences)), key=lambda index: len(sequences[index])):
+        length = len(sequences[index])
+        padding = length * len(batch) - sum(len(sequences[member]) for member in batch)
+        if batch and (length * (len(batch) + 1) > BATCH_TOKENS or padding > BATCH_TOKENS // 16):
+            yield batch
+            batch = []
+        batch.append(index)
+    yield batch

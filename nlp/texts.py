@@ -1,0 +1,90 @@
+"""The wordings of one question, and its key, as vectors."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from nlp.arrays import Array
+from nlp.inference import Inference, Report
+from nlp.languages import RULES
+from nlp.languages.rules import NEGATION
+from nlp.types import Question
+from nlp.wording import wording_of
+
+# Repeating the question says little. Its words still count a little: in "Is it acid or base?" they are the answer.
+QUESTION_WORD_WEIGHT = 0.3
+
+
+@dataclass(frozen=True)
+class Texts:
+    """One row for each wording, then one for each key entry. Vectors have unit length, or none."""
+
+    question: Question
+    size: int
+    """The number of wordings."""
+    key: list[str]
+    """The key's entries as the teacher wrote them, in row order."""
+    spoken: list[str]
+    words: list[list[str]]
+    terms: list[list[str]]
+    """Base forms without stop words."""
+    prompt_terms: frozenset[str]
+    meaning: Array
+    term_weights: sparse.csr_array
+    letter_weights: sparse.csr_array
+    negated: Array
+    log_length: Array
+
+
+def read_texts(
+    question: Question, wordings: Sequence[str], inference: Inference, report: Report | None = None
+) -> Texts:
+    rules = RULES[question.language]
+    key = dict(sorted((wording_of(entry), entry) for entry in question.key if wording_of(entry)))
+    spoken = [rules.spoken(wording) for wording in [*wordings, *key]]
+    words = [rules.words(text) for text in spoken]
+    # An answer made only of stop words or signs, such as "A" or "+", is its own term.
+    terms = [list(filter(None, map(rules.term, own))) or [text] for own, text in zip(words, spoken, strict=True)]
+    prompt = rules.words(rules.spoken(wording_of(question.prompt)))
+    prompt_terms = frozenset(filter(None, map(rules.term, prompt))) - {NEGATION}
+
+    counts, vocabulary = _count(terms)
+    counts = counts.sign() * np.array([QUESTION_WORD_WEIGHT if term in prompt_terms else 1 for term in vocabulary])
+    trigrams, _ = _count(_trigrams(term) for term in vocabulary)
+    return Texts(
+        question=question,
+        size=len(wordings),
+        key=list(key.values()),
+        spoken=spoken,
+        words=words,
+        terms=terms,
+        prompt_terms=prompt_terms,
+        meaning=inference.embed(spoken, report),
+        term_weights=_tf_idf(counts),
+        letter_weights=_tf_idf(counts @ trigrams),
+        negated=np.array([NEGATION in own for own in terms], np.float32),
+        log_length=np.log([len(own) for own in terms], dtype=np.float32),
+    )
+
+
+def _trigrams(term: str) -> list[str]:
+    return [f" {term} "[start : start + 3] for start in range(len(term))]
+
+
+def _count(rows: Iterable[list[str]]) -> tuple[sparse.csr_array, list[str]]:
+    columns: dict[str, int] = {}
+    indices, ends = [], [0]
+    for row in rows:
+        indices += [columns.setdefault(item, len(columns)) for item in row]
+        ends.append(len(indices))
+    counts = sparse.csr_array((np.ones(len(indices)), indices, ends), shape=(len(ends) - 1, len(columns)))
+    counts.sum_duplicates()
+    return counts, list(columns)
+
+
+def _tf_idf(counts: sparse.sparray) -> sparse.csr_array:
+    weights = counts * (1 + np.log((1 + counts.shape[0]) / (1 + counts.sign().sum(axis=0))))
+    lengths = np.sqrt(weights.power(2).sum(axis=1))
+    return sparse.csr_array(weights / lengths[:, None], dtype=np.float32)

@@ -1,0 +1,38 @@
+"""The shipped weights: logistic regressions stored as JSON. `python -m benchmarks.fit` rebuilds them."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from nlp.arrays import Array
+
+PATH = Path(__file__).with_name("weights.json")
+
+
+@dataclass(frozen=True)
+class Regression:
+    intercept: float
+    coefficients: Mapping[str, float]
+
+    def log_odds(self, features: Mapping[str, Array]) -> Array:
+        first, *others = (weight * features[name] for name, weight in self.coefficients.items())
+        return sum(others, first + self.intercept)
+
+
+@dataclass(frozen=True)
+class Weights:
+    metric: Regression
+    """Whether two answers belong together, from nlp.metric.differences."""
+    key: Regression
+    """Whether an answer passes, from nlp.key.key_features."""
+    digest: str
+
+
+@cache
+def shipped_weights() -> Weights:
+    content = PATH.read_bytes()
+    parts = {name: Regression(**part) for name, part in json.loads(content).items()}
+    return Weights(parts["metric"], parts["key"], hashlib.sha256(content).hexdigest()[:8])
