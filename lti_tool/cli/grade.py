@@ -1,0 +1,141 @@
+"""`groupgrade grade`: the engine on a file, with no LMS, database or queue."""
+
+import io
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO, get_args
+
+import click
+from tqdm import tqdm
+
+from lti_tool.cli import BadInput
+from lti_tool.files import Row, Sheet, read_answers
+from lti_tool.files.csv_output import write_csv
+from lti_tool.files.destination import whole_file
+from lti_tool.files.language import language_of
+from lti_tool.files.limits import MAX_ANSWER_CHARS, MAX_FILE_BYTES
+from lti_tool.files.results import result_table
+from nlp.models import ModelError
+from nlp.types import Answer, Language, Options, Pipeline, Question, Result
+
+_STANDARD_STREAM = Path("-")
+_LANGUAGE_NAMES = {"en": "English", "it": "Italian"}
+
+
+@click.command()
+@click.argument("file", type=click.Path(readable=False, allow_dash=True, path_type=Path))
+@click.option("--language", type=click.Choice(get_args(Language)), help="Default: told from each question's text.")
+@click.option(
+    "--pipeline",
+    type=click.Choice(get_args(Pipeline)),
+    default="groups",
+    show_default=True,
+    help="Group the answers, or only suggest pass or fail.",
+)
+@click.option("--no-key", is_flag=True, help="Ignore the key column.")
+@click.option(
+    "--output",
+    type=click.Path(readable=False, allow_dash=True, path_type=Path),
+    default="-",
+    metavar="FILE",
+    help="Write the CSV here instead of to standard output.",
+)
+def grade(file: Path, language: Language | None, pipeline: Pipeline, no_key: bool, output: Path) -> None:
+    """Group a file's answers and suggest pass or fail.
+
+    FILE is a CSV, TSV, XLSX or ODS table, or - for standard input. It needs a column named answer, and may have
+    question, student, key (accepted answers, one per line) and score (your own grades, from 0 to 1).
+
+    The output is the same table as CSV, plus cluster, subcluster, p_pass, suggestion and ask_rank.
+    """
+    sheet = _read(file, with_key=not no_key)
+    _check_output(output, file)
+    # Opened first, so that a place that can't be written to is refused before the long work.
+    with _opened(output) as stream:
+        try:
+            results = _analyse(sheet, language, Options(pipeline=pipeline))
+        except (ModelError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+        write_csv(stream, result_table(sheet, results))
+
+
+def _read(file: Path, *, with_key: bool) -> Sheet:
+    try:
+        with click.open_file(file, "rb") as stream:
+            data = stream.read(MAX_FILE_BYTES + 1)
+        return read_answers(data, "Standard input" if file == _STANDARD_STREAM else file.name, with_key=with_key)
+    except OSError as error:
+        raise BadInput(f"{file} can't be read: {error.strerror}.") from error
+
+
+def _check_output(output: Path, file: Path) -> None:
+    if output.suffix.lower() in {".xlsx", ".xls", ".ods"}:
+        raise BadInput(f"The output is CSV, which a spreadsheet won't open as {output.name}. End its name in .csv.")
+    if _STANDARD_STREAM not in (output, file) and output.is_file() and output.samefile(file):
+        raise BadInput(f"{output} is the input file. Give --output another name.")
+
+
+@contextmanager
+def _opened(output: Path) -> Iterator[TextIO]:
+    try:
+        if output == _STANDARD_STREAM:
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8", newline="")
+            yield sys.stdout
+            sys.stdout.flush()
+        else:
+            with whole_file(output) as stream:
+                yield stream
+    except BrokenPipeError:
+        raise  # Click ends quietly when the reader has seen enough.
+    except OSError as error:
+        name = "Standard output" if output == _STANDARD_STREAM else output
+        raise BadInput(f"{name} can't be written: {error.strerror}.") from error
+
+
+def _analyse(sheet: Sheet, language: Language | None, options: Options) -> dict[int, Result]:
+    """The results by line. Over-long answers have none."""
+    # These take most of the start-up time, which help and a refused file need not wait for.
+    from lti_tool.settings import Settings
+    from nlp.engine import Engine
+
+    settings = Settings()
+    engine = Engine(settings.models_dir, settings.cache_dir)
+    questions = sheet.by_question()
+    file_language = language_of([*questions, *(row.answer for row in sheet.rows)])
+    results: dict[int, Result] = {}
+    for number, (prompt, every_row) in enumerate(questions.items(), 1):
+        rows = _within_limit(every_row)
+        if not rows:
+            continue
+        key, answers = rows[0].key, [Answer(row.answer, row.score) for row in rows]
+        spoken = language or language_of([prompt, *key, *(row.answer for row in rows)], file_language)
+        click.echo(f"Question {number} of {len(questions)}, {_LANGUAGE_NAMES[spoken]}, answers: {len(rows)}", err=True)
+        with _progress_bar(len(rows)) as progress:
+            analysis = engine.analyse(Question(prompt, key, spoken), answers, options, progress)
+        results.update(zip((row.line for row in rows), analysis.results, strict=True))
+    return results
+
+
+@contextmanager
+def _progress_bar(answers: int) -> Iterator[Callable[[int, int], None]]:
+    """Drawn only on a terminal."""
+    with tqdm(total=answers, bar_format="{l_bar}{bar}| {elapsed}", leave=False, disable=None) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.update(done - bar.n)
+
+        yield advance
+
+
+def _within_limit(rows: list[Row]) -> list[Row]:
+    for row in rows:
+        if len(row.answer) > MAX_ANSWER_CHARS:
+            click.echo(
+                f"Line {row.line}: the answer has more than {MAX_ANSWER_CHARS:,} characters. "
+                "It is left ungrouped and unsure, for you to read.",
+                err=True,
+            )
+    return [row for row in rows if len(row.answer) <= MAX_ANSWER_CHARS]

@@ -1,0 +1,145 @@
+"""The command on the real engine and models."""
+
+import csv
+import io
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from lti_tool.cli import main
+from lti_tool.files.limits import MAX_ANSWER_CHARS
+
+RESULTS = ["cluster", "subcluster", "p_pass", "suggestion", "ask_rank"]
+PLANTS = "Which gas do plants take in for photosynthesis?"
+CAPITAL = "Qual è la capitale della Francia?"
+TABLE = [
+    ["student", "question", "answer", "key", "score", "note"],
+    ["001", PLANTS, "Carbon dioxide", "", "", "=1+1"],
+    ["001", CAPITAL, "È Parigi", "Parigi", "", "-5"],
+    ["002", PLANTS, "carbon dioxide.", "carbon dioxide\nCO2", "", ""],
+    ["002", CAPITAL, "Berlino", "", "", ""],
+    ["003", PLANTS, "They eat the soil", "", "", ""],
+    ["004", PLANTS, "", "", "", ""],
+]
+COMMAND = [sys.executable, "-c", "from lti_tool.cli import main; main()", "grade"]
+
+
+@pytest.fixture(autouse=True)
+def _own_folders(tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("GROUPGRADE_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "grade-cache"))
+    monkeypatch.chdir(tmp_path)
+    save(TABLE)
+
+
+def save(rows, name="in.csv"):
+    with open(name, "w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+
+
+def run(*arguments, **options):
+    return CliRunner().invoke(main, ["grade", *arguments], catch_exceptions=False, **options)
+
+
+def rows_of(result):
+    assert result.exit_code == 0, result.stderr
+    return list(csv.DictReader(io.StringIO(result.stdout)))
+
+
+def test_groups_each_question_and_keeps_the_table():
+    result = run("in.csv")
+    rows = rows_of(result)
+    assert list(rows[0]) == TABLE[0] + RESULTS
+    assert [list(row.values())[:5] for row in rows] == [row[:5] for row in TABLE[1:]]
+    assert [row["note"] for row in rows[:2]] == ["'=1+1", "-5"]
+    groups = [(int(row["cluster"]), int(row["subcluster"])) for row in rows]
+    assert groups[0] == groups[2] != groups[4]
+    p_pass = [float(row["p_pass"]) for row in rows]
+    assert min(p_pass[:3]) > 0.5 > max(p_pass[3:])
+    assert "1 of 2, English" in result.stderr
+    assert "2 of 2, Italian" in result.stderr
+
+
+def test_language_can_be_stated():
+    assert "2 of 2, English" in run("in.csv", "--language", "en").stderr
+
+
+def test_passfail_makes_no_groups():
+    rows = rows_of(run("in.csv", "--pipeline", "passfail"))
+    assert {row["cluster"] + row["subcluster"] for row in rows} == {""}
+    assert float(rows[0]["p_pass"]) > float(rows[4]["p_pass"])
+
+
+def test_without_key_or_scores_there_is_no_probability():
+    rows = rows_of(run("in.csv", "--no-key"))
+    assert {row["p_pass"] for row in rows if row["answer"]} == {""}
+    assert rows[1]["key"] == "Parigi"
+
+
+def test_a_second_run_learns_from_scores_added_to_the_first():
+    first = rows_of(run("in.csv", "--no-key"))
+    assert first[4]["ask_rank"]
+    first[0]["score"], first[4]["score"] = "1", "0"
+    save([list(first[0]), *(row.values() for row in first)], "scored.csv")
+    result = run("scored.csv", "--no-key")
+    second = rows_of(result)
+    assert result.stdout.splitlines()[0].split(",") == TABLE[0] + RESULTS
+    assert second[0]["note"] == "'=1+1"
+    assert [second[i]["suggestion"] for i in (2, 4)] == ["pass", "fail"]
+    assert [second[i]["ask_rank"] for i in (0, 2, 4)] == ["", "", ""]
+
+
+def test_an_over_long_answer_is_set_aside():
+    long = "x" * (MAX_ANSWER_CHARS + 1)
+    save([*TABLE, ["005", PLANTS, long, "", "", ""], ["005", "Another", long, "", "", ""]], "long.csv")
+    result = run("long.csv")
+    *others, aside, alone = rows_of(result)
+    assert others == rows_of(run("in.csv"))
+    assert aside["answer"] == long
+    assert [aside[name] for name in RESULTS] == [alone[name] for name in RESULTS] == ["", "", "", "unsure", ""]
+    assert "Line 9: the answer has more than 20,000 characters" in result.stderr
+
+
+def test_from_standard_input_to_a_file(tmp_path):
+    result = run("-", "--output", "out.csv", input=(tmp_path / "in.csv").read_bytes())
+    assert (result.exit_code, result.stdout) == (0, "")
+    assert (tmp_path / "out.csv").read_bytes() == run("in.csv").stdout_bytes
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.csv"], "missing.csv can't be read: No such file"),
+        (["."], "Is a directory"),
+        (["bad.csv", "--output", "in.csv"], "Line 2 has the score “7”"),
+        (["in.csv", "--output", "link.csv"], "is the input file"),
+        (["in.csv", "--output", "nowhere/out.csv"], "can't be written"),
+        (["in.csv", "--output", "out.xlsx"], "End its name in .csv"),
+    ],
+)
+def test_bad_input_gives_one_message_and_changes_nothing(tmp_path, arguments, cause):
+    save([["answer", "score"], ["a", "7"]], "bad.csv")
+    (tmp_path / "link.csv").symlink_to("in.csv")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    result = run(*arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    (message,) = result.stderr.splitlines()
+    assert cause in message
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_closed_pipe_ends_it_quietly():
+    with subprocess.Popen([*COMMAND, "in.csv"], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        process.stdout.close()
+        assert [line.split()[0] for line in process.stderr] == ["Question", "Question"]
+
+
+def test_it_writes_utf8_in_any_locale_and_loads_no_server_library(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    done = subprocess.run([*COMMAND, "in.csv"], capture_output=True, encoding="utf-8", check=True)
+    assert "È Parigi" in done.stdout
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "nlp.engine" in imported
+    assert not imported & {"flask", "sqlalchemy", "redis", "rq"}
