@@ -8,6 +8,7 @@ from lti_tool.files.sheet import Record
 
 COLUMNS = frozenset({"question", "student", "answer", "key", "score"})
 _ROWS_SEARCHED = 50
+_TITLE_CELLS = 2
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,13 @@ def column_name(cell: str) -> str:
 
 
 def find_header(records: Iterable[Record]) -> Header | None:
-    rows = (Header(line, cells) for line, cells in records if any(cells))
-    candidates = (row for row in islice(rows, _ROWS_SEARCHED) if "answer" in row.names)
+    candidates, widest = [], 0
+    for row in islice((Header(line, cells) for line, cells in records if any(cells)), _ROWS_SEARCHED):
+        names = row.names
+        filled = sum(map(bool, names))
+        # Below a row as wide as itself, a lone "answer" is a cell in some other kind of table.
+        in_other_table = widest > _TITLE_CELLS and widest >= filled and len(COLUMNS.intersection(names)) == 1
+        if "answer" in names and not in_other_table:
+            candidates.append(row)
+        widest = max(widest, filled)
     return max(candidates, key=lambda header: header.rank, default=None)

@@ -112,6 +112,7 @@ def test_scores(cell, score):
     [
         (b"", "is empty"),
         ("student,response\n1,a\n", "no column named “answer”"),
+        ("name,email,response\nA,a@example.com,answer\nB,b@example.com,b\n", "no column named “answer”"),
         ("answer,score\n,\n", "no answers under the header on line 1"),
         ("answer,Answer\na,b\n", "Line 1 has two columns named “answer”"),
         ('answer,score\n"a\nb",1\nc,7\n', "Line 4 has the score “7”"),
