@@ -26,7 +26,7 @@ class Settings(BaseSettings):
     #: Holds the SQLite file, the secret and the private queue's socket.
     data_dir: Path = Path("~/.local/share/groupgrade")
     #: None means SQLite in `data_dir`.
-    database_url: str | None = None
+    database_url: str | None = Field(default=None, pattern=r"^(postgres|sqlite)")
     #: None means a private server that `serve` starts.
     redis_url: str | None = None
     #: Encrypts keys and tokens in the database. None means one made in `data_dir` on first start.

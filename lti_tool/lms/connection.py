@@ -16,8 +16,6 @@ from lti_tool.messages import N_
 
 #: Platform keys are trusted this long, so that a withdrawn key stops working.
 KEYS_LIFETIME = 600
-#: An unknown key id refetches the keys, but no oftener than this, so that forged launches cannot flood the LMS.
-KEYS_REFETCH = 1
 
 
 def refusal(reply: requests.Response) -> LmsError:
@@ -107,10 +105,11 @@ class Connection:
             seen.add(url)
 
     def public_key(self, kid: str) -> jwt.PyJWK | None:
-        """The platform's signing key of that id."""
+        """The platform's signing key of that id. An unknown id may be a rotation, so it fetches the keys again."""
+        asked = time.monotonic()
         with self._keys_lock:
-            age = time.monotonic() - self._keys_fetched
-            if age > (KEYS_LIFETIME if kid in self._keys else KEYS_REFETCH):
+            # Launches that waited here during a fetch share it.
+            if asked - self._keys_fetched > (KEYS_LIFETIME if kid in self._keys else 0):
                 self._fetch_keys()
             return self._keys.get(kid)
 

@@ -23,7 +23,7 @@ def used() -> Catalog:
 
 
 def translated(language: str) -> Catalog:
-    catalog = Catalog(language)
+    catalog = Catalog()
     for path in sorted((PACKAGE / "translations" / language).glob("*.po")):
         for message in read_po(BytesIO(path.read_bytes())):
             if message.id and all(message.string if message.pluralizable else [message.string]):  # type: ignore[arg-type]
@@ -32,7 +32,7 @@ def translated(language: str) -> Catalog:
 
 
 if __name__ == "__main__":
-    missing, italian = Catalog("it"), translated("it")
+    missing, italian = Catalog(), translated("it")
     for wanted in used():
         if wanted.id and wanted.id not in italian:
             missing.add(wanted.id)

@@ -12,8 +12,9 @@ async function go(url, body) {
   try {
     const reply = await load(url, body);
     const moved = selected()?.id;
-    swap(reply.page);
+    // A proxy's error page has none of our regions.
     offline.hidden = Boolean(reply.page.getElementById("error"));
+    swap(reply.page);
     if (reply.ok) history.replaceState(null, "", reply.url);
     // She may have moved on while the mark was being saved.
     const row = (body && document.getElementById(moved)) || selected();

@@ -1,0 +1,82 @@
+"""The tool in a cross-site frame, under each of the things that browsers block."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.chromium import chromium
+
+pytestmark = pytest.mark.browser
+
+
+def no_storage_for(tool_url):
+    """Chromium's site setting that denies the tool cookies and storage, while it is framed."""
+    rule = {f"{tool_url},http://127.0.0.1:*": {"setting": 2}}
+    return {"profile": {"content_settings": {"exceptions": {"cookies": rule}}}}
+
+
+def open_link(context, campus, course, link, user):
+    page = context.new_page()
+    page.goto(f"{campus.server.url}/courses/{course.id}/links/{link.id}?as={user}")
+    return page.frame_locator("#tool")
+
+
+def hand_in(tool, text):
+    tool.locator("textarea").fill(text)
+    tool.get_by_role("button", name="Hand in").click()
+    expect(tool.get_by_role("status")).to_be_visible()
+
+
+def test_two_courses_in_two_tabs_never_mix(make_campus, tabs):
+    campus = make_campus()
+    courses = [campus.course, campus.add_course("c2")]
+    made = [campus.activity([(f"Question of {course.id}?", "", "1")], course) for course in courses]
+    frames = [open_link(tabs, campus, course, link, "s1") for course, (link, _) in zip(courses, made, strict=True)]
+    for frame in frames:
+        expect(frame.locator("textarea")).to_be_visible()
+
+    frames[0].locator("body").evaluate("() => { document.cookie = 'plain=1; SameSite=None; Secure' }")
+    assert "plain" not in frames[0].locator("body").evaluate("() => document.cookie"), "third-party cookies are on"
+    for course, frame in zip(courses, frames, strict=True):
+        hand_in(frame, f"for {course.id}")
+    for course, (_, teacher) in zip(courses, made, strict=True):
+        assert [row.get_text() for row in teacher.get(teacher.question()).all(".wording .text")] == [f"for {course.id}"]
+
+
+def test_with_storage_but_no_cookie_the_tab_remembers_the_visit(make_campus, tmp_path):
+    campus = make_campus()
+    link, _ = campus.activity()
+    campus.answer(link, "Sydney")
+    with chromium(tmp_path, preferences={}) as context:
+        tool = open_link(context, campus, campus.course, link, "t1")
+        expect(tool.get_by_text("0 of 1 graded")).to_be_visible()
+        context.clear_cookies()
+        tool.get_by_role("link", name="Grade question 1").click()
+        expect(tool.locator("#open-c1")).to_be_visible()
+        tool.locator("[name=mark]").first.click()
+        expect(tool.get_by_text("1 of 1 graded")).to_be_visible()
+        expect(tool.locator("#offline")).to_be_hidden()
+
+
+def test_without_any_storage_canvas_keeps_the_token(make_campus, tmp_path):
+    campus = make_campus("canvas")
+    link, _ = campus.activity()
+    with chromium(tmp_path, no_storage_for(campus.tool_url)) as context:
+        hand_in(open_link(context, campus, campus.course, link, "s1"), "Canberra")
+        assert context.cookies() == []
+
+
+def test_without_any_storage_moodle_gets_a_tab_of_its_own(make_campus, tmp_path):
+    campus = make_campus("moodle")
+    link, _ = campus.activity()
+    with chromium(tmp_path, no_storage_for(campus.tool_url)) as context:
+        tool = open_link(context, campus, campus.course, link, "s1")
+        with context.expect_page() as opened:
+            tool.get_by_role("link", name="Open in a new tab").click()
+        hand_in(opened.value, "Canberra")
+
+
+def test_a_visits_address_is_no_use_in_another_browser(make_campus, tabs):
+    _, teacher = make_campus().activity()
+    page = tabs.new_page()
+    page.goto(teacher.home)
+    expect(page.get_by_text("opened in another browser")).to_be_visible()

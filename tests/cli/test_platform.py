@@ -1,0 +1,40 @@
+import pytest
+from click.testing import CliRunner
+
+from lti_tool.cli import main
+
+
+@pytest.fixture
+def run(tmp_path):
+    return lambda line, **env: CliRunner().invoke(main, [*line.split(), "--data-dir", str(tmp_path)], env=env)
+
+
+def test_add_list_and_remove(run):
+    assert "/lti/login" in run("platform add --issuer https://moodle.example/ --client-id a").output
+    run("platform add --issuer https://moodle.example --client-id b --deployment-id 4")
+    run("platform add --issuer https://moodle.example --client-id b --deployment-id 5")
+    run("platform add --issuer https://canvas.instructure.com --client-id c --site https://canvas.example")
+    assert run("platform remove 1").exit_code == 0
+    assert [line.split("\t")[1:] for line in run("platform list").output.splitlines()] == [
+        ["https://moodle.example", "b", "https://moodle.example", "5"],
+        ["https://canvas.instructure.com", "c", "https://canvas.example", "any"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "env", "cause"),
+    [
+        ("platform add --issuer http://moodle.example --client-id a", {}, "not an https address"),
+        ("platform add --issuer https://canvas.instructure.com --client-id a", {}, "as its site"),
+        ("platform remove 9", {}, "no platform 9"),
+        ("platform list", {"GROUPGRADE_BASE_URL": "tool.example"}, "GROUPGRADE_BASE_URL"),
+        ("platform list", {"GROUPGRADE_SECRET": "another secret, thirty-two long!!"}, "another secret"),
+        ("platform list", {"GROUPGRADE_DATABASE_URL": "mysql://db.example/x"}, "GROUPGRADE_DATABASE_URL"),
+        ("demo", {}, "holds real data"),
+    ],
+)
+def test_bad_input_names_its_cause(run, line, env, cause):
+    run("platform list")
+    result = run(line, **env)
+    assert result.exit_code == 2
+    assert cause in result.output

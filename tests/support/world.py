@@ -1,0 +1,134 @@
+"""The tool and a practice LMS, each on its own loopback port, with one course."""
+
+from urllib.parse import parse_qsl, urljoin, urlsplit
+
+import requests
+from rq import SimpleWorker
+from sqlalchemy import select, update
+
+from lti_tool.db.base import now
+from lti_tool.db.tasks import Task, TaskState
+from lti_tool.grading import platforms, tasks
+from lti_tool.grading.tool import Tool
+from lti_tool.lms.registration import Registration
+from lti_tool.sandbox import PracticeLms
+from lti_tool.settings import Settings
+from lti_tool.web.app import create_app
+from tests.support.servers import HttpServer
+from tests.support.visitor import Page, Visitor
+
+CAPITAL = ("What is the capital of Australia?", "Canberra", "2")
+
+
+def registration_of(lms):
+    given = lms.registration
+    urls = (given.auth_url, given.token_url, given.jwks_url)
+    return Registration(given.issuer, given.client_id, *urls, (given.auth_url,), (given.deployment_id,))
+
+
+class Campus:
+    """A practice LMS that launches the tool at `tool_url`."""
+
+    def __init__(self, flavour, tool_url):
+        self.flavour, self.tool_url, self.server = flavour, tool_url, HttpServer()
+        self.lms = PracticeLms(base_url=self.server.url, tool_url=tool_url, flavour=flavour)
+        self.server.app = self.lms.app
+        self.course = self.add_course("c1")
+
+    def add_course(self, course_id, language="en", students=6):
+        course = self.lms.add_course(id=course_id, title=f"Course {course_id}", language=language)
+        course.enrol(id="t1", name="Teacher 1", email="t1@example.com", role="teacher")
+        for number in range(1, students + 1):
+            course.enrol(id=f"s{number}", name=f"Student {number}", email=f"s{number}@example.com", role="student")
+        return course
+
+    def login(self):
+        """The state, nonce and token of a fresh login."""
+        given = self.lms.registration
+        form = {"iss": given.issuer, "client_id": given.client_id, "login_hint": "hint"}
+        login = Page(requests.post(f"{self.tool_url}/lti/login", form, timeout=60)).one("#login")
+        query = dict(parse_qsl(urlsplit(login["data-next"]).query))
+        return query["state"], query["nonce"], login["data-token"]
+
+    def claims(self, nonce, user="t1", link=None, course=None):
+        course = course or self.course
+        return self.lms.launch_claims(course, course.people[user], link, nonce)
+
+    def post_launch(self, state, id_token):
+        form = {"state": state, "id_token": id_token}
+        return Page(requests.post(f"{self.tool_url}/lti/launch", form, allow_redirects=False, timeout=60))
+
+    def launch(self, user, link=None, course=None, change=None):
+        """Without a link, a deep-linking launch. `change` edits the claims before they are signed."""
+        state, nonce, token = self.login()
+        claims = self.claims(nonce, user, link, course)
+        if change:
+            change(claims)
+        page = self.post_launch(state, self.lms.sign(claims))
+        assert page.status == 303, page.text
+        return Visitor(urljoin(self.tool_url, page.reply.headers["Location"]), token)
+
+    def activity(self, questions=(CAPITAL,), course=None, **changes):
+        """Add an activity by deep linking. Returns its link and the teacher inside it."""
+        course = course or self.course
+        link = self.launch("t1", course=course).add_activity(course, questions, **changes)
+        return link, self.launch("t1", link, course)
+
+    def answer(self, link, *texts):
+        """The n-th text, or tuple of texts, is handed in by student n."""
+        for number, text in enumerate(texts, 1):
+            page = self.launch(f"s{number}", link).answer(*([text] if isinstance(text, str) else text))
+            assert page.status == 200, page.text
+
+    def close(self):
+        self.server.close()
+
+
+class World(Campus):
+    """With the tool in this process, and a worker that runs when the test says so."""
+
+    def __init__(self, flavour, **settings):
+        self.tool_server = HttpServer("localhost")
+        super().__init__(flavour, self.tool_server.url)
+        self.tool = Tool(Settings(base_url=self.tool_url, **settings))
+        self.tool.prepare()
+        self.tool.redis.flushall()
+        self.app = self.tool_server.app = create_app(self.tool)
+        self.register(self.lms)
+
+    def register(self, lms):
+        with self.tool.session.begin() as db:
+            return platforms.add(db, registration_of(lms)).id
+
+    def work_once(self):
+        """Run what is queued on a real RQ worker, without waiting out delays. Tells whether anything was."""
+        with self.tool.session() as db:
+            queued = db.scalar(select(Task.id).filter_by(state=TaskState.QUEUED).limit(1))
+            db.execute(update(Task).filter_by(state=TaskState.QUEUED).values(due_at=now()))
+            db.commit()
+            tasks.dispatch(self.tool, db)
+        queues = [tasks.queue(name, self.tool.redis) for name in (tasks.LMS, tasks.MODELS)]
+        worker = _Worker(queues, connection=self.tool.redis, serializer="json")
+        worker.work(burst=True, logging_level="ERROR")
+        return queued is not None
+
+    def work(self):
+        for _ in range(100):
+            if not self.work_once():
+                return
+        raise AssertionError("the work never ends")
+
+    def close(self):
+        super().close()
+        self.tool_server.close()
+        self.tool.database.dispose()
+
+
+class _Worker(SimpleWorker):
+    """Leaves the test process's signals alone, and has no command channel to wait for when it stops."""
+
+    def _install_signal_handlers(self):
+        pass
+
+    def subscribe(self):
+        pass
