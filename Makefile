@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo install test check lock
+
+demo: install
+	$(BIN)/groupgrade demo
+
+install: .venv/installed
+	@deploy/install-system-package redis
+	@$(BIN)/python -c 'from lti_tool.cli.startup import *; fetch_models(read_settings())'
+
+test: install .venv/installed-dev check
+	@deploy/install-system-package chromium
+	$(BIN)/pytest
+
+check: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "groupgrade needs Python 3.11 or later.")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || deploy/install-system-package venv
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+# Pins every dependency after a change to pyproject.toml. Needs uv.
+lock:
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate --quiet -o constraints.txt
