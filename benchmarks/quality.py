@@ -33,15 +33,17 @@ def grouping(engine: Engine, data: Path) -> Iterator[str]:
 
 def decisions(engine: Engine, data: Path) -> Iterator[str]:
     for with_key in (True, False):
-        wrong = []
+        counts = []
         for graded in corpora.powergrading(data):
             question = graded.question if with_key else replace(graded.question, key=())
             for truth in graded.scores.T == 1:
-                curve = _guided(engine, question, graded.texts, truth, 20)
-                wrong.append([((_p_pass(engine.analyse(question, curve[n], PASSFAIL).results) >= 0.5) != truth).sum()
-                              for n in (10, 20)])  # fmt: skip
-        ten, twenty = np.mean(wrong, axis=0)
-        yield f"Wrong of 698 after 10 / 20 decisions, {'with a' if with_key else 'no'} key: {ten:.1f} / {twenty:.1f}"
+                answers = _guided(engine, question, graded.texts, truth, 20)[-1]
+                results = engine.analyse(question, answers, PASSFAIL).results
+                wrong = (_p_pass(results) >= 0.5) != truth
+                decided = np.array([result.suggestion != "unsure" for result in results])
+                counts.append([wrong.sum(), decided.sum(), (wrong & decided).sum()])
+        figures = "{:.1f} wrong of 698; {:.0f} decided, {:.1f} of them wrongly".format(*np.mean(counts, axis=0))
+        yield f"After 20 decisions, {'with a' if with_key else 'no'} key: {figures}"
 
 
 def kappa(engine: Engine, data: Path) -> Iterator[str]:

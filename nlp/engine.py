@@ -42,7 +42,7 @@ class Engine:
     ) -> Analysis:
         """Group and judge the answers to one question. Their order has no effect on any answer's result.
 
-        `progress(done, total)` counts answers. It is called about once a second, and last with `done == total`.
+        `progress(done, total)` counts answers. It is called every few seconds, and last with `done == total`.
         Raises `nlp.models.ModelError` when a model can't be had.
         """
 
@@ -56,7 +56,7 @@ class Engine:
         encoded = _ENCODER_SHARE if has_key else 0.98
         texts = read_texts(question, tally.wordings, self._inference, lambda share: report(0, encoded, share))
         evidence = consult_key(texts, self._inference, self._weights.key, lambda share: report(encoded, 0.98, share))
-        metric = Metric(texts, self._weights.metric, evidence.axis)
+        metric = Metric(texts, self._weights.metric, evidence.axes)
         verdicts = judge(tally, metric, evidence, options)
         layout = _lay_out(tally, metric, options) if options.pipeline == "groups" and answers else None
 

@@ -40,7 +40,7 @@ def form_groups(metric: Metric, counts: Array, options: Options, blanks: bool) -
     if not len(counts):
         return Groups(np.zeros((0, 2), int), 1, (1, 1))
     everything = np.arange(len(counts))
-    anchors = commonest(everything, counts)
+    anchors = commonest(everything, counts, MAX_ANCHORS)
     distances = metric.distances(anchors, anchors)
     misfit = _alone(metric, distances, counts[anchors], options)
     if misfit.mean() > 0.5:  # When most answers are unlike each other, being so says nothing.
@@ -72,7 +72,8 @@ def extend_groups(metric: Metric, counts: Array, options: Options, settled: Arra
     placed, late = np.flatnonzero(settled[:, 0]), np.flatnonzero(settled[:, 0] == 0)
     in_use = {(int(cluster), int(subcluster)) for cluster, subcluster in settled[placed]} | {blank or (0, 0)}
     last, last_subcluster = max(in_use)
-    if not (blank and blank[0] == last) and not _holds_misfits(metric, counts, options, settled[:, 0] == last):
+    has_blanks = blank is not None and blank[0] == last
+    if not has_blanks and (last == 1 or not _holds_misfits(metric, counts, options, settled[:, 0] == last)):
         last, last_subcluster = last + 1, 0
     numbers[late] = last, min(last_subcluster + 1, MAX_SUBCLUSTERS)
     if len(placed):

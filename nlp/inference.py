@@ -1,7 +1,8 @@
 """Model outputs for texts: from the cache where it has them, else from models that load on first use."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,8 +15,8 @@ from nlp.models import ENCODER, ENTAILMENT, Model, model_folder
 if TYPE_CHECKING:
     from nlp.networks import Encoder, Entailment
 
-# Outputs are stored and progress is reported after this many inputs, so an interrupted job loses a second or two.
-CHUNK = 64
+# Outputs are stored and progress is reported after about this many characters, so an interrupted job loses little.
+CHUNK = 6000
 
 Item = TypeVar("Item", str, tuple[str, str])
 Report = Callable[[float], None]
@@ -55,8 +56,7 @@ class Inference:
         values = self._cache.get(list(keys.values()))
         missing = sorted((item for item, key in keys.items() if key not in values), key=_length)
         done, total = 0, sum(map(_length, missing))
-        for start in range(0, len(missing), CHUNK):
-            chunk = missing[start : start + CHUNK]
+        for chunk in _chunks(missing):
             rows = compute(chunk).astype("<f4")
             computed = {keys[item]: row.tobytes() for item, row in zip(chunk, rows, strict=True)}
             self._cache.put(computed)
@@ -69,3 +69,9 @@ class Inference:
 
 def _length(item: str | tuple[str, str]) -> int:
     return 1 + len("".join(item))
+
+
+def _chunks(items: list[Item]) -> Iterator[list[Item]]:
+    ends = accumulate(map(_length, items))
+    for _, chunk in groupby(zip(ends, items, strict=True), key=lambda pair: pair[0] // CHUNK):
+        yield [item for _, item in chunk]

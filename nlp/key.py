@@ -17,18 +17,21 @@ from nlp.weights import Regression
 VERBATIM = 0.995
 # Terms at least this alike, out of 100, count as one term misspelt.
 SPELLING = 80
-# How far apart a sure pass and a sure fail lie in the metric.
-AXIS = 3.0
+# The weights were fitted on keys of up to about this many terms. A longer key is a model answer, of which a pass may
+# need only a part, so the odds are drawn toward even in proportion.
+FAMILIAR_KEY_TERMS = 20
+# How far apart, in the metric, lie a sure pass and a sure fail; and wordings that the key does and doesn't entail.
+PASS_AXIS = 4.0
+ENTAILMENT_AXIS = 1.5
 
 
 @dataclass(frozen=True)
 class KeyEvidence:
     p_pass: Array
-    doubt_pass: Array
+    suspect: Array
     """Wordings that need a teacher's eye before they pass, however likely that seems."""
-    doubt_fail: Array
-    axis: Array | None
-    """The metric's extra axis, with a value for each wording and key entry."""
+    axes: tuple[Array, ...] = ()
+    """Extra axes for the metric, each with a value for every wording and then every key entry."""
 
 
 def closest_entries(texts: Texts) -> Array:
@@ -59,24 +62,40 @@ def key_features(texts: Texts, inference: Inference, report: Report | None = Non
 def consult_key(texts: Texts, inference: Inference, regression: Regression, report: Report | None) -> KeyEvidence:
     """Without a key, every wording stands at even odds."""
     if not texts.key or not texts.size:
-        no_doubt = np.zeros(texts.size, bool)
-        return KeyEvidence(np.full(texts.size, 0.5), no_doubt, no_doubt, None)
-    features = key_features(texts, inference, report)
-    p_pass = expit(regression.log_odds(features))
-    entries = closest_entries(texts)
-    verbatim = np.isin(texts.spoken[: texts.size], texts.spoken[texts.size :])
+        return KeyEvidence(np.full(texts.size, 0.5), np.zeros(texts.size, bool))
+    features, entries = key_features(texts, inference, report), closest_entries(texts)
+    entails, entailed, contradicts, contradicted = (
+        expit(features[name]) for name in ("entails", "entailed", "contradicts", "contradicted")
+    )
+    familiarity = np.minimum(1, FAMILIAR_KEY_TERMS / np.exp(texts.log_length[entries]))
+    p_pass = expit(regression.log_odds(features) * familiarity)
+    # The training answers seldom use the key's words to say its opposite, so the regression overrates shared words.
+    p_pass *= 1 - features["recall"] * (contradicts + contradicted) / 2
     suspect = np.array([_is_suspect(texts, row, entry) for row, entry in enumerate(entries)])
-    p_pass = np.where(verbatim, VERBATIM, p_pass)
-    axis = AXIS * np.append(p_pass, [VERBATIM] * len(texts.key))
-    return KeyEvidence(p_pass, suspect & ~verbatim, np.zeros(texts.size, bool), axis)
+    suspect |= np.maximum(contradicts, contradicted) > 0.5
+
+    key = set(texts.spoken[texts.size :])
+    verbatim = np.array([text in key for text in texts.spoken[: texts.size]])
+    p_pass[verbatim], suspect[verbatim] = VERBATIM, False
+
+    def axis(length: float, values: Array, of_key: float) -> Array:
+        return length * np.append(values, [of_key] * len(texts.key)).astype(np.float32)
+
+    relations = ((entails, 1), (entailed, 1), (contradicts, 0))
+    return KeyEvidence(
+        p_pass, suspect, (axis(PASS_AXIS, p_pass, VERBATIM), *(axis(ENTAILMENT_AXIS, *one) for one in relations))
+    )
 
 
 def _coverage(texts: Texts, of: int, by: int) -> float:
     """The share of one text's terms that the other has too."""
     terms = sorted(set(texts.terms[of]))
     weights = [QUESTION_WORD_WEIGHT if term in texts.prompt_terms else 1 for term in terms]
-    alike = process.cdist(terms, list(set(texts.terms[by])), scorer=fuzz.ratio, score_cutoff=SPELLING).max(axis=1)
-    return float(np.average(alike / 100, weights=weights))
+    others = list(set(texts.terms[by]))
+    alike = process.cdist(terms, others, scorer=fuzz.ratio, score_cutoff=SPELLING) / 100
+    # 100 is no misspelling of 1000, nor "independent" of "dependent".
+    starts = [[term[:2] if term.isalpha() else term for term in some] for some in (terms, others)]
+    return float(np.average((alike * np.equal.outer(*starts)).max(axis=1), weights=weights))
 
 
 def _is_suspect(texts: Texts, row: int, entry: int) -> bool:

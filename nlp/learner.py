@@ -14,10 +14,10 @@ from nlp.arrays import Array
 from nlp.metric import Metric, blocks
 
 # The kernel's variances: how far the key may be off for a wording and its neighbours, and for the whole question.
-LOCAL_VARIANCE = 8.0
-SHARED_VARIANCE = 1.0
+LOCAL_VARIANCE = 30.0
+SHARED_VARIANCE = 2.0
 # The distance over which a grade's influence falls to 1/e.
-REACH = 6.0
+REACH = 12.0
 _ROUNDS = 20
 
 

@@ -32,14 +32,14 @@ def differences(texts: Texts, rows: Array, columns: Array) -> dict[str, Array]:
 class Metric:
     texts: Texts
     regression: Regression
-    verdicts: Array | None = None
-    """An extra axis, one value for each text, that keeps answers apart when the key tells them apart."""
+    axes: tuple[Array, ...] = ()
+    """Extra axes, with one value for each text, that keep answers apart when the key tells them apart."""
 
     def distances(self, rows: Array, columns: Array) -> Array:
         """Return (rows, columns) squared distances, in log-odds lost against an identical pair."""
         distances = self.regression.intercept - self.regression.log_odds(differences(self.texts, rows, columns))
-        if self.verdicts is not None:
-            distances += _squared_gaps(self.verdicts, rows, columns)
+        for axis in self.axes:
+            distances += _squared_gaps(axis, rows, columns)
         return np.maximum(distances, 0)
 
     def similarity(self, distances: Array) -> Array:

@@ -21,7 +21,7 @@ class Options:
     pipeline: Pipeline = "groups"
     pass_threshold: float = 0.6
     """A teacher's score at or above this is a pass."""
-    fail_below: float = 0.1
+    fail_below: float = 0.05
     """Suggest a fail when `p_pass` is at or below this."""
     pass_above: float = 0.9
     """Suggest a pass when `p_pass` is at or above this."""

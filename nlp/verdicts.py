@@ -34,8 +34,8 @@ def judge(tally: Tally, metric: Metric, evidence: KeyEvidence, options: Options)
     learner = Learner(metric, evidence.p_pass).fit(examples, share[examples] > 0.5)
     p_pass = np.where(tally.graded, share, learner.predict())
 
-    passes = (p_pass >= options.pass_above) & ~(evidence.doubt_pass & (tally.graded == 0))
-    fails = (p_pass <= options.fail_below) & ~(evidence.doubt_fail & (tally.graded == 0))
+    passes = (p_pass >= options.pass_above) & ~(evidence.suspect & (tally.graded == 0))
+    fails = p_pass <= options.fail_below
     candidates = commonest(ungraded, tally.counts)
     asked = learner.most_informative(candidates, tally.counts[candidates], ASKED)
     return Verdicts(

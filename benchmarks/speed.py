@@ -1,0 +1,93 @@
+"""Time the engine on one thread, in processor seconds: python -m benchmarks.speed DATA [--baseline PYTHON]"""
+
+import json
+import resource
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import click
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks import corpora
+from benchmarks.corpora import Graded
+from nlp import Answer, Engine
+from nlp.inference import Inference
+from nlp.models import ENCODER, ENTAILMENT
+
+T = TypeVar("T")
+
+
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    start = time.process_time()
+    return work(), time.process_time() - start
+
+
+def against_baseline(graded: Graded, python: Path) -> None:
+    """Both sides get the same distinct texts and pairs, sorted by length so that the baseline pads little."""
+    texts = sorted(set(graded.texts[:200]), key=lambda text: (len(text), text))
+    pairs = [(text, graded.question.key[0]) for text in texts]
+    job = {"encoder": asdict(ENCODER), "entailment": asdict(ENTAILMENT), "texts": texts, "pairs": pairs}
+    script = Path(__file__).with_name("baseline.py")
+    theirs = json.loads(subprocess.check_output([python, script], input=json.dumps(job), text=True))
+
+    inference = Inference(None, None, 1)
+    inference.embed(texts[:1]), inference.entail(pairs[:1])
+    vectors, encoding = timed(lambda: inference.embed(texts))
+    probabilities, entailing = timed(lambda: inference.entail(pairs))
+    cosine = (vectors * theirs["vectors"]).sum(axis=1).min()
+    agreement = (probabilities.argmax(axis=1) == np.argmax(theirs["probabilities"], axis=1)).mean()
+    ratios = np.divide(theirs["seconds"], [encoding, entailing])
+    click.echo(f"Encoder: {len(texts) / encoding:.0f} texts/s, {ratios[0]:.1f}x, lowest cosine {cosine:.4f}")
+    click.echo(f"Entailment: {len(pairs) / entailing:.0f} pairs/s, {ratios[1]:.1f}x, same label {agreement:.1%}")
+
+
+def one_question(graded: Graded) -> None:
+    answers = [Answer(text) for text in graded.texts]
+    for name, question in (("no key", replace(graded.question, key=())), ("with a key", graded.question)):
+        with tempfile.TemporaryDirectory() as scratch:
+            analyse = partial(Engine(cache_dir=Path(scratch), threads=1).analyse, question)
+            analyse([Answer("load the models")])
+            first, again = (timed(partial(analyse, answers))[1] for _ in range(2))
+        click.echo(f"{len(answers)} answers, {name}: {first:.1f} s, then {again:.2f} s from the cache")
+
+
+def large_classes(graded: Graded) -> None:
+    """Made-up classes, 40% distinct, by joining the halves of two real answers. No key: entailment is linear."""
+    engine, rng = Engine(threads=1), np.random.default_rng(0)
+    words = [text.split() for text in graded.texts]
+    for size in (10_000, 100_000):
+        distinct: dict[str, None] = {}
+        while len(distinct) < 0.4 * size:
+            first, second = (words[index] for index in rng.integers(len(words), size=2))
+            distinct[" ".join(first[: len(first) // 2 + 1] + second[len(second) // 2 :])] = None
+        texts = list(distinct)
+        answers = [Answer(texts[index % len(texts)]) for index in range(size)]
+        _, seconds = timed(partial(engine.analyse, replace(graded.question, key=()), answers))
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20  # Linux counts in KiB.
+        click.echo(f"{size} answers: {seconds:.0f} s, peak memory {peak:.1f} GB")
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--baseline", type=click.Path(path_type=Path), help="A Python that has sentence-transformers.")
+@click.option("--large", is_flag=True, help="Time only classes of 10,000 and 100,000.")
+def main(data: Path, baseline: Path | None, large: bool) -> None:
+    graded = next(graded for graded in corpora.powergrading(data) if graded.name == "3")
+    with threadpool_limits(1):
+        if large:
+            large_classes(graded)
+            return
+        if baseline:
+            against_baseline(graded, baseline)
+        one_question(graded)
+
+
+if __name__ == "__main__":
+    main()
