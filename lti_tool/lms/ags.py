@@ -28,6 +28,11 @@ class AgsGradebook:
         self._connection = connection
         self._column = urlsplit(column_url)
 
+    @staticmethod
+    def column_maximum(points: float) -> float:
+        """The maximum to ask for when adding an activity worth that much. The LMS rescales scores to it."""
+        return points
+
     def read(self, user_id: str) -> Grade:
         result = self._result(user_id) or {}
         points = result.get("resultScore")

@@ -46,7 +46,7 @@ def test_with_storage_but_no_cookie_the_tab_remembers_the_visit(make_campus, tmp
     campus = make_campus()
     link, _ = campus.activity()
     campus.answer(link, "Sydney")
-    with chromium(tmp_path, preferences={}) as context:
+    with chromium(tmp_path, {"profile": {"cookie_controls_mode": 0}}) as context:
         tool = open_link(context, campus, campus.course, link, "t1")
         expect(tool.get_by_text("0 of 1 graded")).to_be_visible()
         context.clear_cookies()

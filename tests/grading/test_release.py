@@ -60,7 +60,9 @@ def test_several_questions_send_the_total_and_feedback_per_question(world):
     teacher.grade({"Sydney": "Città"})
     teacher.grade({"Berna": "Corretta"}, question=2)
     release(world, teacher)
-    assert cell(link, "s1") == (2, ["Domanda 1 (0,5/2): È la più grande.\nDomanda 2 (1,5/1,5)"])
+    # Moodle has no column out of 3.5.
+    points = {"canvas": 2, "moodle": 57.14286}[world.flavour]
+    assert cell(link, "s1") == (points, ["Domanda 1 (0,5/2): È la più grande.\nDomanda 2 (1,5/1,5)"])
     assert cell(link, "s2") == (None, [])
 
 

@@ -9,6 +9,11 @@ from lti_tool.messages import N_
 
 
 class MoodleAgs(AgsGradebook):
+    @staticmethod
+    def column_maximum(points: float) -> float:
+        # Moodle's activity form takes only whole numbers, by default up to 100.
+        return points if points.is_integer() and points <= 100 else 100
+
     def shows(self, found: Grade, grade: Grade) -> bool:
         # To PHP the comment "0" is empty, so Moodle drops it.
         return found.same_points(grade) and (found.same_comment(grade) or (grade.comment, found.comment) == ("0", ""))

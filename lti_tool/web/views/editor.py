@@ -7,6 +7,7 @@ from lti_tool.db.activities import Activity
 from lti_tool.grading import activities
 from lti_tool.grading.activities import Draft, QuestionDraft
 from lti_tool.lms.deep_link import link_reply
+from lti_tool.lms.families import ags_for
 from lti_tool.messages import UserError
 from lti_tool.translations import LANGUAGES
 from lti_tool.web import context
@@ -69,7 +70,7 @@ def save() -> ResponseReturnValue:
             tool.settings.launch_url,
             activity.uuid,
             activity.title,
-            activity.points,
+            ags_for(visit.course.platform.family).column_maximum(activity.points),
         )
     except UserError as error:
         refuse(error)
