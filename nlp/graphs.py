@@ -49,7 +49,9 @@ class _Graph:
     def product(self, x: str, name: str) -> str:
         matrix = self.weight(f"{name}.weight")
         matrix = (matrix.reshape(-1, len(_ROTATION)) @ _ROTATION).reshape(matrix.shape)
-        scales = np.abs(matrix).max(axis=1) / np.float32(127)
+        # x86 processors without VNNI add neighbouring products in 16 bits, so two weights together must fit a byte too.
+        pairs = matrix[:, 0::2] + matrix[:, 1::2]
+        scales = np.abs(np.hstack([matrix, pairs])).max(axis=1) / np.float32(127)
         levels = np.rint(matrix.T / scales).astype(np.int8)
         rounded, peak = self._round(x)
         return self.op("Mul", self.op("MatMulIntegerToFloat", rounded, levels, _STEP, scales, _ZERO), peak)
