@@ -51,8 +51,8 @@ def make_world(tmp_path_factory, redis_url, databases, shared_engine, monkeypatc
         folder = tmp_path_factory.mktemp("world")
         world = World(flavour, data_dir=folder, redis_url=redis_url, database_url=databases.new(), **settings)
         worlds.append(world)
-        monkeypatch.setattr("workers.jobs.tool", lambda: world.tool)
-        monkeypatch.setattr("workers.jobs.engine", lambda: shared_engine)
+        monkeypatch.setattr("workers.shared.tool", lambda: world.tool)
+        monkeypatch.setattr("workers.shared.engine", lambda: shared_engine)
         return world
 
     yield make

@@ -10,9 +10,10 @@ from rq import SimpleWorker
 from sqlalchemy.exc import OperationalError
 
 from lti_tool.grading import tasks, uploads, visits
+from lti_tool.grading.kinds import MODELS
 from lti_tool.grading.tool import Tool
 from lti_tool.logs import configure_logging
-from workers import jobs
+from workers import shared
 
 log = logging.getLogger("workers")
 
@@ -40,10 +41,10 @@ def keep_house(tool: Tool) -> None:
 
 def main(names: list[str]) -> None:
     configure_logging()
-    tool = jobs.tool()
+    tool = shared.tool()
     threading.Thread(target=keep_house, args=(tool,), daemon=True).start()
-    if tasks.MODELS in names:
-        jobs.engine()
+    if MODELS in names:
+        shared.engine()
     redis = Redis.from_url(tool.settings.queue_url)
     # SimpleWorker does not fork, which is what keeps the models loaded.
     queues = [tasks.queue(name, redis) for name in names]

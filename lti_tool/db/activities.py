@@ -1,5 +1,6 @@
 """Activities, their questions, and each question's marks."""
 
+from hashlib import blake2s
 from typing import Any
 from uuid import uuid4
 
@@ -7,7 +8,7 @@ from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from lti_tool.db.base import PERSONAL, Row
-from lti_tool.db.courses import Course
+from lti_tool.db.courses import Course, Person
 
 
 class Activity(Row):
@@ -22,6 +23,10 @@ class Activity(Row):
     title: Mapped[str]
     pipeline: Mapped[str] = mapped_column(default="groups")
     column_url: Mapped[str | None]
+    #: Its answers come from an assignment or quiz in the LMS, so students do not answer in the tool.
+    pulled: Mapped[bool] = mapped_column(default=False)
+    #: The LMS hides who wrote what, and so does every page and file here.
+    anonymous: Mapped[bool] = mapped_column(default=False)
     #: Counts changes to the questions, so that a form made from older ones can be refused.
     revision: Mapped[int] = mapped_column(default=0)
 
@@ -29,6 +34,14 @@ class Activity(Row):
     questions: Mapped[list["Question"]] = relationship(
         back_populates="activity", order_by="Question.position", cascade="all, delete-orphan"
     )
+
+    def name_of(self, person: Person) -> str:
+        """What staff may call a student. The code is the same on every page, and differs between activities."""
+        if not self.anonymous:
+            return person.label
+        # Keyed on what no teacher sees, so that it cannot be worked out from the roster.
+        secret = f"{self.uuid} {self.created_at.isoformat()} {person.id}"
+        return "#" + blake2s(secret.encode(), digest_size=4).hexdigest()
 
     @property
     def points(self) -> float:
@@ -43,6 +56,8 @@ class Question(Row):
     prompt: Mapped[str]
     key: Mapped[list[str]] = mapped_column(default=list)
     points: Mapped[float]
+    #: The settings in which this question differs from its course.
+    preferences: Mapped[dict[str, Any]] = mapped_column(default=dict)
     #: On a copy, the question whose key and marks it has yet to receive.
     copied_from_id: Mapped[int | None] = mapped_column(ForeignKey("question.id", ondelete="SET NULL"))
     #: The engine's description of each cluster. It quotes answers.

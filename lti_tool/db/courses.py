@@ -17,8 +17,10 @@ class Course(Row):
     platform_id: Mapped[int] = mapped_column(ForeignKey("platform.id"))
     lms_id: Mapped[str]
     title: Mapped[str] = mapped_column(default="")
+    #: Of the answers, and of the feedback that a release composes.
     language: Mapped[str] = mapped_column(default="en")
-    pass_threshold: Mapped[float] = mapped_column(default=0.6)
+    #: The course's other settings, where they differ from the defaults in `grading.preferences`.
+    preferences: Mapped[dict[str, Any]] = mapped_column(default=dict)
     roster_url: Mapped[str | None]
     columns_url: Mapped[str | None]
 
@@ -42,10 +44,21 @@ class Person(Row):
     role: Mapped[str | None]
     #: Whether the roster, or a later launch, lists this person as a student.
     enrolled: Mapped[bool] = mapped_column(default=False)
+    #: Staff whom the LMS limits to a section or group see only the students listed in `Reach`.
+    limited: Mapped[bool] = mapped_column(default=False)
 
     @property
     def label(self) -> str:
         return self.name or self.email or self.lms_id
+
+
+class Reach(Base):
+    """A student whom a limited member of staff may see and grade."""
+
+    __tablename__ = "reach"
+
+    staff_id: Mapped[int] = mapped_column(ForeignKey("person.id"), primary_key=True)
+    student_id: Mapped[int] = mapped_column(ForeignKey("person.id"), primary_key=True)
 
 
 class Visit(Base):

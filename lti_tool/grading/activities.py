@@ -13,7 +13,7 @@ from lti_tool.db.database import lock
 from lti_tool.grading import forms, marks, tasks
 from lti_tool.messages import N_, UserError
 from lti_tool.translations import LANGUAGES, number
-from nlp.types import Pipeline
+from nlp.types import Options, Pipeline
 
 MOST_QUESTIONS = 50
 MOST_KEY_ENTRIES = 50
@@ -41,8 +41,12 @@ class Draft:
     revision: int = 0
 
 
+def _pass_threshold(course: Course) -> float:
+    return float(course.preferences.get("pass_threshold", Options.pass_threshold))
+
+
 def draft_of(course: Course, activity: Activity | None, locale: str) -> Draft:
-    draft = Draft("", "groups", course.language, number(course.pass_threshold * 100, locale))
+    draft = Draft("", "groups", course.language, number(_pass_threshold(course) * 100, locale))
     if activity:
         draft.title, draft.pipeline, draft.revision = activity.title, activity.pipeline, activity.revision
         draft.questions = [
@@ -114,8 +118,8 @@ def key_of(text: str) -> list[str]:
 
 
 def _set_course(db: Session, course: Course, language: str, pass_threshold: float) -> None:
-    if (course.language, course.pass_threshold) != (language, pass_threshold):
-        course.language, course.pass_threshold = language, pass_threshold
+    if (course.language, _pass_threshold(course)) != (language, pass_threshold):
+        course.language, course.preferences = language, course.preferences | {"pass_threshold": pass_threshold}
         for question in db.scalars(select(Question).join(Question.activity).filter_by(course_id=course.id)).all():
             if has_answers(db, question):
                 tasks.request(db, tasks.Kind.ANALYSE, question.id)

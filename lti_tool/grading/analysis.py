@@ -1,7 +1,7 @@
 """Having the engine look at a question's answers. It sees texts and scores, and never who wrote them."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
@@ -11,7 +11,7 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.database import lock
 from lti_tool.db.decisions import Scope
 from lti_tool.files.limits import MAX_ANSWER_CHARS
-from lti_tool.grading import tasks
+from lti_tool.grading import preferences, tasks
 from lti_tool.grading.runs import Run
 from nlp import types
 
@@ -34,7 +34,7 @@ def regroup(db: Session, question: Question) -> None:
 def analyse(run: Run, engine: "Engine") -> None:
     db = run.db
     question = db.get_one(Question, run.subject_id)
-    course, asked = question.activity.course, question.regroups_asked
+    asked = question.regroups_asked
     columns = select(Answer.id, Answer.text, Answer.mark_id, Answer.scope, Answer.cluster, Answer.subcluster)
     rows = db.execute(columns.filter_by(question_id=question.id, current=True).order_by(Answer.id)).all()
     readable = [row for row in rows if len(row.text) <= MAX_ANSWER_CHARS]
@@ -44,7 +44,7 @@ def analyse(run: Run, engine: "Engine") -> None:
     db.commit()
 
     analysis = engine.analyse(
-        types.Question(question.prompt, tuple(question.key), cast(types.Language, course.language)),
+        preferences.question_of(question),
         [
             types.Answer(
                 row.text,
@@ -54,7 +54,7 @@ def analyse(run: Run, engine: "Engine") -> None:
             )
             for row in readable
         ],
-        types.Options(pipeline=cast(types.Pipeline, question.activity.pipeline), pass_threshold=course.pass_threshold),
+        preferences.options_of(question),
         run.progress,
     )
 

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.decisions import Scope
+from lti_tool.grading.preferences import options_of
 
 K = TypeVar("K")
 #: The group of answers that the engine has not placed, yet or at all.
@@ -91,7 +92,7 @@ class Board:
         query = select(*(getattr(Answer, name) for name in Entry._fields))
         rows = db.connection().execute(query.filter_by(question_id=question.id, current=True).order_by(Answer.id))
         self.all = Group("", None, list(map(Entry._make, rows)))
-        arrange = _clusters if question.activity.pipeline == "groups" else _bands
+        arrange = _clusters if options_of(question).pipeline == "groups" else _bands
         self.groups = list(arrange(question, self.all.entries))
 
     def find(self, key: str) -> Group | None:

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 
 from lti_tool.db.platforms import ToolKey
-from lti_tool.grading.tasks import LMS, MODELS
+from lti_tool.grading.kinds import LMS, MODELS
 from lti_tool.grading.tool import Tool
 
 

@@ -6,7 +6,6 @@ finds whatever Redis or a worker has lost.
 
 import logging
 from datetime import timedelta
-from enum import StrEnum
 from uuid import uuid4
 
 from redis import Redis, RedisError
@@ -17,25 +16,18 @@ from sqlalchemy.orm import Session
 from lti_tool.db.base import now
 from lti_tool.db.database import changed, get_or_create, lock
 from lti_tool.db.tasks import Task, TaskState
+from lti_tool.grading.kinds import LMS, MODELS, Kind, queue_of
 from lti_tool.grading.tool import Tool
 from lti_tool.messages import N_, UserError
 
+__all__ = ["Kind", "commit", "dispatch", "find", "queue", "request", "sweep"]
+
 log = logging.getLogger(__name__)
 
-#: Model work has a queue to itself, so that grouping a large class holds up no release.
-MODELS, LMS = "models", "lms"
 #: A task that has taken down this many workers in a row is not given another.
 MOST_CRASHES = 5
 #: Time for a worker to claim a job that it has taken from Redis.
 CLAIM_TIME = timedelta(seconds=5)
-
-
-class Kind(StrEnum):
-    """Each is a function of that name in `workers.jobs`."""
-
-    ANALYSE = "analyse"  # a question
-    ROSTER = "roster"  # a course
-    DELIVER = "deliver"  # an activity
 
 
 def queue(name: str, redis: Redis) -> Queue:
@@ -78,8 +70,14 @@ def dispatch(tool: Tool, db: Session) -> None:
         if ours:
             try:
                 # No time-out: a large class takes as long as it takes, and `sweep` notices a dead worker.
-                queue(MODELS if kind == Kind.ANALYSE else LMS, tool.redis).enqueue(
-                    f"workers.jobs.{kind}", task_id, job_id, job_id=job_id, job_timeout=-1, result_ttl=0, failure_ttl=60
+                queue(queue_of(kind), tool.redis).enqueue(
+                    f"workers.{queue_of(kind)}_jobs.{kind}",
+                    task_id,
+                    job_id,
+                    job_id=job_id,
+                    job_timeout=-1,
+                    result_ttl=0,
+                    failure_ttl=60,
                 )
             except RedisError:
                 log.warning("Redis is not answering. The work stays in the database until it is.")
@@ -99,7 +97,7 @@ def sweep(tool: Tool) -> None:
                     changed(db, untouched.values(job_id=None))
             elif silence > lease:
                 lost = untouched.values(state=TaskState.QUEUED, job_id=None, again=False, setbacks=task.setbacks + 1)
-                if task.kind == Kind.ANALYSE and task.setbacks + 1 >= MOST_CRASHES:
+                if queue_of(task.kind) == MODELS and task.setbacks + 1 >= MOST_CRASHES:
                     cause = UserError(N_("The worker keeps stopping on this job. The server may be short of memory."))
                     lost = lost.values(state=TaskState.FAILED, cause=cause.message)
                 changed(db, lost)

@@ -1,5 +1,8 @@
 """Assembling the web application."""
 
+from importlib import import_module
+from pkgutil import iter_modules
+
 from flask import Flask, Response, g, request
 
 from lti_tool.files.limits import MAX_FILE_BYTES, MEGABYTE
@@ -7,11 +10,10 @@ from lti_tool.grading.platforms import registration_of
 from lti_tool.grading.tool import Tool
 from lti_tool.logs import configure_logging
 from lti_tool.settings import Settings
-from lti_tool.web import access, context
+from lti_tool.web import access, context, views
 from lti_tool.web.errors import handle_errors
 from lti_tool.web.ids import IdConverter
 from lti_tool.web.language import speak
-from lti_tool.web.views import editor, grading, home, lti, release, status, student, upload
 
 
 def create_app(tool: Tool | None = None) -> Flask:
@@ -28,10 +30,9 @@ def create_app(tool: Tool | None = None) -> Flask:
     app.before_request(access.guard)
     app.after_request(_protect)
     app.teardown_appcontext(context.close_db)
-    for public in (lti, status):
-        app.register_blueprint(public.pages)
-    for private in (home, editor, student, upload, grading, release):
-        app.register_blueprint(private.pages, url_prefix=access.PREFIX)
+    for module in iter_modules(views.__path__):
+        pages = import_module(f"{views.__name__}.{module.name}").pages
+        app.register_blueprint(pages, url_prefix=access.PREFIX if pages.url_prefix is None else pages.url_prefix)
     return app
 
 

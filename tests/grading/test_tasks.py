@@ -6,7 +6,7 @@ from sqlalchemy import select, update
 
 from lti_tool.db.base import now
 from lti_tool.db.tasks import Task, TaskState
-from lti_tool.grading import tasks
+from lti_tool.grading import kinds, tasks
 from lti_tool.grading.runs import perform
 from nlp.engine import Engine
 
@@ -36,7 +36,7 @@ def fall_silent(world, **values):
 
 def test_a_job_carries_only_ids_in_json(moodle):
     answered(moodle)
-    (job,) = tasks.queue(tasks.MODELS, moodle.tool.redis).jobs
+    (job,) = tasks.queue(kinds.MODELS, moodle.tool.redis).jobs
     assert (list(job.args), job.kwargs) == ([1, job.id], {})
 
 
@@ -55,7 +55,7 @@ def test_a_long_queue_is_not_taken_for_lost_work(moodle):
     answered(moodle)
     fall_silent(moodle)
     tasks.sweep(moodle.tool)
-    assert tasks.queue(tasks.MODELS, moodle.tool.redis).count == 1
+    assert tasks.queue(kinds.MODELS, moodle.tool.redis).count == 1
 
 
 def test_a_dead_workers_task_is_run_again_but_not_for_ever(moodle):
@@ -101,7 +101,7 @@ def test_a_failed_job_shows_its_cause_and_a_retry(moodle, monkeypatch, tmp_path)
     teacher = answered(moodle)
     (tmp_path / "file").touch()
     with monkeypatch.context() as patch:
-        patch.setattr("workers.jobs.engine", lambda: Engine(tmp_path / "file" / "models"))
+        patch.setattr("workers.shared.engine", lambda: Engine(tmp_path / "file" / "models"))
         moodle.work()
     form = teacher.get(teacher.question()).one("#task form")
     assert "models cannot be loaded" in form.get_text()

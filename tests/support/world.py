@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 
 from lti_tool.db.base import now
 from lti_tool.db.tasks import Task, TaskState
-from lti_tool.grading import platforms, tasks
+from lti_tool.grading import kinds, platforms, tasks
 from lti_tool.grading.tool import Tool
 from lti_tool.lms.registration import Registration
 from lti_tool.sandbox import PracticeLms
@@ -107,7 +107,7 @@ class World(Campus):
             db.execute(update(Task).filter_by(state=TaskState.QUEUED).values(due_at=now()))
             db.commit()
             tasks.dispatch(self.tool, db)
-        queues = [tasks.queue(name, self.tool.redis) for name in (tasks.LMS, tasks.MODELS)]
+        queues = [tasks.queue(name, self.tool.redis) for name in (kinds.LMS, kinds.MODELS)]
         worker = _Worker(queues, connection=self.tool.redis, serializer="json")
         worker.work(burst=True, logging_level="ERROR")
         return queued is not None

@@ -1,1 +1,1 @@
-"""One module per page or small family of pages."""
+"""One blueprint, `pages`, per module. It lives inside a visit unless it names a prefix of its own."""

@@ -7,7 +7,7 @@ from lti_tool.grading.health import health
 from lti_tool.web import context
 from lti_tool.web.access import ANYONE, open_to
 
-pages = Blueprint("status", __name__)
+pages = Blueprint("status", __name__, url_prefix="")
 
 
 @pages.get("/")
