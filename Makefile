@@ -27,6 +27,7 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --constraint constraints.txt --editable .
+	@$(BIN)/python -m compileall -q lti_tool nlp workers
 	@touch $@
 
 .venv/installed-dev: .venv/installed
