@@ -1,11 +1,12 @@
 """The teacher's side of a release: the preview, releasing, and what to do about a delivery that did not arrive."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from hashlib import blake2s
 from typing import Any
 
-from sqlalchemy import Select, func, insert, select, update
+from sqlalchemy import ColumnElement, Select, func, insert, select, true, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Mark
@@ -15,6 +16,7 @@ from lti_tool.db.database import batches, lock
 from lti_tool.db.decisions import Scope
 from lti_tool.db.releases import Delivery, DeliveryState, Release
 from lti_tool.grading import tasks
+from lti_tool.grading.reach import within
 from lti_tool.messages import N_, UserError
 from lti_tool.translations import catalogue, number
 
@@ -45,23 +47,25 @@ class Preview:
         return blake2s(repr(sorted(self.ready.items())).encode(), digest_size=8).hexdigest()
 
 
-def latest_deliveries(activity: Activity) -> Select[Delivery]:
-    """Each student's newest delivery, which is the one that counts."""
+def latest_deliveries(activity: Activity, staff: Person | None = None) -> Select[Delivery]:
+    """Each student's newest delivery, which is the one that counts. With `staff`, those within her reach."""
     newest = select(func.max(Delivery.id)).filter_by(activity_id=activity.id).group_by(Delivery.person_id)
-    return select(Delivery).where(Delivery.id.in_(newest))
+    return select(Delivery).where(Delivery.id.in_(newest), _hers(staff))
 
 
-def states(db: Session, activity: Activity) -> dict[str, int]:
-    counted = latest_deliveries(activity).with_only_columns(Delivery.state, func.count()).group_by(Delivery.state)
-    return dict(db.execute(counted).all())
+def states(db: Session, activity: Activity, staff: Person | None = None) -> dict[str, int]:
+    counted = latest_deliveries(activity, staff).with_only_columns(Delivery.state, func.count())
+    return dict(db.execute(counted.group_by(Delivery.state)).all())
 
 
-def preview(db: Session, activity: Activity, *, missing_as_zero: bool = False) -> Preview:
+def preview(db: Session, activity: Activity, staff: Person | None = None, *, missing_as_zero: bool = False) -> Preview:
     marks = {mark.id: mark for question in activity.questions for mark in question.marks}
     graded: defaultdict[int, dict[int, tuple[int | None, bool]]] = defaultdict(dict)
     current = select(Answer.person_id, Answer.question_id, Answer.mark_id, Answer.scope).where(
         Answer.current, Answer.question_id.in_([question.id for question in activity.questions])
     )
+    if staff:
+        current = current.where(within(staff, Answer.person_id))
     for person_id, question_id, mark_id, scope in db.execute(current):
         graded[person_id][question_id] = mark_id, scope == Scope.SUGGESTIONS
     columns = (Delivery.person_id, Delivery.points, Delivery.maximum, Delivery.comment, Delivery.parts)
@@ -88,36 +92,55 @@ def preview(db: Session, activity: Activity, *, missing_as_zero: bool = False) -
 def release(db: Session, activity: Activity, author: Person, seal: str, *, missing_as_zero: bool = False) -> None:
     """Send what the preview with this seal showed."""
     lock(db, activity)
-    shown = preview(db, activity, missing_as_zero=missing_as_zero)
+    shown = preview(db, activity, author, missing_as_zero=missing_as_zero)
     if not shown.ready:
         return
     if shown.seal != seal:
         raise UserError(N_("Grades changed since this preview was made. Check it again, then release."))
+    _freeze(db, activity, author, shown.ready)
+
+
+def release_for(db: Session, activity: Activity, author: Person, person_ids: Iterable[int]) -> int:
+    """Release these students' complete grades, where they are new or changed. Returns how many there were."""
+    lock(db, activity)
+    ready = preview(db, activity, author).ready
+    chosen = {person_id: ready[person_id] for person_id in person_ids if person_id in ready}
+    if chosen:
+        _freeze(db, activity, author, chosen)
+    return len(chosen)
+
+
+def _freeze(db: Session, activity: Activity, author: Person, totals: dict[int, Total]) -> None:
     record = Release(activity_id=activity.id, author_id=author.id)
     db.add(record)
     db.flush()
     unsettled = update(Delivery).where(Delivery.activity_id == activity.id, Delivery.state.in_(UNSETTLED))
-    for people in batches(list(shown.ready)):
+    for people in batches(list(totals)):
         db.execute(unsettled.where(Delivery.person_id.in_(people)).values(state=DeliveryState.REPLACED))
     shared = {"release_id": record.id, "activity_id": activity.id}
-    db.execute(insert(Delivery), [shared | {"person_id": p} | vars(total) for p, total in sorted(shown.ready.items())])
+    db.execute(insert(Delivery), [shared | {"person_id": p} | vars(total) for p, total in sorted(totals.items())])
     tasks.request(db, tasks.Kind.DELIVER, activity.id)
 
 
-def retry(db: Session, activity: Activity, delivery_id: int | None = None) -> None:
+def retry(db: Session, activity: Activity, staff: Person, delivery_id: int | None = None) -> None:
     """Try one failed delivery again, or all of them."""
-    failed = update(Delivery).filter_by(activity_id=activity.id, state=DeliveryState.FAILED)
+    failed = update(Delivery).filter_by(activity_id=activity.id, state=DeliveryState.FAILED).where(_hers(staff))
     chosen = failed if delivery_id is None else failed.filter_by(id=delivery_id)
     db.execute(chosen.values(state=DeliveryState.WAITING, attempts=0, cause=None))
     tasks.request(db, tasks.Kind.DELIVER, activity.id)
 
 
-def resolve(db: Session, activity: Activity, delivery_id: int | None, *, overwrite: bool) -> None:
+def resolve(db: Session, activity: Activity, staff: Person, delivery_id: int | None, *, overwrite: bool) -> None:
     """Settle a conflict: replace the grade that was found in the LMS, or keep it."""
     conflict = update(Delivery).filter_by(id=delivery_id, activity_id=activity.id, state=DeliveryState.CONFLICT)
-    db.execute(conflict.values(state=DeliveryState.WAITING if overwrite else DeliveryState.KEPT, overwrite=overwrite))
+    state = DeliveryState.WAITING if overwrite else DeliveryState.KEPT
+    db.execute(conflict.where(_hers(staff)).values(state=state, overwrite=overwrite))
     if overwrite:
         tasks.request(db, tasks.Kind.DELIVER, activity.id)
+
+
+def _hers(staff: Person | None) -> ColumnElement[bool]:
+    return within(staff, Delivery.person_id) if staff else true()
 
 
 def _same(total: Total, released: Total | None) -> bool:

@@ -24,9 +24,9 @@ _NEEDING_HER_FIRST = case({DeliveryState.CONFLICT: 0, DeliveryState.FAILED: 1}, 
 @open_to(STAFF)
 def preview() -> str:
     db, activity, zero = context.db(), context.activity(), "zero" in request.args
-    shown = releases.preview(db, activity, missing_as_zero=zero)
-    names = select(Person.id, Person.name, Person.email, Person.lms_id).filter_by(course_id=activity.course_id)
-    students = sorted((next(filter(None, labels)), id_) for id_, *labels in db.execute(names) if id_ in shown.ready)
+    shown = releases.preview(db, activity, context.visit().person, missing_as_zero=zero)
+    people = db.scalars(select(Person).filter_by(course_id=activity.course_id))
+    students = sorted((activity.name_of(person), person.id) for person in people if person.id in shown.ready)
     page = Page.asked(len(students))
     rows = [(name, shown.ready[id_]) for name, id_ in students[page.start : page.stop]]
     return render_template("release.html", activity=activity, preview=shown, rows=rows, page=page, zero=zero)
@@ -48,11 +48,11 @@ def release() -> ResponseReturnValue:
 @pages.get("/deliveries")
 @open_to(STAFF)
 def deliveries() -> str:
-    db, activity = context.db(), context.activity()
+    db, activity, staff = context.db(), context.activity(), context.visit().person
     task = tasks.find(db, tasks.Kind.DELIVER, activity.id)
-    states = releases.states(db, activity)
+    states = releases.states(db, activity, staff)
     page = Page.asked(sum(states.values()))
-    ordered = releases.latest_deliveries(activity).order_by(_NEEDING_HER_FIRST, Delivery.person_id)
+    ordered = releases.latest_deliveries(activity, staff).order_by(_NEEDING_HER_FIRST, Delivery.person_id)
     rows = db.scalars(ordered.options(joinedload(Delivery.person)).slice(page.start, page.stop)).all()
     return render_template("deliveries.html", activity=activity, task=task, states=states, rows=rows, page=page)
 
@@ -60,11 +60,11 @@ def deliveries() -> str:
 @pages.post("/deliveries")
 @open_to(STAFF)
 def settle() -> ResponseReturnValue:
-    db, activity = context.db(), context.activity()
+    db, activity, staff = context.db(), context.activity(), context.visit().person
     if "retry" in request.form:
-        releases.retry(db, activity, posted_id("retry"))
+        releases.retry(db, activity, staff, posted_id("retry"))
     else:
         overwrite = "overwrite" in request.form
-        releases.resolve(db, activity, posted_id("overwrite" if overwrite else "keep"), overwrite=overwrite)
+        releases.resolve(db, activity, staff, posted_id("overwrite" if overwrite else "keep"), overwrite=overwrite)
     context.commit()
     return context.go(".deliveries")
