@@ -1,5 +1,6 @@
 """Activities, their questions, and each question's marks."""
 
+from datetime import datetime
 from hashlib import blake2s
 from typing import Any
 from uuid import uuid4
@@ -27,6 +28,9 @@ class Activity(Row):
     pulled: Mapped[bool] = mapped_column(default=False)
     #: The LMS hides who wrote what, and so does every page and file here.
     anonymous: Mapped[bool] = mapped_column(default=False)
+    #: When the tool stops taking answers, and the time zone in which the teacher set that.
+    closes_at: Mapped[datetime | None]
+    time_zone: Mapped[str] = mapped_column(default="UTC")
     #: Counts changes to the questions, so that a form made from older ones can be refused.
     revision: Mapped[int] = mapped_column(default=0)
 
@@ -78,3 +82,11 @@ class Mark(Row):
     name: Mapped[str]
     points: Mapped[float]
     feedback: Mapped[str] = mapped_column(default="")
+    #: Its share of the question's points before rounding, as of the last time that those changed.
+    exact_share: Mapped[float | None]
+
+    def rescale(self, old: float, new: float) -> None:
+        """Follow the question's points from `old` to `new`. Roundings do not add up over several changes."""
+        if self.exact_share is None or round(self.exact_share * old, 2) != self.points:
+            self.exact_share = self.points / old
+        self.points = round(self.exact_share * new, 2)

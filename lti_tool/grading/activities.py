@@ -79,6 +79,8 @@ def save(db: Session, activity: Activity, draft: Draft) -> None:
     drafts = [question for question in draft.questions if question.prompt.strip() or question.key.strip()]
     if not 1 <= len(drafts) <= MOST_QUESTIONS:
         raise UserError(N_("An activity has from 1 to %(most)s questions."), most=MOST_QUESTIONS)
+    if activity.pulled and activity.questions:
+        _check_pulled(activity, drafts)
 
     _set_course(db, activity.course, draft.language, forms.number(draft.pass_percent, 1, 100) / 100)
     activity.title = forms.text(draft.title, 255, missing=N_("Give the activity a title."))
@@ -90,6 +92,8 @@ def save(db: Session, activity: Activity, draft: Draft) -> None:
         prompt = forms.text(entry.prompt, 5000, missing=N_("Each question needs its text."))
         key, points = key_of(entry.key), forms.number(entry.points, 0.01, forms.MOST_POINTS)
         question = left_out.pop(entry.id or 0, None)
+        if question and activity.pulled:
+            points = question.points
         if question is None:
             first_marks = marks.first_marks(points, draft.language)
             activity.questions.append(
@@ -98,8 +102,10 @@ def save(db: Session, activity: Activity, draft: Draft) -> None:
             continue
         if (other_pipeline or (prompt, key) != (question.prompt, question.key)) and has_answers(db, question):
             tasks.request(db, tasks.Kind.ANALYSE, question.id)
-        for mark in question.marks:
-            mark.points = round(mark.points * points / question.points, 2)
+        if points != question.points:
+            lock(db, question)
+            for mark in question.marks:
+                mark.rescale(question.points, points)
         question.position, question.prompt, question.key, question.points = position, prompt, key, points
     for question in left_out.values():
         if has_answers(db, question):
@@ -108,6 +114,13 @@ def save(db: Session, activity: Activity, draft: Draft) -> None:
             )
         activity.questions.remove(question)
     db.flush()
+
+
+def _check_pulled(activity: Activity, drafts: list[QuestionDraft]) -> None:
+    """Grades go back to the LMS's own questions, so these must stay in step with those."""
+    posted = [(entry.id, forms.number(entry.points, 0, forms.MOST_POINTS)) for entry in drafts]
+    if posted != [(question.id, round(question.points, 2)) for question in activity.questions]:
+        raise UserError(N_("These questions and their points come from the LMS. Add, remove or change them there."))
 
 
 def key_of(text: str) -> list[str]:

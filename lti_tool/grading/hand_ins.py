@@ -43,7 +43,9 @@ def work_of(db: Session, visit: Visit, activity: Activity) -> Work:
     deliveries = db.scalars(select(Delivery).filter_by(**mine).order_by(Delivery.id.desc())).all()
     settled = next((d for d in deliveries if d.state in (DeliveryState.SENT, DeliveryState.KEPT)), None)
     closed = None
-    if deliveries:
+    if activity.pulled:
+        closed = N_("You answer these questions in the course's own assignment or quiz, not here.")
+    elif deliveries:
         closed = N_("Your answers have been graded, so they can no longer be changed.")
     elif visit.locks_at and visit.locks_at <= now():
         closed = N_("This activity is closed.")

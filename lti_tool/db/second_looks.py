@@ -1,0 +1,38 @@
+"""Students' requests to have a released grade looked at again."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from lti_tool.db.answers import Answer
+from lti_tool.db.base import PERSONAL, Row
+from lti_tool.db.courses import Person
+
+
+class LookState(StrEnum):
+    OPEN = "open"
+    AGREED = "agreed"
+    DECLINED = "declined"
+
+
+class SecondLook(Row):
+    __tablename__ = "second_look"
+
+    activity_id: Mapped[int] = mapped_column(ForeignKey("activity.id", ondelete="CASCADE"), index=True)
+    person_id: Mapped[int] = mapped_column(ForeignKey("person.id", ondelete="CASCADE"), index=True)
+    answer_id: Mapped[int] = mapped_column(ForeignKey("answer.id", ondelete="CASCADE"), unique=True)
+    reason: Mapped[str] = mapped_column(info=PERSONAL)
+    #: The released points and feedback that the student was looking at.
+    points: Mapped[float] = mapped_column(info=PERSONAL)
+    feedback: Mapped[str] = mapped_column(info=PERSONAL)
+
+    state: Mapped[str] = mapped_column(default=LookState.OPEN)
+    #: The mark that the teacher agreed to, or her reason for declining.
+    mark_id: Mapped[int | None] = mapped_column(ForeignKey("mark.id", ondelete="SET NULL"))
+    note: Mapped[str] = mapped_column(default="", info=PERSONAL)
+    settled_at: Mapped[datetime | None]
+
+    answer: Mapped[Answer] = relationship(lazy="joined")
+    person: Mapped[Person] = relationship()
