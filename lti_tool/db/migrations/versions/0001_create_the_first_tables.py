@@ -82,6 +82,8 @@ def upgrade() -> None:
         sa.Column("column_url", sa.Text(), nullable=True),
         sa.Column("pulled", sa.Boolean(), nullable=False),
         sa.Column("anonymous", sa.Boolean(), nullable=False),
+        sa.Column("closes_at", sa.DateTime(), nullable=True),
+        sa.Column("time_zone", sa.Text(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["course_id"], ["course.id"], name=op.f("fk_activity_course_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_activity")),
@@ -197,6 +199,19 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_visit_person_id"), ["person_id"], unique=False)
 
     op.create_table(
+        "answer_draft",
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("question_id", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["person_id"], ["person.id"], name=op.f("fk_answer_draft_person_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["question_id"], ["question.id"], name=op.f("fk_answer_draft_question_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("person_id", "question_id", name=op.f("pk_answer_draft")),
+    )
+    op.create_table(
         "delivery",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -236,6 +251,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("points", sa.Double(), nullable=False),
         sa.Column("feedback", sa.Text(), nullable=False),
+        sa.Column("exact_share", sa.Double(), nullable=True),
         sa.ForeignKeyConstraint(["question_id"], ["question.id"], name=op.f("fk_mark_question_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_mark")),
     )
@@ -306,6 +322,19 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_decided_answer_answer_id"), ["answer_id"], unique=False)
 
     op.create_table(
+        "example",
+        sa.Column("question_id", sa.Integer(), nullable=False),
+        sa.Column("answer_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["answer_id"], ["answer.id"], name=op.f("fk_example_answer_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["question_id"], ["question.id"], name=op.f("fk_example_question_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("question_id", "answer_id", name=op.f("pk_example")),
+    )
+    with op.batch_alter_table("example", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_example_answer_id"), ["answer_id"], unique=False)
+
+    op.create_table(
         "reversal",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -318,3 +347,34 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("reversal", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_reversal_decision_id"), ["decision_id"], unique=False)
+
+    op.create_table(
+        "second_look",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("activity_id", sa.Integer(), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("answer_id", sa.Integer(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("points", sa.Double(), nullable=False),
+        sa.Column("feedback", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("mark_id", sa.Integer(), nullable=True),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("settled_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["activity_id"], ["activity.id"], name=op.f("fk_second_look_activity_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["answer_id"], ["answer.id"], name=op.f("fk_second_look_answer_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["mark_id"], ["mark.id"], name=op.f("fk_second_look_mark_id"), ondelete="SET NULL"),
+        sa.ForeignKeyConstraint(
+            ["person_id"], ["person.id"], name=op.f("fk_second_look_person_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_second_look")),
+        sa.UniqueConstraint("answer_id", name=op.f("uq_second_look_answer_id")),
+    )
+    with op.batch_alter_table("second_look", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_second_look_activity_id"), ["activity_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_second_look_person_id"), ["person_id"], unique=False)
