@@ -17,7 +17,7 @@ from nlp.languages import RULES
 from nlp.metric import differences
 from nlp.tally import Tally
 from nlp.texts import read_texts
-from nlp.types import Answer, Question
+from nlp.types import Answer, Options, Question
 from nlp.wording import wording_of
 
 Examples = list[tuple[dict[str, Array], Array]]
@@ -45,7 +45,7 @@ def metric_examples(data: Path, inference: Inference) -> Examples:
 def key_examples(data: Path, inference: Inference, split: str = "train") -> Examples:
     examples: Examples = []
     for graded in corpora.scientsbank(data, split):
-        tally = Tally([Answer(text) for text in graded.texts], 0.6)
+        tally = Tally([Answer(text) for text in graded.texts], Options())
         features = key_features(read_texts(graded.question, tally.wordings, inference), inference)
         examples.append(({name: values[tally.rows] for name, values in features.items()}, graded.passed))
     return examples

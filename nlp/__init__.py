@@ -5,13 +5,25 @@ Importing the package, `nlp.types`, `nlp.wording` or `nlp.models` doesn't load N
 
 from typing import TYPE_CHECKING
 
-from nlp.types import Analysis, Answer, Cluster, Options, Question, Result
+from nlp.types import Advice, Analysis, Answer, Cluster, Hint, Options, OutputStore, Question, Result
 from nlp.wording import wording_of
 
 if TYPE_CHECKING:
     from nlp.engine import Engine
 
-__all__ = ["Analysis", "Answer", "Cluster", "Engine", "Options", "Question", "Result", "wording_of"]
+__all__ = [
+    "Advice",
+    "Analysis",
+    "Answer",
+    "Cluster",
+    "Engine",
+    "Hint",
+    "Options",
+    "OutputStore",
+    "Question",
+    "Result",
+    "wording_of",
+]
 
 
 def __getattr__(name: str) -> "type[Engine]":

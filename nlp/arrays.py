@@ -1,7 +1,21 @@
-"""The array type of the engine's signatures. Docstrings give the shapes."""
+"""The array type of the engine's signatures, whose shapes the docstrings give, and two ways to bound their size."""
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+# Rows compared at once. With the limits on columns, memory doesn't depend on the size of the class.
+BLOCK = 1000
+
+
+def blocks(size: int) -> list[slice]:
+    return [slice(start, start + BLOCK) for start in range(0, size, BLOCK)]
+
+
+def commonest(rows: Array, counts: Array, limit: int) -> Array:
+    """Return at most `limit` of `rows`: those with the highest counts, with ties broken by a seeded shuffle."""
+    shuffled = np.random.default_rng(0).permutation(rows)
+    return np.sort(shuffled[np.argsort(-counts[shuffled], kind="stable")[:limit]])

@@ -21,7 +21,7 @@ class OutputCache:
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
 
-    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+    def get_many(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
         if self._folder:
             with _survivable(), _transaction(self._folder) as database:
@@ -31,10 +31,10 @@ class OutputCache:
                     found.update(database.execute(f"SELECT key, value FROM outputs WHERE key IN ({marks})", some))
         return found
 
-    def put(self, values: Mapping[bytes, bytes]) -> None:
+    def put_many(self, items: Mapping[bytes, bytes]) -> None:
         if self._folder:
             with _survivable(), _transaction(self._folder) as database:
-                database.executemany("INSERT OR IGNORE INTO outputs VALUES (?, ?)", values.items())
+                database.executemany("INSERT OR IGNORE INTO outputs VALUES (?, ?)", items.items())
 
 
 @contextmanager

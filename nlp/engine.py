@@ -1,22 +1,27 @@
 """Answers in, groups and suggestions out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy.special import ndtri
 
 from nlp import groups, summaries
+from nlp.arrays import commonest
+from nlp.guide import Guide
 from nlp.inference import Inference
-from nlp.key import consult_key
+from nlp.key import KeyEvidence, consult_key
 from nlp.metric import Metric
 from nlp.models import ENCODER, ENTAILMENT
+from nlp.space import LANDMARKS, Space
 from nlp.tally import BLANK, Tally
-from nlp.texts import read_texts
-from nlp.types import Analysis, Answer, Cluster, Options, Question, Result
-from nlp.verdicts import Verdicts, judge
+from nlp.texts import Texts, read_texts
+from nlp.types import Analysis, Answer, Options, OutputStore, Question, Result
 from nlp.weights import shipped_weights
 from nlp.wording import wording_of
+
+Progress = Callable[[int, int], None]
 
 # With a key, the encoder takes about this share of the time and entailment the rest.
 _ENCODER_SHARE = 0.06
@@ -38,83 +43,87 @@ class Engine:
         question: Question,
         answers: Sequence[Answer],
         options: Options = Options(),  # noqa: B008 (it is frozen)
-        progress: Callable[[int, int], None] | None = None,
+        progress: Progress | None = None,
+        store: OutputStore | None = None,
     ) -> Analysis:
         """Group and judge the answers to one question. Their order has no effect on any answer's result.
 
         `progress(done, total)` counts answers. It is called every few seconds, and last with `done == total`.
+        With a `store`, model outputs are kept there and nowhere else.
         Raises `nlp.models.ModelError` when a model can't be had.
         """
+        tally = Tally(answers, options)
+        texts, evidence = self._read(question, tally, store, progress)
+        metric = Metric(texts, self._weights.metric, evidence.axes)
+        guide = _guide(tally, metric, evidence)
+        results, clusters = _judge(answers, tally, guide, options), []
+        if options.pipeline == "groups" and answers:
+            if tally.groups:
+                made = groups.extend_groups(metric, tally.counts, options, tally.groups)
+            else:
+                made = groups.form_groups(metric, tally.counts, options, BLANK in tally.shown)
+            of_row = {row: tuple(group) for row, group in enumerate(made.numbers.tolist())} | {BLANK: made.blank}
+            placed = [answer.group or of_row[row] for answer, row in zip(answers, tally.rows, strict=True)]
+            typicalities = summaries.typicalities(metric, tally.rows, placed)
+            results = [
+                replace(result, cluster=cluster, subcluster=subcluster, typicality=typicality)
+                for result, (cluster, subcluster), typicality in zip(results, placed, typicalities, strict=True)
+            ]
+            clusters = summaries.describe(metric, tally, placed, made.misfit_cluster)
+        if progress:
+            progress(len(answers), len(answers))
+        return Analysis(results, clusters, self.model_version, guide if answers else None)
 
+    def read(
+        self, question: Question, texts: Sequence[str], store: OutputStore, progress: Progress | None = None
+    ) -> None:
+        """Do the model work for some of a question's answers, so that `analyse` finds it in `store`."""
+        self._read(question, Tally([Answer(text) for text in texts], Options()), store, progress)
+        if progress:
+            progress(len(texts), len(texts))
+
+    def _read(
+        self, question: Question, tally: Tally, store: OutputStore | None, progress: Progress | None
+    ) -> tuple[Texts, KeyEvidence]:
         def report(start: float, end: float, share: float) -> None:
             if progress:
-                progress(int(len(answers) * (start + (end - start) * share)), len(answers))
+                progress(int(len(tally.rows) * (start + (end - start) * share)), len(tally.rows))
 
         report(0, 0, 0)
-        tally = Tally(answers, options.pass_threshold)
-        has_key = any(map(wording_of, question.key))
-        encoded = _ENCODER_SHARE if has_key else 0.98
-        texts = read_texts(question, tally.wordings, self._inference, lambda share: report(0, encoded, share))
-        evidence = consult_key(texts, self._inference, self._weights.key, lambda share: report(encoded, 0.98, share))
-        metric = Metric(texts, self._weights.metric, evidence.axes)
-        verdicts = judge(tally, metric, evidence, options)
-        layout = _lay_out(tally, metric, options) if options.pipeline == "groups" and answers else None
-
-        informed = has_key or any(passed is not None for passed in tally.passed)
-        results = []
-        ask_ranks = dict(verdicts.ask_ranks)
-        for answer, row, passed in zip(answers, tally.rows, tally.passed, strict=True):
-            result = _verdict(verdicts, row, passed) if informed else Result(None, None, None, "unsure", None, 1, None)
-            if row in ask_ranks and answer.text == tally.shown[row]:
-                result = replace(result, ask_rank=ask_ranks.pop(row))
-            if layout:
-                cluster, subcluster = answer.group or layout.group[row]
-                result = replace(result, cluster=cluster, subcluster=subcluster, typicality=layout.typicality[row])
-            results.append(result)
-        clusters = layout.describe(tally, results) if layout else []
-        report(1, 1, 1)
-        return Analysis(results, clusters, self.model_version)
+        inference = self._inference.using(store)
+        encoded = _ENCODER_SHARE if any(map(wording_of, question.key)) else 0.98
+        texts = read_texts(question, tally.wordings, inference, lambda share: report(0, encoded, share))
+        return texts, consult_key(texts, inference, self._weights.key, lambda share: report(encoded, 0.98, share))
 
 
-def _verdict(verdicts: Verdicts, row: int, passed: bool | None) -> Result:
-    nearest = None if row == BLANK else verdicts.nearest[row]
-    if passed is not None or row == BLANK:
-        return Result(None, None, float(bool(passed)), "pass" if passed else "fail", None, 1, nearest)
-    return Result(None, None, verdicts.p_pass[row], verdicts.suggestions[row], None, 1, nearest)
-
-
-@dataclass(frozen=True)
-class _Layout:
-    """Groups and typicalities by row, BLANK included."""
-
-    group: dict[int, groups.Group]
-    typicality: dict[int, float]
-    clusters: dict[int, Cluster]
-    misfit_cluster: int
-
-    def describe(self, tally: Tally, results: list[Result]) -> list[Cluster]:
-        # A cluster may hold only blanks, or only answers whose wording is also in an earlier cluster.
-        rows = dict(sorted((result.cluster or 0, row) for result, row in zip(results, tally.rows, strict=True)))
-        return [
-            self.clusters.get(number) or Cluster(number, tally.shown[row].strip(), (), number == self.misfit_cluster)
-            for number, row in rows.items()
-        ]
-
-
-def _lay_out(tally: Tally, metric: Metric, options: Options) -> _Layout:
-    counts = tally.counts
-    if tally.groups:
-        settled = np.array([tally.groups.get(row, (0, 0)) for row in range(len(counts))], int).reshape(-1, 2)
-        made = groups.extend_groups(metric, counts, options, settled, tally.groups.get(BLANK))
-    else:
-        made = groups.form_groups(metric, counts, options, BLANK in tally.shown)
-    clusters = {}
-    for number, words in summaries.telling_words(metric.texts, counts, made.numbers[:, 0]).items():
-        centre = summaries.centre(metric, counts, np.flatnonzero(made.numbers[:, 0] == number))
-        clusters[number] = Cluster(number, tally.shown[centre], words, number == made.misfit_cluster)
-    return _Layout(
-        group={row: tuple(group) for row, group in enumerate(made.numbers.tolist())} | {BLANK: made.blank},
-        typicality=dict(enumerate(summaries.typicalities(metric, counts, made.numbers).tolist())) | {BLANK: 1},
-        clusters=clusters,
-        misfit_cluster=made.misfit_cluster,
+def _guide(tally: Tally, metric: Metric, evidence: KeyEvidence) -> Guide:
+    rows = np.arange(len(tally.wordings))
+    shown = [tally.shown[row] for row in rows.tolist()] + metric.texts.key
+    return Guide(
+        wordings=tally.wordings,
+        shown=shown,
+        blanks=tally.rows.count(BLANK),
+        counts=tally.counts,
+        prior=ndtri(evidence.p_pass.clip(1e-4, 1 - 1e-4)),
+        suspect=evidence.suspect,
+        space=Space.of(metric.distances, len(shown), commonest(rows, tally.counts, LANDMARKS)),
     )
+
+
+def _judge(answers: Sequence[Answer], tally: Tally, guide: Guide, options: Options) -> list[Result]:
+    """Return results without groups."""
+    verdicts = guide.judge(np.where(tally.graded, tally.passes / np.maximum(tally.graded, 1), np.nan), options)
+    informed = guide.has_key or any(passed is not None for passed in tally.passed)
+    ranks = {row: rank for rank, row in enumerate(verdicts.ask, 1)}
+    results = []
+    for answer, row, passed in zip(answers, tally.rows, tally.passed, strict=True):
+        rank = ranks.pop(row, None) if answer.text == tally.shown[row] else None
+        nearest = None if row == BLANK else verdicts.nearest[row]
+        if not informed:
+            result = Result(None, None, None, "unsure", rank, 1, None)
+        elif passed is not None or row == BLANK:
+            result = Result(None, None, float(bool(passed)), "pass" if passed else "fail", None, 1, nearest)
+        else:
+            result = Result(None, None, float(verdicts.p_pass[row]), verdicts.suggestions[row], rank, 1, nearest)
+        results.append(result)
+    return results

@@ -1,14 +1,16 @@
 """Clusters and subclusters of wordings, and the placing of late ones into groups that must stay."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from nlp.arrays import Array
+from nlp.arrays import Array, commonest
 from nlp.metric import Metric
+from nlp.tally import BLANK
 from nlp.types import Options
 
 MAX_CLUSTERS = 10
@@ -29,12 +31,6 @@ class Groups:
     """Where blank answers go: a subcluster of their own among the misfits."""
 
 
-def commonest(rows: Array, counts: Array, limit: int = MAX_ANCHORS) -> Array:
-    """Return at most `limit` of `rows`: those most students wrote, with ties broken by a seeded shuffle."""
-    shuffled = np.random.default_rng(0).permutation(rows)
-    return np.sort(shuffled[np.argsort(-counts[shuffled], kind="stable")[:limit]])
-
-
 def form_groups(metric: Metric, counts: Array, options: Options, blanks: bool) -> Groups:
     """Group wordings that `counts` students wrote. Groups are numbered by falling size, with the misfits last."""
     if not len(counts):
@@ -43,8 +39,6 @@ def form_groups(metric: Metric, counts: Array, options: Options, blanks: bool) -
     anchors = commonest(everything, counts, MAX_ANCHORS)
     distances = metric.distances(anchors, anchors)
     misfit = _alone(metric, distances, counts[anchors], options)
-    if misfit.mean() > 0.5:  # When most answers are unlike each other, being so says nothing.
-        misfit[:] = False
     limit = options.clusters or min(MAX_CLUSTERS, math.ceil(math.sqrt(counts.sum())))
     if misfit.any() or blanks:
         limit -= 1
@@ -66,34 +60,42 @@ def form_groups(metric: Metric, counts: Array, options: Options, blanks: bool) -
     return Groups(numbers, misfit_cluster, (misfit_cluster, 1))
 
 
-def extend_groups(metric: Metric, counts: Array, options: Options, settled: Array, blank: Group | None) -> Groups:
-    """Put each wording whose row of `settled` is (0, 0) beside its nearest settled wording, or among the misfits."""
-    numbers = settled.copy()
-    placed, late = np.flatnonzero(settled[:, 0]), np.flatnonzero(settled[:, 0] == 0)
-    in_use = {(int(cluster), int(subcluster)) for cluster, subcluster in settled[placed]} | {blank or (0, 0)}
-    last, last_subcluster = max(in_use)
-    has_blanks = blank is not None and blank[0] == last
-    if not has_blanks and (last == 1 or not _holds_misfits(metric, counts, options, settled[:, 0] == last)):
-        last, last_subcluster = last + 1, 0
-    numbers[late] = last, min(last_subcluster + 1, MAX_SUBCLUSTERS)
+def extend_groups(metric: Metric, counts: Array, options: Options, settled: Mapping[int, Group]) -> Groups:
+    """Put each wording that `settled` lacks beside its nearest settled wording, or among the misfits."""
+    placed = np.array(sorted(settled.keys() - {BLANK}), int)
+    late = np.setdiff1d(np.arange(len(counts)), placed)
+    numbers = np.zeros((len(counts), 2), int)
+    numbers[placed] = np.array([settled[row] for row in placed], int).reshape(-1, 2)
+    anchors = commonest(placed, counts, MAX_ANCHORS)
+    misfits = _misfit_cluster(metric, counts, options, anchors, settled)
+    last = max((subcluster for cluster, subcluster in settled.values() if cluster == misfits), default=0)
+    numbers[late] = misfits, last + (last < MAX_SUBCLUSTERS)
     if len(placed):
-        closest, gaps = metric.nearest(late, commonest(placed, counts))
+        closest, gaps = metric.nearest(late, anchors)
         fits = metric.similarity(gaps) >= options.similarity_threshold
-        numbers[late[fits]] = settled[closest[fits]]
-    return Groups(numbers, last, blank or (last, int(numbers[numbers[:, 0] == last, 1].max(initial=0)) + 1))
+        numbers[late[fits]] = numbers[closest[fits]]
+    blank = settled.get(BLANK) or (misfits, int(numbers[numbers[:, 0] == misfits, 1].max(initial=0)) + 1)
+    return Groups(numbers, misfits, blank)
 
 
-def _holds_misfits(metric: Metric, counts: Array, options: Options, members: Array) -> bool:
-    """Group numbers don't say whether the last cluster was the misfits', but its wordings do."""
-    rows = commonest(np.flatnonzero(members), counts)
-    return bool(_alone(metric, metric.distances(rows, rows), counts[rows], options).mean() >= 0.5)
+def _misfit_cluster(
+    metric: Metric, counts: Array, options: Options, anchors: Array, settled: Mapping[int, Group]
+) -> int:
+    """Group numbers don't say which cluster was the misfits', but its wordings do. Without one, take a new number."""
+    clusters = np.array([settled[row][0] for row in anchors], int)
+    alone = _alone(metric, metric.distances(anchors, anchors), counts[anchors], options)
+    if BLANK in settled:
+        clusters, alone = np.append(clusters, settled[BLANK][0]), np.append(alone, True)
+    odd = [(alone[clusters == one].sum(), one) for one in set(clusters) if alone[clusters == one].mean() >= 0.5]
+    return int(max(odd)[1]) if odd else max(cluster for cluster, _ in settled.values()) + 1
 
 
 def _alone(metric: Metric, distances: Array, counts: Array, options: Options) -> Array:
     """Which wordings one student wrote and no other wording resembles."""
-    to_others = np.where(np.eye(len(distances), dtype=bool), np.inf, distances).min(axis=1)
+    to_others = np.where(np.eye(len(distances), dtype=bool), np.inf, distances).min(axis=1, initial=np.inf)
     alone: Array = (counts == 1) & (metric.similarity(to_others) < options.similarity_threshold)
-    return alone
+    # When most answers are unlike each other, being so says nothing.
+    return alone if 2 * alone.sum() <= len(alone) else np.zeros_like(alone)
 
 
 def _split(distances: Array, counts: Array, members: Array, parts: int) -> Array:

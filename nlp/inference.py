@@ -1,6 +1,7 @@
 """Model outputs for texts: from the cache where it has them, else from models that load on first use."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import accumulate, groupby
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 from nlp.arrays import Array
 from nlp.cache import OutputCache, cache_key
 from nlp.models import ENCODER, ENTAILMENT, Model, model_folder
+from nlp.types import OutputStore
 
 if TYPE_CHECKING:
     from nlp.networks import Encoder, Entailment
@@ -23,43 +25,55 @@ Report = Callable[[float], None]
 """Told which share of a piece of work is done."""
 
 
-class Inference:
-    def __init__(self, models_dir: Path | None, cache_dir: Path | None, threads: int | None) -> None:
+class _Networks:
+    def __init__(self, models_dir: Path | None, threads: int | None) -> None:
         self._models_dir = models_dir
         self._threads = threads
-        self._cache = OutputCache(cache_dir)
-
-    def embed(self, texts: Sequence[str], report: Report | None = None) -> Array:
-        """Return unit vectors (texts, 384)."""
-        return self._outputs(ENCODER, texts, lambda chunk: self._encoder(chunk), report).reshape(-1, 384)
-
-    def entail(self, pairs: Sequence[tuple[str, str]], report: Report | None = None) -> Array:
-        """Return (pairs, 3): the probabilities that the first text entails, leaves open or contradicts the second."""
-        return self._outputs(ENTAILMENT, pairs, lambda chunk: self._entailment(chunk), report).reshape(-1, 3)
 
     @cached_property
-    def _encoder(self) -> "Encoder":
+    def encoder(self) -> "Encoder":
         from nlp.networks import Encoder  # A run that the cache can answer never loads onnxruntime.
 
         return Encoder(model_folder(ENCODER, self._models_dir), self._threads)
 
     @cached_property
-    def _entailment(self) -> "Entailment":
+    def entailment(self) -> "Entailment":
         from nlp.networks import Entailment
 
         return Entailment(model_folder(ENTAILMENT, self._models_dir), self._threads)
+
+
+class Inference:
+    def __init__(self, models_dir: Path | None, cache_dir: Path | None, threads: int | None) -> None:
+        self._networks = _Networks(models_dir, threads)
+        self._store: OutputStore = OutputCache(cache_dir)
+
+    def using(self, store: OutputStore | None) -> "Inference":
+        """Return the same models with their outputs in `store`, if one is given, and not in the disk cache."""
+        other = copy(self)
+        if store is not None:
+            other._store = store
+        return other
+
+    def embed(self, texts: Sequence[str], report: Report | None = None) -> Array:
+        """Return unit vectors (texts, 384)."""
+        return self._outputs(ENCODER, texts, lambda chunk: self._networks.encoder(chunk), report).reshape(-1, 384)
+
+    def entail(self, pairs: Sequence[tuple[str, str]], report: Report | None = None) -> Array:
+        """Return (pairs, 3): the probabilities that the first text entails, leaves open or contradicts the second."""
+        return self._outputs(ENTAILMENT, pairs, lambda chunk: self._networks.entailment(chunk), report).reshape(-1, 3)
 
     def _outputs(
         self, model: Model, items: Sequence[Item], compute: Callable[[list[Item]], Array], report: Report | None
     ) -> Array:
         keys = {item: cache_key(model.name, item) for item in items}
-        values = self._cache.get(list(keys.values()))
+        values = dict(self._store.get_many(list(keys.values())))
         missing = sorted((item for item, key in keys.items() if key not in values), key=_length)
         done, total = 0, sum(map(_length, missing))
         for chunk in _chunks(missing):
             rows = compute(chunk).astype("<f4")
             computed = {keys[item]: row.tobytes() for item, row in zip(chunk, rows, strict=True)}
-            self._cache.put(computed)
+            self._store.put_many(computed)
             values |= computed
             done += sum(map(_length, chunk))
             if report:

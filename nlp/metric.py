@@ -9,12 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from nlp.arrays import Array
+from nlp.arrays import Array, blocks
 from nlp.texts import Texts
 from nlp.weights import Regression
-
-# Rows compared at once. With the limits on columns, memory doesn't depend on the size of the class.
-BLOCK = 1000
 
 
 def differences(texts: Texts, rows: Array, columns: Array) -> dict[str, Array]:
@@ -54,10 +51,6 @@ class Metric:
             distances = self.distances(rows[block], columns)
             closest[block], gaps[block] = columns[distances.argmin(axis=1)], distances.min(axis=1)
         return closest, gaps
-
-
-def blocks(size: int) -> list[slice]:
-    return [slice(start, start + BLOCK) for start in range(0, size, BLOCK)]
 
 
 def _squared_gaps(values: Array, rows: Array, columns: Array) -> Array:

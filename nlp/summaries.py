@@ -1,53 +1,79 @@
 """What a teacher sees of a group at a glance: its central answer, its telling words, and which members are odd."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
-from nlp.arrays import Array
-from nlp.groups import commonest
-from nlp.languages import RULES
+from nlp.arrays import Array, commonest
+from nlp.groups import Group
 from nlp.metric import Metric
+from nlp.tally import BLANK, Tally
 from nlp.texts import Texts
+from nlp.types import Cluster
 
 WORDS = 4
 # A group's centre is sought among this many of its commonest wordings.
 CENTRE_SAMPLE = 300
 
 
-def centre(metric: Metric, counts: Array, members: Array) -> int:
+Members = Counter[int]
+"""How many of a group's answers have each wording. A teacher may spread one wording over several groups."""
+
+
+def typicalities(metric: Metric, rows: Sequence[int], groups: Sequence[Group]) -> list[float]:
+    """Return each answer's similarity to the centre of its subcluster, scaled so that the centre has 1."""
+    subclusters: dict[Group, Members] = defaultdict(Counter)
+    for row, group in zip(rows, groups, strict=True):
+        if row != BLANK:
+            subclusters[group][row] += 1
+    found = {}
+    for group, members in subclusters.items():
+        own = np.array(sorted(members))
+        distances = metric.distances(own, np.array([_centre(metric, members)]))[:, 0].astype(float)
+        scaled = metric.similarity(distances) / metric.similarity(np.zeros(1))
+        found[group] = dict(zip(own.tolist(), scaled.tolist(), strict=True))
+    return [1.0 if row == BLANK else found[group][row] for row, group in zip(rows, groups, strict=True)]
+
+
+def describe(metric: Metric, tally: Tally, groups: Sequence[Group], misfit_cluster: int) -> list[Cluster]:
+    """Describe the clusters that the answers are in, by rising number."""
+    clusters: dict[int, Members] = {number: Counter() for number, _ in sorted(set(groups))}
+    for row, (number, _) in zip(tally.rows, groups, strict=True):
+        if row != BLANK:
+            clusters[number][row] += 1
+    words = _telling_words(metric.texts, clusters)
+    return [
+        Cluster(number, tally.shown[_centre(metric, own)] if own else "", words[number], number == misfit_cluster)
+        for number, own in clusters.items()
+    ]
+
+
+def _centre(metric: Metric, members: Members) -> int:
     """Return the medoid: the wording closest to all the group's answers."""
-    sample = commonest(members, counts, CENTRE_SAMPLE)
-    return int(sample[(np.sqrt(metric.distances(sample, sample)) @ counts[sample]).argmin()])
+    rows: Array
+    rows, counts = np.array(sorted(members.items())).T
+    sample = commonest(np.arange(len(rows)), counts, CENTRE_SAMPLE)
+    return int(rows[sample][(np.sqrt(metric.distances(rows[sample], rows[sample])) @ counts[sample]).argmin()])
 
 
-def typicalities(metric: Metric, counts: Array, numbers: Array) -> Array:
-    """Return each wording's similarity to the centre of its subcluster, scaled so that the centre has 1."""
-    distances = np.zeros(len(counts))
-    groups, group_of = np.unique(numbers, axis=0, return_inverse=True)
-    for group in range(len(groups)):
-        members = np.flatnonzero(group_of == group)
-        distances[members] = metric.distances(members, np.array([centre(metric, counts, members)]))[:, 0]
-    scaled: Array = metric.similarity(distances) / metric.similarity(np.zeros(1))
-    return scaled
-
-
-def telling_words(texts: Texts, counts: Array, clusters: Array) -> dict[int, tuple[str, ...]]:
+def _telling_words(texts: Texts, clusters: dict[int, Members]) -> dict[int, tuple[str, ...]]:
     """Return, for each cluster, words that many of its answers have and few others do, as students spelt them."""
-    rules = RULES[texts.question.language]
-    inside: dict[int, Counter[str]] = {int(cluster): Counter() for cluster in np.unique(clusters)}
-    spellings: Counter[str] = Counter()
-    for row, (cluster, count) in enumerate(zip(clusters.tolist(), counts.tolist(), strict=True)):
-        inside[cluster].update(dict.fromkeys(texts.terms[row], count))
-        spellings.update(dict.fromkeys(texts.words[row], count))
-    spelling = {rules.term(word): word for word, _ in reversed(spellings.most_common())}
-    overall = sum(inside.values(), Counter[str]())
+    inside: dict[int, Counter[str]] = {number: Counter() for number in clusters}
+    overall, spellings = Counter[str](), Counter[str]()
+    for number, members in clusters.items():
+        for row, count in members.items():
+            inside[number].update(dict.fromkeys(texts.terms[row], count))
+            spellings.update(dict.fromkeys(texts.words[row], count))
+        overall.update(inside[number])
+    spelling = {texts.term_of[word]: word for word in sorted(spellings, key=lambda word: (spellings[word], word))}
+    everyone = sum(members.total() for members in clusters.values())
 
     words = {}
-    for cluster, own in inside.items():
-        size = counts[clusters == cluster].sum()
-        rest = max(counts.sum() - size, 1)
+    for number, own in inside.items():
+        size = clusters[number].total()
+        rest = max(everyone - size, 1)
         lead = {term: count / size - (overall[term] - count) / rest for term, count in own.items() if term in spelling}
         best = sorted(lead, key=lambda term: (-lead[term], term))[:WORDS]
-        words[cluster] = tuple(spelling[term] for term in best if lead[term] > max(0, lead[best[0]] / 4))
+        words[number] = tuple(spelling[term] for term in best if lead[term] > max(0, lead[best[0]] / 4))
     return words

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nlp.types import Answer
+from nlp.types import Answer, Options
 from nlp.wording import wording_of
 
 BLANK = -1
@@ -14,15 +14,14 @@ BLANK = -1
 class Tally:
     """Arrays have one row for each wording. Blank answers are no wording."""
 
-    def __init__(self, answers: Sequence[Answer], pass_threshold: float) -> None:
+    def __init__(self, answers: Sequence[Answer], options: Options) -> None:
         spellings = Counter(answer.text for answer in answers)
         wording = {text: wording_of(text) for text in spellings}
         self.wordings = sorted(set(wording.values()) - {""})
         row_of = {text: row for row, text in enumerate(self.wordings)} | {"": BLANK}
         self.rows = [row_of[wording[answer.text]] for answer in answers]
         """Each answer's row, or BLANK."""
-        # The margin lets 0.3 + 0.3 + 0.3 points reach 0.9.
-        self.passed = [None if answer.score is None else answer.score >= pass_threshold - 1e-9 for answer in answers]
+        self.passed = [None if answer.score is None else options.is_pass(answer.score) for answer in answers]
         """The teacher's verdict on each answer."""
 
         by_rising_use = sorted(spellings, key=lambda text: (spellings[text], text))

@@ -30,6 +30,7 @@ class Texts:
     words: list[list[str]]
     terms: list[list[str]]
     """Base forms without stop words."""
+    term_of: dict[str, str | None]
     prompt_terms: frozenset[str]
     meaning: Array
     term_weights: sparse.csr_array
@@ -45,8 +46,9 @@ def read_texts(
     key = dict(sorted((wording_of(entry), entry) for entry in question.key if wording_of(entry)))
     spoken = [rules.spoken(wording) for wording in [*wordings, *key]]
     words = [rules.words(text) for text in spoken]
+    term_of = {word: rules.term(word) for word in set().union(*words)}
     # An answer made only of stop words or signs, such as "A" or "+", is its own term.
-    terms = [list(filter(None, map(rules.term, own))) or [text] for own, text in zip(words, spoken, strict=True)]
+    terms = [list(filter(None, map(term_of.get, own))) or [text] for own, text in zip(words, spoken, strict=True)]
     prompt = rules.words(rules.spoken(wording_of(question.prompt)))
     prompt_terms = frozenset(filter(None, map(rules.term, prompt))) - {NEGATION}
 
@@ -60,6 +62,7 @@ def read_texts(
         spoken=spoken,
         words=words,
         terms=terms,
+        term_of=term_of,
         prompt_terms=prompt_terms,
         meaning=inference.embed(spoken, report),
         term_weights=_tf_idf(counts),

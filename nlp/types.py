@@ -1,11 +1,16 @@
 """What goes into the engine and what comes out. Standard library only, so any process can import it."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, Protocol
+
+if TYPE_CHECKING:
+    from nlp.guide import Guide
 
 Language = Literal["en", "it"]
 Pipeline = Literal["groups", "passfail"]
 Suggestion = Literal["pass", "fail", "unsure"]
+Tagger = Literal["simple", "stanza"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,10 @@ class Options:
             raise ValueError("The thresholds must satisfy 0 <= fail_below <= pass_above <= 1.")
         if self.clusters is not None and self.clusters < 1:
             raise ValueError("There must be at least one cluster.")
+
+    def is_pass(self, score: float) -> bool:
+        # The margin lets 0.3 + 0.3 + 0.3 points reach 0.9.
+        return score >= self.pass_threshold - 1e-9
 
 
 @dataclass(frozen=True)
@@ -81,3 +90,35 @@ class Analysis:
     """One per answer, in input order."""
     clusters: list[Cluster]
     model_version: str
+    guide: "Guide | None" = field(default=None, compare=False, repr=False)
+    """For new suggestions after each decision, without the models. None only with no answers."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    p_pass: float | None
+    """None with neither a key nor any mark."""
+    suggestion: Suggestion
+    mark: int | None
+    """The likeliest of the teacher's marks, even when `unsure`. None if she has none on that side of the pass mark."""
+    nearest: str | None
+    """The key entry or graded answer that it most resembles."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    hints: Mapping[str, Hint]
+    """By wording."""
+    ask: list[str]
+    """Up to 20 ungraded wordings, the one most worth grading first."""
+    expected_wrong: float
+    """How many ungraded answers are probably on the wrong side of probability 0.5."""
+
+
+class OutputStore(Protocol):
+    """Where model outputs are kept. Keys are 16-byte hashes, and a key's value never needs replacing."""
+
+    def get_many(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        """Return the values of those keys that it has."""
+
+    def put_many(self, items: Mapping[bytes, bytes]) -> None: ...

@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
 import simplemma
 
 from nlp.types import Language
 
 NEGATION = "¬"
+# Its cache would keep students' words for the life of the process.
+_LEMMATIZER = simplemma.Lemmatizer(cache_max_size=0)
 _COMPARISON = re.compile(r"<=|>=|!=|[<>≤≥≠=]")
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
 _TOKEN = re.compile(r"(?:(?<![\w)])-)?\d+(?:[.,]\d+)*(?!\w)|\w+(?:\+\+|#)?")
@@ -49,7 +50,6 @@ class Rules:
         return _lemma(word, self.code) if word.isalpha() else word.replace(",", ".")
 
 
-@lru_cache(maxsize=100_000)
 def _lemma(word: str, language: Language) -> str:
-    letters = unicodedata.normalize("NFD", simplemma.lemmatize(word, language).lower())
+    letters = unicodedata.normalize("NFD", _LEMMATIZER.lemmatize(word, language).lower())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nlp import Answer, Options, Question, groups, metric, wording_of
+from nlp import Answer, Options, Question, arrays, groups, wording_of
 
 PLANTS = Question("What do plants need for photosynthesis?", ("sunlight",))
 NO_KEY = replace(PLANTS, key=())
@@ -129,9 +129,21 @@ def test_late_answers_join_settled_groups(analyse):
     assert analyse(PLANTS, [*settled, Answer("purple elephants dance")]).results[-1].cluster == 4
 
 
+def test_a_teachers_own_groups_are_kept_and_described(analyse):
+    numbers = {(40, 9): SOIL + BEES[1:], (0, 0): LIGHT, (7, 3): BEES[:1], (3, 1): ["my train was cancelled on Tuesday"]}
+    settled = [Answer(text, group=number) for number, texts in numbers.items() for text in texts]
+    analysis = analyse(PLANTS, settled + answers(["bright sunlight", "purple elephants dance"]))
+    assert list(map(group, analysis.results)) == [answer.group for answer in settled] + [(0, 0), (3, 2)]
+    light, misfits, bees, merged = analysis.clusters
+    assert [cluster.number for cluster in analysis.clusters] == [0, 3, 7, 40]
+    assert [cluster for cluster in analysis.clusters if cluster.misfits] == [misfits]
+    assert (light.words[0], bees.words, bees.representative) == ("sunlight", ("bees",), "bees")
+    assert merged.words[:2] == ("soil", "bees")
+
+
 def test_a_class_beyond_the_anchors_is_grouped_alike(analyse, monkeypatch):
     monkeypatch.setattr(groups, "MAX_ANCHORS", 3)
-    monkeypatch.setattr(metric, "BLOCK", 2)
+    monkeypatch.setattr(arrays, "BLOCK", 2)
     results = analyse(PLANTS, answers(CLASS), Options(clusters=3)).results
     assert (
         len({(result.cluster, text in LIGHT, text in SOIL) for text, result in zip(CLASS, results, strict=True)}) == 3

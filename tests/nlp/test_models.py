@@ -62,8 +62,8 @@ def test_a_second_run_needs_no_model_and_the_cache_holds_no_text(tmp_path):
 def test_many_writers_share_a_cache(tmp_path):
     values = {cache_key("model", str(number)): bytes([number]) for number in range(40)}
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda key: OutputCache(tmp_path).put({key: values[key]}), values))
-    assert OutputCache(tmp_path).get(list(values)) == values
+        list(pool.map(lambda key: OutputCache(tmp_path).put_many({key: values[key]}), values))
+    assert OutputCache(tmp_path).get_many(list(values)) == values
 
 
 def test_a_damaged_cache_costs_no_result(tmp_path, caplog):

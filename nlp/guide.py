@@ -1,0 +1,159 @@
+"""Guided grading: suggestions, and what to grade next, from the teacher's marks so far.
+
+A guide is made once by the engine. After that it needs NumPy only, so a web process can ask it after every decision.
+"""
+
+import io
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from nlp.arrays import Array, blocks, commonest
+from nlp.learner import Learner
+from nlp.space import Space
+from nlp.types import Advice, Hint, Options, Suggestion
+
+ASKED = 20
+# The learner's time grows with the cube of the graded wordings and the square of those it may ask about.
+MAX_GRADED = 400
+MAX_CANDIDATES = 400
+# The distance over which a graded wording's vote for its mark falls to 1/e.
+MARK_REACH = 2.0
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """Arrays and lists have one item for each wording."""
+
+    p_pass: Array
+    suggestions: list[Suggestion]
+    nearest: list[str | None]
+    ask: list[int]
+    examples: Array
+    """The graded wordings that were learned from."""
+
+
+@dataclass(frozen=True, eq=False)
+class Guide:
+    """It holds the text of the answers, so store and erase it as you do them."""
+
+    wordings: list[str]
+    shown: list[str]
+    """The commonest spelling of each wording, then the key's entries."""
+    blanks: int
+    counts: Array
+    prior: Array
+    """The probit of each wording's probability of a pass before any grade."""
+    suspect: Array
+    """Wordings that need a teacher's eye before they pass, however likely that seems."""
+    space: Space
+    """One row for each item of `shown`."""
+
+    def to_bytes(self) -> bytes:
+        file = io.BytesIO()
+        np.savez(
+            file,
+            texts=np.frombuffer(json.dumps([self.wordings, self.shown, self.blanks]).encode(), np.uint8),
+            counts=self.counts,
+            prior=self.prior,
+            suspect=self.suspect,
+            coordinates=self.space.coordinates.astype(np.float16),
+            lengths=self.space.lengths,
+        )
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+            wordings, shown, blanks = json.loads(arrays["texts"].tobytes())
+            space = Space(arrays["coordinates"].astype(np.float32), arrays["lengths"])
+            return cls(wordings, shown, blanks, arrays["counts"], arrays["prior"], arrays["suspect"], space)
+
+    @property
+    def has_key(self) -> bool:
+        return len(self.shown) > len(self.wordings)
+
+    def advise(
+        self,
+        marks: Mapping[str, int],
+        scores: Mapping[int, float],
+        options: Options = Options(),  # noqa: B008 (it is frozen)
+    ) -> Advice:
+        """`marks` gives the id of the mark on each graded wording, and `scores` the worth of every mark, from 0 to 1.
+
+        Unknown wordings are ignored. There is a hint for every wording, and one for "" if any answer is blank.
+        """
+        given = [marks.get(wording) for wording in self.wordings]
+        passes = {mark: options.is_pass(score) for mark, score in scores.items()}
+        share = np.array([np.nan if mark is None else passes[mark] for mark in given], float)
+        verdicts = self.judge(share, options)
+        ungraded = np.isnan(share)
+        doubt = np.minimum(verdicts.p_pass, 1 - verdicts.p_pass)
+        # With no example to go by, a pass gets her best mark and a fail her worst.
+        plain = {
+            False: min((mark for mark in sorted(scores) if not passes[mark]), key=scores.__getitem__, default=None),
+            True: max((mark for mark in sorted(scores) if passes[mark]), key=scores.__getitem__, default=None),
+        }
+        if self.has_key or not ungraded.all():
+            suggested = self._marks(given, share, verdicts, plain)
+            each = map(Hint, verdicts.p_pass.tolist(), verdicts.suggestions, suggested, verdicts.nearest)
+            hints = dict(zip(self.wordings, each, strict=True))
+            blank = Hint(0.0, "fail", plain[False], None)
+        else:
+            blank = Hint(None, "unsure", None, None)
+            hints = dict.fromkeys(self.wordings, blank)
+        if self.blanks:
+            if (mark := marks.get("")) is not None:
+                blank = Hint(float(passes[mark]), "pass" if passes[mark] else "fail", mark, None)
+            hints[""] = blank
+        return Advice(hints, [self.wordings[row] for row in verdicts.ask], float(doubt @ (self.counts * ungraded)))
+
+    def judge(self, share: Array, options: Options) -> Verdicts:
+        """`share` (wordings,) is the share of passes among each wording's grades, or NaN where it has none."""
+        ungraded = np.isnan(share)
+        examples = self._examples(share)
+        learner = Learner(self.space, self.prior).fit(examples, share[examples] > 0.5)
+        p_pass = np.where(ungraded, learner.predict(), share)
+        passes = ((p_pass >= options.pass_above) & ~(self.suspect & ungraded)).tolist()
+        fails = (p_pass <= options.fail_below).tolist()
+        candidates = commonest(np.flatnonzero(ungraded), self.counts * p_pass * (1 - p_pass), MAX_CANDIDATES)
+        return Verdicts(
+            p_pass=p_pass,
+            suggestions=["pass" if yes else "fail" if no else "unsure" for yes, no in zip(passes, fails, strict=True)],
+            nearest=self._nearest(examples),
+            ask=learner.most_informative(candidates, self.counts[candidates], ASKED),
+            examples=examples,
+        )
+
+    def _examples(self, share: Array) -> Array:
+        """Choose the wordings to learn from, so that a flood of one verdict never crowds out the other."""
+        rarer, commoner = sorted((np.flatnonzero(share > 0.5), np.flatnonzero(share < 0.5)), key=len)
+        rarer = commonest(rarer, self.counts, MAX_GRADED // 2)
+        return np.union1d(rarer, commonest(commoner, self.counts, MAX_GRADED - len(rarer)))
+
+    def _nearest(self, examples: Array) -> list[str | None]:
+        references = np.append(np.arange(len(self.wordings), len(self.shown)), examples)
+        if not len(references):
+            return [None] * len(self.wordings)
+        return [self.shown[row] for row in self.space.nearest(np.arange(len(self.wordings)), references).tolist()]
+
+    def _marks(
+        self, given: list[int | None], share: Array, verdicts: Verdicts, plain: Mapping[bool, int | None]
+    ) -> list[int | None]:
+        """Give each ungraded wording the mark that its graded neighbours with the same verdict vote for."""
+        marks = np.array(given, object)
+        for passed, fallback in plain.items():
+            rows = np.flatnonzero(np.isnan(share) & ((verdicts.p_pass >= 0.5) == passed))
+            voters = verdicts.examples[share[verdicts.examples] == passed]
+            choices = np.unique(marks[voters])
+            if len(choices) < 2:
+                marks[rows] = choices[0] if len(choices) else fallback
+                continue
+            ballots = (marks[voters, None] == choices).astype(np.float32)
+            for block in blocks(len(rows)):
+                votes = np.exp(self.space.distances(rows[block], voters) / -MARK_REACH) @ ballots
+                marks[rows[block]] = choices[votes.argmax(axis=1)]
+        return list(marks)
