@@ -2,12 +2,13 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import update
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import NoResultFound, OperationalError
 from sqlalchemy.orm import Session
 
 from lti_tool.db.base import now
@@ -40,6 +41,8 @@ class Run:
         self.done = self.total = 0
         #: Set by a job that has more to do, but lets other tasks take their turn first.
         self.unfinished = False
+        #: Seconds for which an unfinished job then rests, unless it is asked for.
+        self.pause = 0.0
         #: Set by a job that got somewhere, so that a fault after that starts the back-off afresh.
         self.advanced = False
         self._mine = update(Task).filter_by(id=task.id, job_id=task.job_id, state=TaskState.RUNNING)
@@ -68,6 +71,7 @@ def perform(tool: Tool, task_id: int, job_id: str, job: Callable[[Run], None]) -
         task = db.get_one(Task, task_id)
         run, finished = Run(tool, db, task), threading.Event()
         threading.Thread(target=_keep_alive, args=(run, finished), daemon=True).start()
+        started = time.monotonic()
         try:
             error = _attempt(run, job)
         finally:
@@ -78,6 +82,17 @@ def perform(tool: Tool, task_id: int, job_id: str, job: Callable[[Run], None]) -
             for name, value in _outcome(task, run, error).items():
                 setattr(task, name, value)
         db.commit()
+        fields = {"kind": task.kind, "state": task.state, "seconds": round(time.monotonic() - started, 3)}
+        # The cause's values may come from outside; its template is ours.
+        cause = error.template if error else ""
+        log.log(
+            logging.WARNING if error else logging.INFO,
+            "%s %s %s",
+            task.kind,
+            task.state,
+            cause,
+            extra={"fields": fields},
+        )
         tasks.dispatch(tool, db)
 
 
@@ -85,7 +100,8 @@ def _attempt(run: Run, job: Callable[[Run], None]) -> UserError | None:
     try:
         job(run)
         run.commit()
-    except Superseded:
+    except (Superseded, NoResultFound):
+        # Another worker has the task, or its subject has been erased.
         pass
     except UserError as error:
         return error
@@ -106,7 +122,7 @@ def _outcome(task: Task, run: Run, error: UserError | None) -> dict[str, Any]:
     if task.again:
         return outcome | {"state": TaskState.QUEUED, "cause": None}
     if run.unfinished:
-        return outcome | {"state": TaskState.QUEUED, "due_at": now()}
+        return outcome | {"state": TaskState.QUEUED, "due_at": now() + timedelta(seconds=run.pause)}
     return outcome | {"state": TaskState.FAILED if error else TaskState.DONE}
 
 

@@ -20,10 +20,12 @@ from lti_tool.grading.kinds import LMS, MODELS, Kind, queue_of
 from lti_tool.grading.tool import Tool
 from lti_tool.messages import N_, UserError
 
-__all__ = ["Kind", "commit", "dispatch", "find", "queue", "request", "sweep"]
+__all__ = ["CHUNKS", "Kind", "commit", "dispatch", "find", "queue", "request", "sweep"]
 
 log = logging.getLogger(__name__)
 
+#: Model workers turn to this queue when theirs is empty, so that a small class never waits behind a huge one.
+CHUNKS = "chunks"
 #: A task that has taken down this many workers in a row is not given another.
 MOST_CRASHES = 5
 #: Time for a worker to claim a job that it has taken from Redis.
@@ -70,7 +72,7 @@ def dispatch(tool: Tool, db: Session) -> None:
         if ours:
             try:
                 # No time-out: a large class takes as long as it takes, and `sweep` notices a dead worker.
-                queue(queue_of(kind), tool.redis).enqueue(
+                queue(CHUNKS if kind == Kind.READ else queue_of(kind), tool.redis).enqueue(
                     f"workers.{queue_of(kind)}_jobs.{kind}",
                     task_id,
                     job_id,
@@ -87,7 +89,7 @@ def dispatch(tool: Tool, db: Session) -> None:
 def sweep(tool: Tool) -> None:
     """Queue what is due, what Redis has lost, and what a dead worker left behind."""
     with tool.session() as db:
-        in_redis = {job_id for name in (MODELS, LMS) for job_id in queue(name, tool.redis).get_job_ids()}
+        in_redis = {job_id for name in (MODELS, CHUNKS, LMS) for job_id in queue(name, tool.redis).get_job_ids()}
         lease = timedelta(seconds=tool.settings.task_lease)
         for task in db.scalars(select(Task).where(Task.state.in_([TaskState.QUEUED, TaskState.RUNNING]))).all():
             untouched = update(Task).filter_by(id=task.id, state=task.state, job_id=task.job_id, alive_at=task.alive_at)
