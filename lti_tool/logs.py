@@ -1,15 +1,53 @@
-"""One log format for every process."""
+"""One log format for every process. No line holds a student's text, a name, a token or a visit's address."""
 
+import json
 import logging
+import logging.config
 import traceback
+from datetime import UTC, datetime
+from typing import Any
+
+from lti_tool.settings import Settings
 
 
-def configure_logging() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "message": record.getMessage(),
+        }
+        if record.exc_info and record.exc_info[1]:
+            line["error"] = _place(record.exc_info[1])
+        return json.dumps(line | getattr(record, "fields", {}))
+
+
+def log_config(settings: Settings) -> dict[str, Any]:
+    formats = {"json": {"()": JsonFormatter}, "text": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}}
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "formatters": {"line": formats[settings.log_format]},
+        "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+        "root": {"level": "WARNING", "handlers": ["stderr"]},
+        "loggers": {
+            "lti_tool": {"level": settings.log_level.upper()},
+            # Its lines have whole addresses in them. `lti_tool.web.metrics` logs requests by route.
+            "gunicorn.access": {"level": "ERROR"},
+            "gunicorn.error": {"level": "WARNING", "handlers": [], "propagate": True},
+        },
+    }
+
+
+def configure_logging(settings: Settings) -> None:
+    logging.config.dictConfig(log_config(settings))
 
 
 def log_unexpected(error: BaseException) -> None:
+    logging.getLogger(__name__).error("%s", _place(error))
+
+
+def _place(error: BaseException) -> str:
     """An exception's own text may quote an answer, so only its type and place are logged."""
-    logging.getLogger("groupgrade").error(
-        "%s at:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
-    )
+    return f"{type(error).__name__} at:\n{''.join(traceback.format_tb(error.__traceback__))}"

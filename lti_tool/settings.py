@@ -2,6 +2,7 @@
 
 from hashlib import sha256
 from pathlib import Path
+from typing import Literal
 from urllib.parse import quote
 
 from pydantic import Field, field_validator
@@ -41,6 +42,15 @@ class Settings(BaseSettings):
     lms_timeout: float = Field(default=20, gt=0)
     #: Seconds of silence after which a task counts as lost and is queued again.
     task_lease: float = Field(default=30, gt=0)
+    #: Requests that one person may make in a minute.
+    requests_per_minute: int = Field(default=1200, ge=1)
+    #: Days after a course was last used at which its students' data is erased. None keeps it.
+    retention_days: int | None = Field(default=None, ge=1)
+    #: The bearer token of `/metrics`. None turns that address off.
+    metrics_token: str | None = Field(default=None, min_length=16)
+    log_format: Literal["text", "json"] = "text"
+    #: "info" adds a line per request and per job.
+    log_level: Literal["info", "warning", "error"] = "warning"
 
     @field_validator("base_url")
     @classmethod
@@ -51,6 +61,18 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, path: Path) -> Path:
         return path.expanduser().absolute()
+
+    @property
+    def sqlite_file(self) -> Path:
+        return self.data_dir / "groupgrade.db"
+
+    @property
+    def secret_file(self) -> Path:
+        return self.data_dir / "secret"
+
+    @property
+    def store_url(self) -> str:
+        return self.database_url or f"sqlite:///{self.sqlite_file}"
 
     @property
     def private_socket(self) -> Path:

@@ -1,6 +1,7 @@
 """A worker process: `python -m workers QUEUE...`. `groupgrade serve` and `groupgrade worker` start and watch these."""
 
 import logging
+import os
 import sys
 import threading
 import time
@@ -9,10 +10,11 @@ from redis import Redis, RedisError
 from rq import SimpleWorker
 from sqlalchemy.exc import OperationalError
 
-from lti_tool.grading import tasks, uploads, visits
+from lti_tool.grading import keys, tasks, uploads, visits
+from lti_tool.grading.health import report_presence
 from lti_tool.grading.kinds import MODELS
 from lti_tool.grading.tool import Tool
-from lti_tool.logs import configure_logging
+from lti_tool.logs import configure_logging, log_unexpected
 from workers import shared
 
 log = logging.getLogger("workers")
@@ -23,32 +25,45 @@ SWEEP, TIDY = 0.5, 3600
 WORKER_TTL = 20
 
 
-def keep_house(tool: Tool) -> None:
+class Worker(SimpleWorker):
+    """Does not fork, which is what keeps the models loaded."""
+
+    #: Seconds between tries to reach a Redis that is down. RQ's own back-off grows to a minute.
+    max_connection_wait_time = 2.0
+
+
+def keep_house(tool: Tool, queues: list[str]) -> None:
     tidied = -float("inf")
     while True:
         try:
+            report_presence(tool, queues)
             tasks.sweep(tool)
             if time.monotonic() - tidied > TIDY:
-                with tool.session.begin() as db:
-                    visits.forget_expired(db)
-                    uploads.forget_expired(db)
                 tidied = time.monotonic()
+                for module in (visits, uploads, keys):
+                    with tool.session.begin() as db:
+                        module.forget_expired(db)
         except (RedisError, OperationalError) as error:
             log.warning("Cannot look for lost work: %s", type(error).__name__)
+            time.sleep(2)
+        except Exception as error:
+            log_unexpected(error)
             time.sleep(2)
         time.sleep(SWEEP)
 
 
 def main(names: list[str]) -> None:
-    configure_logging()
     tool = shared.tool()
-    threading.Thread(target=keep_house, args=(tool,), daemon=True).start()
+    configure_logging(tool.settings)
     if MODELS in names:
         shared.engine()
+        # Grouping takes every cycle it is given. Students handing in on the same machine come first.
+        os.nice(15)
+        names = [*names, tasks.CHUNKS]
+    threading.Thread(target=keep_house, args=(tool, names), daemon=True).start()
     redis = Redis.from_url(tool.settings.queue_url)
-    # SimpleWorker does not fork, which is what keeps the models loaded.
     queues = [tasks.queue(name, redis) for name in names]
-    SimpleWorker(queues, connection=redis, serializer="json", worker_ttl=WORKER_TTL).work(logging_level="WARNING")
+    Worker(queues, connection=redis, serializer="json", worker_ttl=WORKER_TTL).work(logging_level="WARNING")
 
 
 if __name__ == "__main__":

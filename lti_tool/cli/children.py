@@ -25,10 +25,8 @@ def listen(host: str, port: int) -> socket.socket:
         raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}") from None
 
 
-def web_server(settings: Settings, listener: socket.socket) -> Child:
-    options = f"--bind fd://{listener.fileno()} --workers {settings.web_processes} --threads 8 --preload"
-    quiet = "--graceful-timeout 4 --log-level warning --no-control-socket"
-    command = [*_PYTHON, "gunicorn", *options.split(), *quiet.split(), "lti_tool.web.app:create_app()"]
+def web_server(listener: socket.socket) -> Child:
+    command = [*_PYTHON, "gunicorn", "--config", "python:lti_tool.web.server", "--bind", f"fd://{listener.fileno()}"]
     return Child("web server", command, pass_fds=[listener.fileno()])
 
 

@@ -4,6 +4,7 @@ import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
@@ -12,6 +13,7 @@ from lti_tool.cli.startup import data_dir_option, fetch_models, open_tool, read_
 from lti_tool.cli.supervisor import supervise
 from lti_tool.grading.health import health
 from lti_tool.grading.tool import Tool
+from lti_tool.logs import configure_logging
 
 
 @click.command()
@@ -38,9 +40,11 @@ def run(tool: Tool, announcement: str) -> None:
         if settings.workers:
             fetch_models(settings)
         processes = [] if settings.redis_url else [children.private_redis(settings)]
-        processes += [children.web_server(settings, listener)]
+        processes += [children.web_server(listener)]
         processes += children.workers(models=settings.workers, lms=min(1, settings.workers))
-        supervise(processes, settings.environment(), announce)
+        configure_logging(settings)
+        with TemporaryDirectory(prefix="groupgrade-metrics-") as metrics:
+            supervise(processes, settings.environment() | {"PROMETHEUS_MULTIPROC_DIR": metrics}, announce)
 
 
 @contextmanager

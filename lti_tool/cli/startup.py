@@ -1,5 +1,7 @@
 """What the commands that use the database do first."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,15 +27,28 @@ def read_settings(**options: Any) -> Settings:
         raise BadInput("; ".join(causes)) from None
 
 
-def open_tool(settings: Settings) -> Tool:
+@contextmanager
+def explaining_failures() -> Iterator[None]:
     try:
-        tool = Tool(settings)
-        tool.prepare()
+        yield
     except OperationalError as error:
         raise click.ClickException(f"The database cannot be opened: {error.orig}") from None
     except (ArgumentError, OSError, ValueError) as error:
         raise BadInput(f"Check the data folder and the database and Redis addresses: {error}") from None
+
+
+def open_tool(settings: Settings) -> Tool:
+    with explaining_failures():
+        tool = Tool(settings)
+        tool.prepare()
     return tool
+
+
+def open_existing_tool(settings: Settings) -> Tool:
+    """For commands to which a mistyped folder must not look like an empty installation."""
+    if not settings.database_url and not settings.sqlite_file.exists():
+        raise BadInput(f"There is no database in {settings.data_dir}. Give --data-dir, or start `groupgrade serve`.")
+    return open_tool(settings)
 
 
 def fetch_models(settings: Settings) -> None:

@@ -1,6 +1,7 @@
 """Starting child processes, restarting those that die, and stopping them all."""
 
 import ctypes
+import logging
 import os
 import signal
 import subprocess
@@ -10,7 +11,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-import click
+log = logging.getLogger(__name__)
 
 #: Seconds between restarts of a process that keeps dying.
 RESTART_PAUSE = 1
@@ -40,7 +41,7 @@ def supervise(children: Sequence[Child], environment: Mapping[str, str], until_t
         while not stopping.wait(RESTART_PAUSE if settled else 0.2):
             for index, child in enumerate(children):
                 if (status := running[index].poll()) is not None and not stopping.wait(RESTART_PAUSE):
-                    click.echo(f"The {child.name} stopped with status {status}. Starting it again.", err=True)
+                    log.warning("The %s stopped with status %s. Starting it again.", child.name, status)
                     running[index] = _start(child, environment)
             settled = settled or until_true()
     finally:
@@ -49,16 +50,23 @@ def supervise(children: Sequence[Child], environment: Mapping[str, str], until_t
 
 
 def _start(child: Child, environment: Mapping[str, str]) -> subprocess.Popen[bytes]:
-    # On Linux a child also ends when the supervisor is killed outright.
     prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
+
+    def prepare() -> None:
+        # A terminal may otherwise stop a background process that writes to it.
+        signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+        if prctl:
+            # The child also ends when the supervisor is killed outright.
+            prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+
     return subprocess.Popen(
         child.command,
         env={**os.environ, **environment},
         stdin=subprocess.DEVNULL,
         pass_fds=child.pass_fds,
         # Out of the terminal's reach, so that Ctrl-C stops them in order.
-        start_new_session=True,
-        preexec_fn=(lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)) if prctl else None,
+        process_group=0,
+        preexec_fn=prepare,
     )
 
 

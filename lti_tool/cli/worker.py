@@ -7,6 +7,7 @@ import click
 from lti_tool.cli import children
 from lti_tool.cli.startup import data_dir_option, fetch_models, open_tool, read_settings
 from lti_tool.cli.supervisor import supervise
+from lti_tool.logs import configure_logging
 
 
 @click.command()
@@ -19,4 +20,5 @@ def worker(data_dir: Path | None, models: int, lms: int) -> None:
     if models:
         fetch_models(settings)
     click.echo(f"Starting {models} model and {lms} LMS workers. Ctrl-C stops them.")
+    configure_logging(settings)
     supervise(children.workers(models, lms), settings.environment(), lambda: True)

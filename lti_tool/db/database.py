@@ -26,7 +26,9 @@ def connect(url: str) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: Connection, _: object) -> None:
-        connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON")
+        # secure_delete: what is erased must not stay readable in the file's free pages.
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+            connection.execute(f"PRAGMA {pragma}")
 
     return engine
 

@@ -1,9 +1,9 @@
 """Whether the tool can do its job."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from redis import RedisError
-from rq import Worker
 from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 
@@ -11,14 +11,24 @@ from lti_tool.db.platforms import ToolKey
 from lti_tool.grading.kinds import LMS, MODELS
 from lti_tool.grading.tool import Tool
 
+#: Seconds for which a worker's word that it is there counts.
+PRESENCE = 10
+
+
+def _key(queue: str) -> str:
+    return f"groupgrade:served:{queue}"
+
+
+def report_presence(tool: Tool, queues: Iterable[str]) -> None:
+    """RQ's own list of workers keeps dead ones for a minute, and loses live ones when Redis restarts."""
+    for queue in queues:
+        tool.redis.set(_key(queue), 1, ex=PRESENCE)
+
 
 def health(tool: Tool) -> dict[str, bool]:
     up = {"database": False, "queue": False, "workers": False}
     with suppress(OperationalError), tool.session() as db:
         up["database"] = db.scalar(select(ToolKey.id).limit(1)) is not None
     with suppress(RedisError):
-        served = {
-            name for worker in Worker.all(connection=tool.redis, serializer="json") for name in worker.queue_names()
-        }
-        up |= {"queue": True, "workers": {MODELS, LMS} <= served}
+        up |= {"queue": True, "workers": tool.redis.exists(_key(MODELS), _key(LMS)) == 2}
     return up

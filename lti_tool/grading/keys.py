@@ -1,5 +1,6 @@
 """The keys with which the tool signs its messages to an LMS."""
 
+from datetime import timedelta
 from typing import Any
 from uuid import uuid4
 
@@ -11,12 +12,18 @@ from cryptography.hazmat.primitives.serialization import (
     PublicFormat,
 )
 from pylti1p3.registration import Registration
-from sqlalchemy import select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
+from lti_tool.db.base import now
 from lti_tool.db.platforms import ToolKey
 from lti_tool.grading.vault import Vault
 from lti_tool.lms.registration import SigningKey
+
+#: An LMS caches the tool's keys, so a new one is published for this long before it signs anything.
+PUBLISHED_FOR = timedelta(hours=1)
+#: How long an old key stays published beside its successor.
+OVERLAP = timedelta(days=1)
 
 
 def add_key(db: Session, vault: Vault) -> ToolKey:
@@ -34,9 +41,21 @@ def add_key(db: Session, vault: Vault) -> ToolKey:
 
 
 def signing_key(db: Session, vault: Vault) -> SigningKey:
-    """The newest key, made on first use."""
-    key = db.scalar(select(ToolKey).order_by(ToolKey.id.desc()).limit(1)) or add_key(db, vault)
+    """The newest key that every LMS has had time to fetch, or else the oldest. The first is made on first use."""
+    keys = db.scalars(select(ToolKey).order_by(ToolKey.id)).all() or [add_key(db, vault)]
+    key = next((key for key in reversed(keys) if key.created_at < now() - PUBLISHED_FOR), keys[0])
     return SigningKey(key.kid, vault.unseal(key.sealed_private_pem))
+
+
+def rotate(db: Session, vault: Vault, *, at_once: bool = False) -> ToolKey:
+    if at_once:
+        db.execute(delete(ToolKey))
+    return add_key(db, vault)
+
+
+def forget_expired(db: Session) -> None:
+    successor = db.scalar(select(func.max(ToolKey.id)).where(ToolKey.created_at < now() - OVERLAP))
+    db.execute(delete(ToolKey).where(ToolKey.id < (successor or 0)))
 
 
 def public_keys(db: Session) -> dict[str, Any]:

@@ -19,9 +19,9 @@ class Tool:
     def __init__(self, settings: Settings) -> None:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.settings = settings
-        self.database = connect(settings.database_url or f"sqlite:///{settings.data_dir / 'groupgrade.db'}")
+        self.database = connect(settings.store_url)
         self.session = sessionmaker(self.database, expire_on_commit=False)
-        self.vault = Vault(settings.secret or stored_secret(settings.data_dir / "secret"))
+        self.vault = Vault(settings.secret or stored_secret(settings.secret_file))
         # No page waits for a Redis that is down: the work is in the database, and is queued later.
         self.redis = Redis.from_url(
             settings.queue_url, socket_timeout=2, socket_connect_timeout=1, retry=Retry(NoBackoff(), 1)

@@ -13,6 +13,7 @@ from flask import abort, current_app, g, render_template, request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.grading import visits
+from lti_tool.grading.rates import over_rate
 from lti_tool.lms.registration import origin
 from lti_tool.messages import N_
 from lti_tool.web import context
@@ -71,4 +72,6 @@ def guard() -> ResponseReturnValue | None:
     if visit.role not in roles:
         abort(403)
     g.visit, g.token = visit, token_of(visit.id)
+    if over_rate(context.tool(), visit.person_id):
+        return problem(N_("You have made too many requests. Wait a minute, then try again."), 429)
     return None

@@ -8,21 +8,21 @@ from flask import Flask, Response, g, request
 from lti_tool.files.limits import MAX_FILE_BYTES, MEGABYTE
 from lti_tool.grading.platforms import registration_of
 from lti_tool.grading.tool import Tool
-from lti_tool.logs import configure_logging
 from lti_tool.settings import Settings
 from lti_tool.web import access, context, views
 from lti_tool.web.errors import handle_errors
 from lti_tool.web.ids import IdConverter
 from lti_tool.web.language import speak
+from lti_tool.web.metrics import time_requests
 
 
 def create_app(tool: Tool | None = None) -> Flask:
-    configure_logging()
     app = Flask(__package__)
     app.extensions["groupgrade"] = tool or Tool(Settings())
     app.config.update(MAX_CONTENT_LENGTH=MAX_FILE_BYTES + MEGABYTE, MAX_FORM_MEMORY_SIZE=10 * MEGABYTE)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.url_map.converters["id"] = IdConverter
+    time_requests(app)
     speak(app)
     handle_errors(app)
     app.url_value_preprocessor(access.take_visit_id)

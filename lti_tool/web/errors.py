@@ -2,6 +2,7 @@
 
 from flask import Flask, g, render_template
 from flask.typing import ResponseReturnValue
+from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException
 
 from lti_tool.files.limits import MAX_FILE_BYTES, MEGABYTE
@@ -37,6 +38,13 @@ def handle_errors(app: Flask) -> None:
         status = error.code or 400
         return problem(
             _HTTP.get(status, N_("The request was not understood.")), status, most=MAX_FILE_BYTES // MEGABYTE
+        )
+
+    @app.errorhandler(OperationalError)
+    def unavailable(error: OperationalError) -> ResponseReturnValue:
+        log_unexpected(error)
+        return problem(
+            N_("The database is not answering, so that may not have been saved. Try again in a moment."), 503
         )
 
     @app.errorhandler(Exception)

@@ -1,10 +1,15 @@
 """Bringing a database up to this release's schema."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
+from alembic.util import CommandError
 from sqlalchemy import Connection, Engine
+
+from lti_tool.messages import UserError
 
 
 def alembic_config(connection: Connection) -> Config:
@@ -13,9 +18,18 @@ def alembic_config(connection: Connection) -> Config:
     return config
 
 
-def upgrade(engine: Engine) -> None:
-    """Migrate in one transaction, under a lock, so that several processes can start together."""
+@contextmanager
+def exclusively(engine: Engine) -> Iterator[Connection]:
+    """One transaction, schema changes included, under a lock, so that several processes can start together."""
     with engine.begin() as connection:
         sqlite = engine.dialect.name == "sqlite"
         connection.exec_driver_sql("BEGIN IMMEDIATE" if sqlite else "SELECT pg_advisory_xact_lock(7170)")
-        command.upgrade(alembic_config(connection), "head")
+        yield connection
+
+
+def upgrade(engine: Engine) -> None:
+    with exclusively(engine) as connection:
+        try:
+            command.upgrade(alembic_config(connection), "head")
+        except CommandError:
+            raise UserError("The database was made by a later release of groupgrade. Upgrade this one.") from None

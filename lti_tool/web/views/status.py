@@ -1,11 +1,15 @@
 """What someone sees who comes without a launch."""
 
-from flask import Blueprint, redirect, render_template
+import hmac
+
+from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
+from prometheus_client import CONTENT_TYPE_LATEST
 
 from lti_tool.grading.health import health
 from lti_tool.web import context
 from lti_tool.web.access import ANYONE, open_to
+from lti_tool.web.metrics import exposition
 
 pages = Blueprint("status", __name__, url_prefix="")
 
@@ -22,3 +26,14 @@ def index() -> ResponseReturnValue:
 def healthz() -> ResponseReturnValue:
     up = health(context.tool())
     return up, 200 if all(up.values()) else 503
+
+
+@pages.get("/metrics")
+@open_to(ANYONE)
+def metrics() -> ResponseReturnValue:
+    token = context.tool().settings.metrics_token
+    if not token or not hmac.compare_digest(
+        request.headers.get("Authorization", "").encode(), f"Bearer {token}".encode()
+    ):
+        abort(404)
+    return exposition(context.tool()), {"Content-Type": CONTENT_TYPE_LATEST}

@@ -1,0 +1,33 @@
+"""`groupgrade restore`."""
+
+from pathlib import Path
+
+import click
+
+from lti_tool.cli.startup import data_dir_option, explaining_failures, open_tool, read_settings
+from lti_tool.db import backup
+from lti_tool.db.database import connect
+from lti_tool.messages import UserError
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@data_dir_option
+def restore(file: Path, data_dir: Path | None) -> None:
+    """Load a backup into an empty database, SQLite or PostgreSQL."""
+    settings = read_settings(data_dir=data_dir)
+
+    def adopt_secret(secret: str | None) -> None:
+        if secret is None and settings.secret is None:
+            raise UserError("Set GROUPGRADE_SECRET to the one that was set when the backup was made.")
+        if secret is not None and settings.secret not in (None, secret):
+            raise UserError("The backup has a secret of its own. Restore it without GROUPGRADE_SECRET.")
+        if secret is not None:
+            settings.secret_file.touch(mode=0o600)
+            settings.secret_file.write_text(secret)
+
+    with explaining_failures():
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        count = backup.restore(connect(settings.store_url), file, adopt_secret)
+    open_tool(settings)
+    click.echo(f"Restored {count} rows.")
