@@ -23,6 +23,7 @@ def upgrade() -> None:
         sa.Column("removed", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_platform")),
         sa.UniqueConstraint("issuer", "client_id", name=op.f("uq_platform_issuer_client_id")),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "task",
@@ -41,6 +42,7 @@ def upgrade() -> None:
         sa.Column("cause", sa.JSON(none_as_null=True), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_task")),
         sa.UniqueConstraint("kind", "subject_id", name=op.f("uq_task_kind_subject_id")),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("task", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_task_state"), ["state"], unique=False)
@@ -54,6 +56,7 @@ def upgrade() -> None:
         sa.Column("sealed_private_pem", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_tool_key")),
         sa.UniqueConstraint("kid", name=op.f("uq_tool_key_kid")),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "course",
@@ -69,6 +72,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["platform_id"], ["platform.id"], name=op.f("fk_course_platform_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_course")),
         sa.UniqueConstraint("platform_id", "lms_id", name=op.f("uq_course_platform_id_lms_id")),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "activity",
@@ -89,6 +93,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_activity")),
         sa.UniqueConstraint("course_id", "link_id", name=op.f("uq_activity_course_id_link_id")),
         sa.UniqueConstraint("uuid", name=op.f("uq_activity_uuid")),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "person",
@@ -105,6 +110,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["course_id"], ["course.id"], name=op.f("fk_person_course_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_person")),
         sa.UniqueConstraint("course_id", "lms_id", name=op.f("uq_person_course_id_lms_id")),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "hand_in",
@@ -118,6 +124,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["person_id"], ["person.id"], name=op.f("fk_hand_in_person_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_hand_in")),
         sa.UniqueConstraint("activity_id", "person_id", name=op.f("uq_hand_in_activity_id_person_id")),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "question",
@@ -139,6 +146,7 @@ def upgrade() -> None:
             ["copied_from_id"], ["question.id"], name=op.f("fk_question_copied_from_id"), ondelete="SET NULL"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_question")),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("question", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_question_activity_id"), ["activity_id"], unique=False)
@@ -160,6 +168,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["activity_id"], ["activity.id"], name=op.f("fk_release_activity_id")),
         sa.ForeignKeyConstraint(["author_id"], ["person.id"], name=op.f("fk_release_author_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_release")),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("release", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_release_activity_id"), ["activity_id"], unique=False)
@@ -173,6 +182,7 @@ def upgrade() -> None:
         sa.Column("rows", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["activity_id"], ["activity.id"], name=op.f("fk_upload_activity_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_upload")),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("upload", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_upload_activity_id"), ["activity_id"], unique=False)
@@ -212,6 +222,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("person_id", "question_id", name=op.f("pk_answer_draft")),
     )
     op.create_table(
+        "chunk",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("question_id", sa.Integer(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("work", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("last_answer_id", sa.Integer(), nullable=False),
+        sa.Column("read", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["question_id"], ["question.id"], name=op.f("fk_chunk_question_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_chunk")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("chunk", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_chunk_question_id"), ["question_id"], unique=False)
+
+    op.create_table(
         "delivery",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -232,6 +258,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["person_id"], ["person.id"], name=op.f("fk_delivery_person_id")),
         sa.ForeignKeyConstraint(["release_id"], ["release.id"], name=op.f("fk_delivery_release_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_delivery")),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("delivery", schema=None) as batch_op:
         batch_op.create_index(
@@ -254,10 +281,19 @@ def upgrade() -> None:
         sa.Column("exact_share", sa.Double(), nullable=True),
         sa.ForeignKeyConstraint(["question_id"], ["question.id"], name=op.f("fk_mark_question_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_mark")),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("mark", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_mark_question_id"), ["question_id"], unique=False)
 
+    op.create_table(
+        "model_output",
+        sa.Column("question_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.LargeBinary(), nullable=False),
+        sa.Column("value", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["question_id"], ["question.id"], name=op.f("fk_model_output_question_id")),
+        sa.PrimaryKeyConstraint("question_id", "key", name=op.f("pk_model_output")),
+    )
     op.create_table(
         "answer",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -281,6 +317,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["person_id"], ["person.id"], name=op.f("fk_answer_person_id")),
         sa.ForeignKeyConstraint(["question_id"], ["question.id"], name=op.f("fk_answer_question_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_answer")),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("answer", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_answer_mark_id"), ["mark_id"], unique=False)
@@ -306,6 +343,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["mark_id"], ["mark.id"], name=op.f("fk_decision_mark_id")),
         sa.ForeignKeyConstraint(["question_id"], ["question.id"], name=op.f("fk_decision_question_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_decision")),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("decision", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_decision_question_id"), ["question_id"], unique=False)
@@ -344,6 +382,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["author_id"], ["person.id"], name=op.f("fk_reversal_author_id")),
         sa.ForeignKeyConstraint(["decision_id"], ["decision.id"], name=op.f("fk_reversal_decision_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_reversal")),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("reversal", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_reversal_decision_id"), ["decision_id"], unique=False)
@@ -374,6 +413,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_second_look")),
         sa.UniqueConstraint("answer_id", name=op.f("uq_second_look_answer_id")),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("second_look", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_second_look_activity_id"), ["activity_id"], unique=False)
