@@ -1,19 +1,16 @@
-"""Creating and editing an activity, and a course's settings."""
+"""Creating and editing an activity."""
 
 from dataclasses import dataclass, field
-from typing import get_args
 
-from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Question
-from lti_tool.db.answers import Answer
-from lti_tool.db.courses import Course
+from lti_tool.db.courses import Course, Person
 from lti_tool.db.database import lock
-from lti_tool.grading import forms, marks, tasks
+from lti_tool.grading import closing, examples, forms, marks, preferences, reuse, tasks, tuning
+from lti_tool.grading.tuning import has_answers
 from lti_tool.messages import N_, UserError
-from lti_tool.translations import LANGUAGES, number
-from nlp.types import Options, Pipeline
+from lti_tool.translations import number
 
 MOST_QUESTIONS = 50
 MOST_KEY_ENTRIES = 50
@@ -27,100 +24,114 @@ class QuestionDraft:
     prompt: str = ""
     key: str = ""
     points: str = "1"
+    #: The question of another activity whose marks it takes, and whether it takes its graded examples too.
+    original_id: int | None = None
+    with_examples: bool = False
+    drop_examples: bool = False
+
+    @property
+    def empty(self) -> bool:
+        return not (self.prompt.strip() or self.key.strip())
 
 
 @dataclass
 class Draft:
-    """An activity and its course's settings, as the form holds them."""
+    """An activity and two of its course's settings, as the form holds them. None leaves a value as it is."""
 
     title: str
     pipeline: str
-    language: str
-    pass_percent: str
+    language: str | None = None
+    pass_percent: str | None = None
     questions: list[QuestionDraft] = field(default_factory=list)
     revision: int = 0
-
-
-def _pass_threshold(course: Course) -> float:
-    return float(course.preferences.get("pass_threshold", Options.pass_threshold))
+    closes: str | None = None
+    time_zone: str = "UTC"
 
 
 def draft_of(course: Course, activity: Activity | None, locale: str) -> Draft:
-    draft = Draft("", "groups", course.language, number(_pass_threshold(course) * 100, locale))
+    draft = Draft(activity.title if activity else "", preferences.of_course(course)["pipeline"])
     if activity:
-        draft.title, draft.pipeline, draft.revision = activity.title, activity.pipeline, activity.revision
+        draft.pipeline = activity.pipeline if activity.questions else draft.pipeline
+        draft.revision, draft.closes, draft.time_zone = activity.revision, closing.shown(activity), activity.time_zone
         draft.questions = [
             QuestionDraft(q.id, q.prompt, "\n".join(q.key), number(q.points, locale)) for q in activity.questions
         ]
     return draft
 
 
-def has_answers(db: Session, question: Question) -> bool:
-    return bool(db.scalar(select(exists().where(Answer.question_id == question.id))))
+def borrow(draft: Draft, original: Activity, locale: str, *, with_examples: bool, adding: bool) -> None:
+    """Put another activity's questions in the form. One that is there already, as in a copied course, stays one."""
+    draft.title = draft.title or original.title
+    draft.questions = [entry for entry in draft.questions if entry.id or not entry.empty]
+    if not draft.questions:
+        draft.pipeline = original.pipeline
+    unmatched = list(draft.questions)
+    for question in original.questions:
+        entry = next((own for own in unmatched if own.prompt.split() == question.prompt.split()), None)
+        if entry:
+            unmatched.remove(entry)
+        elif adding:
+            draft.questions.append(entry := QuestionDraft(None, question.prompt, "", number(question.points, locale)))
+        else:
+            continue
+        entry.key = "\n".join(dict.fromkeys(entry.key.splitlines() + question.key))
+        entry.original_id, entry.with_examples = question.id, with_examples
+    if not any(entry.original_id for entry in draft.questions):
+        raise UserError(N_("That activity has none of these questions."))
 
 
-def create(db: Session, course: Course, draft: Draft) -> Activity:
+def create(db: Session, course: Course, draft: Draft, author: Person | None = None) -> Activity:
     activity = Activity(course=course, title="")
     db.add(activity)
     db.flush()
-    save(db, activity, draft)
+    save(db, activity, draft, author)
     return activity
 
 
-def save(db: Session, activity: Activity, draft: Draft) -> None:
-    """Apply the form. A question with neither prompt nor key is left out. No decision is lost."""
+def save(db: Session, activity: Activity, draft: Draft, author: Person | None = None) -> None:
+    """Apply the form. An empty question is left out. No decision is lost. Reusing a question takes an `author`."""
+    course_settings = {"language": draft.language, "pass_threshold": draft.pass_percent}
+    if typed := {name: value for name, value in course_settings.items() if value is not None}:
+        tuning.set_course(db, activity.course, typed)
     lock(db, activity)
     if draft.revision != activity.revision:
         raise UserError(
             N_("Someone changed this activity while you were editing it. Open it again to see their change.")
         )
-    if draft.pipeline not in get_args(Pipeline) or draft.language not in LANGUAGES:
+    if draft.pipeline not in tuning.PIPELINES:
         raise UserError(N_("Choose a language and a way of grading."))
-    drafts = [question for question in draft.questions if question.prompt.strip() or question.key.strip()]
+    drafts = [entry for entry in draft.questions if not entry.empty]
     if not 1 <= len(drafts) <= MOST_QUESTIONS:
         raise UserError(N_("An activity has from 1 to %(most)s questions."), most=MOST_QUESTIONS)
     if activity.pulled and activity.questions:
         _check_pulled(activity, drafts)
 
-    _set_course(db, activity.course, draft.language, forms.number(draft.pass_percent, 1, 100) / 100)
     activity.title = forms.text(draft.title, 255, missing=N_("Give the activity a title."))
+    if draft.closes is not None:
+        closing.set_time(activity, draft.closes, draft.time_zone)
     activity.revision += 1
     other_pipeline, activity.pipeline = activity.pipeline != draft.pipeline, draft.pipeline
 
     left_out = {question.id: question for question in activity.questions}
     for position, entry in enumerate(drafts):
-        prompt = forms.text(entry.prompt, 5000, missing=N_("Each question needs its text."))
-        key, points = key_of(entry.key), forms.number(entry.points, 0.01, forms.MOST_POINTS)
         question = left_out.pop(entry.id or 0, None)
-        if question and activity.pulled:
-            points = question.points
-        if question is None:
-            first_marks = marks.first_marks(points, draft.language)
-            activity.questions.append(
-                Question(position=position, prompt=prompt, key=key, points=points, marks=first_marks)
-            )
-            continue
-        if (other_pipeline or (prompt, key) != (question.prompt, question.key)) and has_answers(db, question):
+        old = question and (question.prompt, question.key)
+        question = _write(db, activity, question, position, entry)
+        if entry.drop_examples:
+            examples.drop(db, question)
+        if entry.original_id and author:
+            reuse.take(db, question, entry.original_id, author, with_examples=entry.with_examples)
+        other_input = old != (question.prompt, question.key) or entry.with_examples or entry.drop_examples
+        if old and (other_pipeline or other_input) and has_answers(db, question):
             tasks.request(db, tasks.Kind.ANALYSE, question.id)
-        if points != question.points:
-            lock(db, question)
-            for mark in question.marks:
-                mark.rescale(question.points, points)
-        question.position, question.prompt, question.key, question.points = position, prompt, key, points
     for question in left_out.values():
+        lock(db, question)
         if has_answers(db, question):
             raise UserError(
                 N_("Question %(number)s has answers, so it cannot be removed."), number=question.position + 1
             )
         activity.questions.remove(question)
     db.flush()
-
-
-def _check_pulled(activity: Activity, drafts: list[QuestionDraft]) -> None:
-    """Grades go back to the LMS's own questions, so these must stay in step with those."""
-    posted = [(entry.id, forms.number(entry.points, 0, forms.MOST_POINTS)) for entry in drafts]
-    if posted != [(question.id, round(question.points, 2)) for question in activity.questions]:
-        raise UserError(N_("These questions and their points come from the LMS. Add, remove or change them there."))
 
 
 def key_of(text: str) -> list[str]:
@@ -130,9 +141,25 @@ def key_of(text: str) -> list[str]:
     return entries
 
 
-def _set_course(db: Session, course: Course, language: str, pass_threshold: float) -> None:
-    if (course.language, _pass_threshold(course)) != (language, pass_threshold):
-        course.language, course.preferences = language, course.preferences | {"pass_threshold": pass_threshold}
-        for question in db.scalars(select(Question).join(Question.activity).filter_by(course_id=course.id)).all():
-            if has_answers(db, question):
-                tasks.request(db, tasks.Kind.ANALYSE, question.id)
+def _write(db: Session, activity: Activity, question: Question | None, position: int, entry: QuestionDraft) -> Question:
+    prompt, key = forms.text(entry.prompt, 5000, missing=N_("Each question needs its text.")), key_of(entry.key)
+    if question and activity.pulled:
+        points = question.points
+    else:
+        points = forms.number(entry.points, 0.01, forms.MOST_POINTS)
+    if question is None:
+        question = Question(marks=marks.first_marks(points, activity.course.language))
+        activity.questions.append(question)
+    elif points != question.points:
+        lock(db, question)
+        for mark in question.marks:
+            mark.rescale(question.points, points)
+    question.position, question.prompt, question.key, question.points = position, prompt, key, points
+    return question
+
+
+def _check_pulled(activity: Activity, drafts: list[QuestionDraft]) -> None:
+    """Grades go back to the LMS's own questions, so these must stay in step with those."""
+    posted = [(entry.id, forms.number(entry.points, 0, forms.MOST_POINTS)) for entry in drafts]
+    if posted != [(question.id, float(number(question.points, "en"))) for question in activity.questions]:
+        raise UserError(N_("These questions and their points come from the LMS. Add, remove or change them there."))

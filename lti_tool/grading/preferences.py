@@ -1,20 +1,39 @@
 """Settings: the engine's defaults, under a course's, under a question's own. Names are those of `Options`."""
 
+from dataclasses import asdict
 from typing import Any
 
 from lti_tool.db.activities import Question
+from lti_tool.db.courses import Course
 from nlp import types
 
+DEFAULTS = asdict(types.Options())
 
-def _layered(question: Question) -> dict[str, Any]:
-    activity, course = question.activity, question.activity.course
-    return course.preferences | {"language": course.language, "pipeline": activity.pipeline} | question.preferences
+
+def of_course(course: Course) -> dict[str, Any]:
+    """Its pipeline is only the one that a new activity starts with."""
+    return _layer(DEFAULTS, course.preferences) | {"language": course.language}
+
+
+def inherited(question: Question) -> dict[str, Any]:
+    return of_course(question.activity.course) | {"pipeline": question.activity.pipeline}
+
+
+def of_question(question: Question) -> dict[str, Any]:
+    return _layer(inherited(question), question.preferences)
 
 
 def options_of(question: Question) -> types.Options:
-    return types.Options(**{name: value for name, value in _layered(question).items() if name != "language"})
+    return types.Options(**{name: value for name, value in of_question(question).items() if name != "language"})
 
 
 def question_of(question: Question) -> types.Question:
     """The question as the engine takes it."""
-    return types.Question(question.prompt, tuple(question.key), _layered(question)["language"])
+    return types.Question(question.prompt, tuple(question.key), of_question(question)["language"])
+
+
+def _layer(lower: dict[str, Any], upper: dict[str, Any]) -> dict[str, Any]:
+    values = lower | upper
+    # Thresholds that were set in different places can cross. What lies between them then counts as unsure.
+    values["fail_below"], values["pass_above"] = sorted((values["fail_below"], values["pass_above"]))
+    return values

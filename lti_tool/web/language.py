@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from babel.dates import format_datetime
+from babel.dates import format_date, format_datetime
 from babel.numbers import format_decimal, format_percent
 from flask import Flask, g, request
 
@@ -10,9 +10,9 @@ from lti_tool import translations
 
 
 def language() -> str:
-    """The launch's language or, before there is a launch, the browser's."""
+    """The launch's language. With no launch, or an expired one, the language that the form names, or the browser's."""
     known: str | None = g.get("language")
-    return known or translations.language_of(request.accept_languages.best or "en")
+    return known or translations.language_of(request.args.get("language") or request.accept_languages.best or "en")
 
 
 def moment(value: datetime) -> str:
@@ -34,5 +34,6 @@ def speak(app: Flask) -> None:
         number=lambda value: translations.number(value, language()),
         grouped=lambda value: format_decimal(value, locale=language()),
         percent=lambda value: format_percent(value, locale=language()),
+        day=lambda value: format_date(value, locale=language()),
         moment=moment,
     )

@@ -1,10 +1,12 @@
 """Writing an activity's questions, when adding it to a course or later."""
 
+import re
+
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.db.activities import Activity
-from lti_tool.grading import activities
+from lti_tool.grading import activities, closing, examples, reuse
 from lti_tool.grading.activities import Draft, QuestionDraft
 from lti_tool.lms.deep_link import link_reply
 from lti_tool.lms.families import ags_for
@@ -13,6 +15,7 @@ from lti_tool.translations import LANGUAGES
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
 from lti_tool.web.errors import refuse
+from lti_tool.web.ids import IdConverter, posted_id
 
 pages = Blueprint("editor", __name__)
 
@@ -22,8 +25,21 @@ def _existing() -> Activity | None:
 
 
 def _page(draft: Draft) -> str:
+    db, activity = context.db(), _existing()
     draft.questions = draft.questions or [QuestionDraft()]
-    return render_template("editor.html", activity=_existing(), draft=draft, languages=LANGUAGES)
+    return render_template(
+        "editor.html",
+        activity=activity,
+        draft=draft,
+        languages=LANGUAGES,
+        time_zones=closing.time_zones(),
+        offered=[other for other in reuse.offered(db, context.visit().person) if other is not activity],
+        examples=examples.counts(db, activity) if activity else {},
+    )
+
+
+def _id(text: str) -> int | None:
+    return int(text) if re.fullmatch(IdConverter.regex, text) else None
 
 
 def _posted() -> Draft:
@@ -32,11 +48,22 @@ def _posted() -> Draft:
     return Draft(
         title=form["title"],
         pipeline=form["pipeline"],
-        language=form["language"],
-        pass_percent=form["pass_percent"],
+        language=form.get("language"),
+        pass_percent=form.get("pass_percent"),
         revision=form.get("revision", 0, type=int),
+        closes=form.get("closes"),
+        time_zone=form.get("time_zone", "UTC"),
         questions=[
-            QuestionDraft(int(id_) if id_.isdecimal() else None, *rest) for id_, *rest in zip(*columns, strict=False)
+            QuestionDraft(
+                _id(id_),
+                prompt,
+                key,
+                points,
+                original_id=posted_id(f"original-{index}"),
+                with_examples=f"with-examples-{index}" in form,
+                drop_examples=f"drop-examples-{index}" in form,
+            )
+            for index, (id_, prompt, key, points) in enumerate(zip(*columns, strict=False))
         ],
     )
 
@@ -54,26 +81,36 @@ def show() -> ResponseReturnValue:
 @pages.post("/edit")
 @open_to(STAFF)
 def save() -> ResponseReturnValue:
-    db, visit, draft = context.db(), context.visit(), _posted()
-    if "add" in request.form:
-        draft.questions.append(QuestionDraft())
-        return _page(draft)
+    db, visit, activity, draft = context.db(), context.visit(), _existing(), _posted()
     try:
-        if not visit.deep_link:
-            activities.save(db, context.activity(), draft)
+        if "add" in request.form:
+            draft.questions.append(QuestionDraft())
+            return _page(draft)
+        if "reuse" in request.form:
+            original = reuse.find(db, visit.person, posted_id("original"))
+            adding = not (activity and activity.pulled)
+            activities.borrow(draft, original, visit.locale, with_examples="examples" in request.form, adding=adding)
+            return _page(draft)
+        if activity:
+            activities.save(db, activity, draft, visit.person)
             context.commit()
             return context.go("home.show")
-        activity, tool = activities.create(db, visit.course, draft), context.tool()
-        url, reply = link_reply(
-            tool.connection(visit.course.platform),
-            visit.deep_link,
-            tool.settings.launch_url,
-            activity.uuid,
-            activity.title,
-            ags_for(visit.course.platform.family).column_maximum(activity.points),
-        )
+        return _add_to_course(draft)
     except UserError as error:
         refuse(error)
         return _page(draft), 400
+
+
+def _add_to_course(draft: Draft) -> str:
+    visit, tool = context.visit(), context.tool()
+    activity = activities.create(context.db(), visit.course, draft, visit.person)
+    url, reply = link_reply(
+        tool.connection(visit.course.platform),
+        visit.deep_link or {},
+        tool.settings.launch_url,
+        activity.uuid,
+        activity.title,
+        ags_for(visit.course.platform.family).column_maximum(activity.points),
+    )
     context.commit()
     return render_template("deep_link.html", url=url, reply=reply)

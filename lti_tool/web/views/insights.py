@@ -1,0 +1,17 @@
+"""A question's marks and commonest wrong ideas, to take to class."""
+
+from flask import Blueprint, render_template
+
+from lti_tool.grading import insights
+from lti_tool.web import context
+from lti_tool.web.access import STAFF, open_to
+
+pages = Blueprint("insights", __name__)
+
+
+@pages.get("/insights/<id:question_id>")
+@open_to(STAFF)
+def show(question_id: int) -> str:
+    question = context.question(question_id)
+    found = insights.of(context.db(), question, context.visit().person)
+    return render_template("insights.html", activity=question.activity, question=question, insights=found)

@@ -1,0 +1,55 @@
+"""The settings of the course, and those in which a question differs."""
+
+from collections.abc import Mapping
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from lti_tool.grading import preferences, tuning
+from lti_tool.messages import UserError
+from lti_tool.web import context
+from lti_tool.web.access import STAFF, open_to
+from lti_tool.web.errors import refuse
+
+pages = Blueprint("preferences", __name__)
+
+
+@pages.get("/settings")
+@pages.get("/settings/<id:question_id>")
+@open_to(STAFF)
+def show(question_id: int | None = None) -> str:
+    visit, question = context.visit(), None if question_id is None else context.question(question_id)
+    own = question.preferences if question else preferences.of_course(visit.course)
+    inherited = preferences.inherited(question) if question else preferences.DEFAULTS
+
+    def shown(values: Mapping[str, object]) -> dict[str, str]:
+        return {setting.name: setting.shown(values.get(setting.name), visit.locale) for setting in tuning.SETTINGS}
+
+    return render_template(
+        "preferences.html",
+        activity=context.activity(),
+        question=question,
+        settings=tuning.SETTINGS,
+        own=shown(own),
+        inherited=shown(inherited),
+    )
+
+
+@pages.post("/settings")
+@pages.post("/settings/<id:question_id>")
+@open_to(STAFF)
+def save(question_id: int | None = None) -> ResponseReturnValue:
+    db, form = context.db(), request.form
+    # Only what she changed, so that a colleague's change to another setting stays.
+    names = [setting.name for setting in tuning.SETTINGS]
+    typed = {name: form[name] for name in names if name in form and form[name] != form.get(f"was-{name}")}
+    try:
+        if question_id is None:
+            tuning.set_course(db, context.activity().course, typed)
+        else:
+            tuning.set_question(db, context.question(question_id), typed)
+    except UserError as error:
+        refuse(error)
+        return show(question_id), 400
+    context.commit()
+    return context.go(".show", question_id=question_id, saved=1)
