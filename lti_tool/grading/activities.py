@@ -143,10 +143,7 @@ def key_of(text: str) -> list[str]:
 
 def _write(db: Session, activity: Activity, question: Question | None, position: int, entry: QuestionDraft) -> Question:
     prompt, key = forms.text(entry.prompt, 5000, missing=N_("Each question needs its text.")), key_of(entry.key)
-    if question and activity.pulled:
-        points = question.points
-    else:
-        points = forms.number(entry.points, 0.01, forms.MOST_POINTS)
+    points = question.points if question and activity.pulled else forms.number(entry.points, 0.01, forms.MOST_POINTS)
     if question is None:
         question = Question(marks=marks.first_marks(points, activity.course.language))
         activity.questions.append(question)

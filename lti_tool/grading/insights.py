@@ -55,7 +55,7 @@ def of(db: Session, question: Question, viewer: Person) -> Insights:
     coherent = {cluster["number"] for cluster in question.clusters if not cluster["misfits"]}
 
     given: Counter[int | None] = Counter()
-    ideas: defaultdict[tuple[int, int | str], Counter[str]] = defaultdict(Counter)
+    ideas: defaultdict[tuple[int, int | str | None], Counter[str]] = defaultdict(Counter)
     spellings: dict[str, str] = {}
     blank = suggested = 0
     for mark_id, scope, cluster, wording, text, count in rows:

@@ -12,7 +12,9 @@ from lti_tool.db.releases import Delivery, DeliveryState
 from lti_tool.db.second_looks import SecondLook
 from lti_tool.messages import N_
 
-_SUGGESTED = N_("A model suggested this mark. Your teacher accepted its suggestions, and may not have read this answer.")
+_SUGGESTED = N_(
+    "A model suggested this mark. Your teacher accepted its suggestions, and may not have read this answer."
+)
 _GROUPED = N_("A model put your answer in a group of similar ones. Your teacher gave this mark to the whole group.")
 _CHOSEN = N_("Your teacher chose this mark. A model only helped to sort and compare the answers.")
 

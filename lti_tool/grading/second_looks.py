@@ -123,7 +123,9 @@ def unreleased(db: Session, activity: Activity, staff: Person) -> releases.Previ
     regraded = select(Answer.person_id).where(
         Answer.current,
         Answer.question_id.in_([question.id for question in activity.questions]),
-        tuple_(Answer.question_id, Answer.wording, Answer.mark_id).in_(agreed.where(SecondLook.activity_id == activity.id)),
+        tuple_(Answer.question_id, Answer.wording, Answer.mark_id).in_(
+            agreed.where(SecondLook.activity_id == activity.id)
+        ),
         Answer.person_id.in_(select(Delivery.person_id).filter_by(activity_id=activity.id)),
     )
     people = set(db.scalars(regraded))
@@ -172,8 +174,8 @@ def _described(db: Session, activity: Activity, staff: Person, looks: Sequence[S
         within(staff, Answer.person_id),
     )
     alike = defaultdict(list)
-    for question_id, wording, *twin in db.execute(same.order_by(Answer.id)):
-        alike[question_id, wording].append(Twin(*twin))
+    for question_id, wording, id_, mark_id, scope in db.execute(same.order_by(Answer.id)):
+        alike[question_id, wording].append(Twin(id_, mark_id, scope))
     newest = select(Delivery.person_id, func.max(Delivery.created_at)).where(
         Delivery.activity_id == activity.id, Delivery.person_id.in_({look.person_id for look in looks})
     )

@@ -80,7 +80,8 @@ def test_a_links_uuid_gives_an_outsider_no_key(moodle):
     course = moodle.add_course("own")
     course.enrol(id="s9", name="Student 9", email="s9@example.com", role="teacher")
     outsider = moodle.launch("s9", course.add_link("Quiz", link.custom, 2), course)
-    assert "Canberra" not in outsider.get(outsider.question()).reply.text + outsider.get("edit").reply.text
+    assert "Canberra" not in outsider.get(outsider.question()).reply.text
+    assert outsider.get("edit").one("[name=key]").get_text() == ""
 
 
 def test_a_link_made_without_deep_linking_opens_the_editor(moodle):

@@ -56,7 +56,9 @@ def reply(look_id: int) -> ResponseReturnValue:
     db, staff, form = context.db(), context.visit().person, request.form
     look = second_looks.find(db, context.activity(), staff, look_id) or abort(404)
     if "mark" in form:
-        return _act(lambda: second_looks.agree(db, look, staff, posted_id("mark"), posted_id("seen")), f"look-{look_id}")
+        return _act(
+            lambda: second_looks.agree(db, look, staff, posted_id("mark"), posted_id("seen")), f"look-{look_id}"
+        )
     if "seal" in form:
         return _act(lambda: second_looks.extend(db, look, staff, form["seal"]))
     return _act(lambda: second_looks.decline(db, look, form["note"]))

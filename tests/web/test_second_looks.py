@@ -1,0 +1,92 @@
+import pytest
+from sqlalchemy import select
+
+from lti_tool.db.courses import Person, Reach
+from lti_tool.db.decisions import Scope
+from tests.support.term import give, release, submit
+
+
+@pytest.fixture
+def graded(moodle):
+    """Four students wrote "ACT" and have 0 of 2, the fourth by a decision about him alone."""
+    link, teacher = moodle.activity()
+    moodle.answer(link, "ACT", "ACT", "ACT", "ACT", "Sydney")
+    give(moodle, "ACT", "Incorrect")
+    give(moodle, "ACT", "Incorrect", Scope.ANSWER, student="s4")
+    give(moodle, "Sydney", "Incorrect")
+    release(moodle, teacher)
+    return link, teacher
+
+
+def ask(world, link, user, reason="It is the territory."):
+    return world.launch(user, link).post("second-look/1", reason=reason)
+
+
+def press(teacher, page, selector):
+    button = page.one(selector)
+    return submit(teacher, button.find_parent("form"), button if button.has_attr("name") else None)
+
+
+def test_agreeing_reaches_everyone_who_wrote_the_same_and_only_by_a_release(moodle, graded):
+    link, teacher = graded
+    assert "has not replied yet" in ask(moodle, link, "s1").text
+    ask(moodle, link, "s1", "Twice")
+    ask(moodle, link, "s2")
+    assert "Second looks (2)" in teacher.get().text
+    moodle.launch("s6", link).answer("ACT")
+    give(moodle, "Sydney", "Correct")
+
+    page = press(teacher, teacher.get("second-looks"), "#look-1 [name=mark]")
+    assert "3 other students wrote the same" in page.text
+    assert "1 student who wrote the same was graded individually" in page.text
+    page = press(teacher, page, ".offer button")
+    assert not page.all("[name=mark], .offer")
+    moodle.work()
+    waiting = moodle.launch("s1", link).get()
+    assert "0/2" in waiting.one("#result").get_text()
+    assert "once it is released" in waiting.text
+
+    assert "Agreed and released" in press(teacher, page, "#unreleased button").text
+    moodle.work()
+    assert [link.grade(f"s{number}").score for number in range(1, 6)] == [2, 2, 2, 0, 0]
+    assert link.grade("s6") is None
+    assert "new result. Points before: 0" in moodle.launch("s2", link).get().text
+
+
+def test_declining_needs_a_note_which_the_student_reads(moodle, graded):
+    link, teacher = graded
+    assert "Say why" in ask(moodle, link, "s5", " ").error
+    assert "once your answer has a grade" in ask(moodle, link, "s6").error
+    ask(moodle, link, "s5")
+    stale = teacher.get("second-looks")
+    assert "Tell the student" in teacher.post("second-looks/1", note="").error
+    teacher.post("second-looks/1", note="Sydney is only the largest city.")
+    assert "only the largest city" in moodle.launch("s5", link).get().one(".look").get_text()
+    assert "already has a reply" in press(teacher, stale, "[name=mark]").error
+
+
+def test_a_colleagues_decision_is_shown_and_not_overwritten(moodle, graded):
+    link, teacher = graded
+    ask(moodle, link, "s1")
+    stale = teacher.get("second-looks")
+    give(moodle, "ACT", "Half", points="1")
+    refused = press(teacher, stale, "[name=mark]")
+    assert "Someone graded" in refused.error
+    offer = press(teacher, refused, "[name=mark]")
+    give(moodle, "ACT", "Incorrect")
+    assert "Someone graded" in press(teacher, offer, ".offer button").error
+
+
+def test_limited_staff_see_and_change_only_their_own_students(moodle, graded):
+    link, teacher = graded
+    ask(moodle, link, "s1")
+    ask(moodle, link, "s5", "Out of reach")
+    with moodle.tool.session.begin() as db:
+        people = {person.lms_id: person for person in db.scalars(select(Person))}
+        people["t1"].limited = True
+        db.add_all(Reach(staff_id=people["t1"].id, student_id=people[user].id) for user in ("s1", "s2"))
+    page = teacher.get("second-looks")
+    assert "Out of reach" not in page.text
+    assert teacher.post("second-looks/2", note="No").status == 404
+    assert "1 other student wrote" in press(teacher, page, "[name=mark]").text
+    assert "Sydney" not in teacher.get("insights/1").text
