@@ -17,6 +17,11 @@ from tests.support.world import CAPITAL
 pytestmark = pytest.mark.browser
 
 
+@pytest.fixture(autouse=True)
+def browser_in_new_york(monkeypatch):
+    monkeypatch.setenv("TZ", "America/New_York")
+
+
 def enter(page, world, link, user, course=None):
     page.goto(f"{world.server.url}/courses/{(course or world.course).id}/links/{link.id}?as={user}")
     page.frame_locator("#tool").locator("meta[name=token]").wait_for(state="attached")
@@ -110,7 +115,6 @@ def test_from_this_terms_insights_to_next_terms_activity_and_its_settings(moodle
     give(moodle, "Melbourne", "Incorrect")
     give(moodle, "Canberra", "Correct")
     page = tabs.new_page()
-    tabs.new_cdp_session(page).send("Emulation.setTimezoneOverride", {"timezoneId": "America/New_York"})
     tool = enter(page, moodle, link, "t1")
     tab(tool, "Insights")
     expect(tool.locator(".ideas li").first).to_contain_text("Sydney × 2")
