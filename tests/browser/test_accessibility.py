@@ -1,0 +1,128 @@
+"""axe on every page. A new route or template fails this test until the tour below reaches it."""
+
+import re
+from pathlib import Path
+from urllib.parse import parse_qsl, urljoin, urlsplit
+
+import pytest
+import requests
+from flask import render_template, request, template_rendered
+
+from lti_tool.db.decisions import Scope
+from lti_tool.web.access import HEADER, PREFIX
+from tests.support.axe import violations
+from tests.support.term import give, release
+from tests.support.world import CAPITAL
+
+pytestmark = pytest.mark.browser
+
+#: GET routes that show no page.
+NO_PAGE = {"static", "lti.jwks", "status.health", "status.metrics"}
+#: Pages with nothing variable on them, at the end of a long way round. They are rendered directly.
+FIXED = set()
+
+
+class Tour:
+    """Runs axe on pages, and remembers which routes and templates those came from."""
+
+    def __init__(self, world, page):
+        self.world, self.page = world, page
+        self.rendered, self.endpoints, self.templates, self.found, self.seen = [], set(), set(), {}, set()
+        template_rendered.connect(self._note, world.app)
+
+    def _note(self, _, template, **__):
+        self.rendered.append((request.endpoint, template.name))
+
+    def _check(self, url):
+        endpoint, template = self.rendered[-1]
+        self.endpoints.add(endpoint)
+        self.templates.add(template)
+        self.page.evaluate("document.querySelectorAll('details').forEach((d) => { d.name = ''; d.open = true })")
+        if found := violations(self.page):
+            self.found.setdefault(f"{template} at {urlsplit(url).path} {urlsplit(url).query}", []).extend(found)
+
+    def open(self, visitor, path=""):
+        self.page.set_extra_http_headers({HEADER: visitor.token})
+        reply = self.page.goto(url := urljoin(visitor.home, path))
+        if reply.ok:
+            self._check(url)
+        return reply.ok
+
+    def walk(self, visitor):
+        """Every GET route of a visit, with each id set to 1, and from there one link of each kind."""
+        routes = [rule.rule for rule in self.routes() if rule.rule.startswith(PREFIX)]
+        waiting = [urljoin(visitor.home, re.sub("<.*?>", "1", rule.removeprefix(f"{PREFIX}/"))) for rule in routes]
+        while waiting:
+            parts = urlsplit(url := waiting.pop(0))
+            query = dict(parse_qsl(parts.query))
+            kind = (re.sub(r"/\d+", "/1", parts.path), query.get("mode"), "more" in query, "q" in query)
+            if url.startswith(visitor.home) and kind not in self.seen:
+                self.seen.add(kind)
+                if self.open(visitor, url):
+                    waiting += self.page.evaluate("[...document.links].map((link) => link.href)")
+
+    def still(self, html):
+        """A page that answers a form or moves on by itself: its scripts are held back, and its fallback shown."""
+        url = f"{self.world.tool_url}/still"
+        self.page.route(url, lambda route: route.fulfill(content_type="text/html; charset=utf-8", body=html))
+        self.page.route("**/*.js", lambda route: route.abort())
+        self.page.goto(url)
+        self.page.evaluate("document.querySelectorAll('main > [hidden]').forEach((box) => { box.hidden = false })")
+        self._check(url)
+        self.page.unroute_all()
+
+    def routes(self):
+        rules = self.world.app.url_map.iter_rules()
+        return [rule for rule in rules if "GET" in rule.methods and rule.endpoint not in NO_PAGE]
+
+
+def page_templates(app):
+    """Those that extend a layout and are not one."""
+    folder = Path(app.root_path) / app.template_folder
+    layouts = {
+        path.relative_to(folder).as_posix(): found[1]
+        for path in folder.rglob("*.html")
+        if (found := re.search(r'{% extends "(.*?)"', path.read_text()))
+    }
+    return set(layouts) - set(layouts.values())
+
+
+def test_axe_finds_nothing_on_any_page(moodle, tabs):
+    tour = Tour(moodle, tabs.new_page())
+    link, teacher = moodle.activity([CAPITAL], closes="2099-01-01T12:00")
+    moodle.answer(link, "Canberra", "canberra", "Sydney", "Sydney", "Melbourne")
+    give(moodle, "Canberra", "Correct")
+    give(moodle, "Sydney", "Largest city", Scope.CLUSTER, points="0.5", feedback="Not the capital.")
+    release(moodle, teacher)
+    moodle.launch("s3", link).post("second-look/1", reason="It once was, nearly.")
+    teacher.upload("student,answer\ns6,Perth\nnobody,Darwin")
+    moodle.work()
+    give(moodle, "Melbourne", "Incorrect")
+
+    tour.walk(teacher)
+    for student in ("s1", "s3", "s5"):
+        assert tour.open(moodle.launch(student, link))
+    adding = moodle.launch("t1")
+    assert tour.open(adding)
+    assert tour.open(teacher, "settings/1")
+    assert tour.open(teacher, "/")
+
+    given = moodle.lms.registration
+    login = {"iss": given.issuer, "client_id": given.client_id, "login_hint": "hint"}
+    tour.still(requests.get(f"{moodle.tool_url}/lti/login", login).text)
+    tour.still(requests.get(teacher.home).text)
+    tour.still(adding.write_activity([CAPITAL]).reply.text)
+    tour.still(teacher.get("questions/9").reply.text)
+    for name in sorted(FIXED):
+        with moodle.app.test_request_context():
+            tour.still(render_template(name))
+
+    assert tour.found == {}
+    assert {rule.endpoint for rule in tour.routes()} - tour.endpoints == set()
+    assert page_templates(moodle.app) - tour.templates == set()
+
+
+def test_axe_notices_a_fault(tabs):
+    page = tabs.new_page()
+    page.set_content("<input>")
+    assert any(line.startswith("label at") for line in violations(page))
