@@ -17,7 +17,7 @@ from tests.support.world import CAPITAL
 pytestmark = pytest.mark.browser
 
 #: GET routes that show no page.
-NO_PAGE = {"static", "lti.jwks", "status.health", "status.metrics"}
+NO_PAGE = {"static", "lti.jwks", "status.healthz", "status.metrics"}
 #: Pages with nothing variable on them, at the end of a long way round. They are rendered directly.
 FIXED = set()
 
