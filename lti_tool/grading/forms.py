@@ -32,6 +32,6 @@ def number(value: str, least: float, most: float) -> float:
     raise UserError(
         N_("“%(value)s” is not a number from %(least)s to %(most)s with at most two decimals."),
         value=value[:20],
-        least=f"{least:g}",
-        most=f"{most:g}",
+        least=least,
+        most=most,
     )

@@ -39,7 +39,7 @@ class Request:
     """A second look as the teacher sees it."""
 
     look: SecondLook
-    #: Whether a release has followed the teacher's reply.
+    #: Whether the student's latest release differs from the one that the request was about.
     released: bool
     #: Those to whom the agreed mark can go too, and how many others keep a mark that was chosen for them alone.
     twins: list[Twin]
@@ -176,16 +176,18 @@ def _described(db: Session, activity: Activity, staff: Person, looks: Sequence[S
     alike = defaultdict(list)
     for question_id, wording, id_, mark_id, scope in db.execute(same.order_by(Answer.id)):
         alike[question_id, wording].append(Twin(id_, mark_id, scope))
-    newest = select(Delivery.person_id, func.max(Delivery.created_at)).where(
-        Delivery.activity_id == activity.id, Delivery.person_id.in_({look.person_id for look in looks})
-    )
-    released_at = dict(db.execute(newest.group_by(Delivery.person_id)).all())
+    latest = releases.latest_deliveries(activity).where(Delivery.person_id.in_({look.person_id for look in looks}))
+    given = {
+        (delivery.person_id, part["question_id"]): (part["points"], part["feedback"])
+        for delivery in db.scalars(latest)
+        for part in delivery.parts
+    }
 
     requests = []
     for look in looks:
         twins = alike[look.answer.question_id, look.answer.wording] if look in standing else []
         others = [twin for twin in twins if twin.mark_id != look.mark_id]
         offered = [twin for twin in others if (twin.scope or 0) <= Scope.WORDING]
-        released = bool(look.settled_at and released_at.get(look.person_id, look.settled_at) > look.settled_at)
+        released = given.get((look.person_id, look.answer.question_id)) != (look.points, look.feedback)
         requests.append(Request(look, released, offered, len(others) - len(offered)))
     return requests

@@ -25,7 +25,7 @@ def catalogue(language: str) -> gettext.NullTranslations:
     """Compiled in memory, so that no binary catalogue has to be built or kept in step."""
     translations = gettext.NullTranslations()
     if language != "en":
-        for source in files(__name__).joinpath(language).iterdir():
+        for source in sorted(files(__name__).joinpath(language).iterdir(), key=str):
             compiled = BytesIO()
             write_mo(compiled, read_po(BytesIO(source.read_bytes())))
             compiled.seek(0)
@@ -34,7 +34,11 @@ def catalogue(language: str) -> gettext.NullTranslations:
 
 
 def say(message: Message, language: str) -> str:
-    return catalogue(language).gettext(message["template"]) % message["values"]
+    values = {
+        name: number(value, language) if isinstance(value, float) else value
+        for name, value in message["values"].items()
+    }
+    return catalogue(language).gettext(message["template"]) % values
 
 
 def number(value: float, language: str) -> str:

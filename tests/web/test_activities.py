@@ -18,6 +18,11 @@ def test_a_refused_form_comes_back_filled_in(moodle, question, cause):
     assert [box.get_text() for box in page.all("[name=prompt]")] == [CAPITAL[0], question[0]]
 
 
+def test_a_refusal_has_local_numbers(moodle):
+    teacher = moodle.launch("t1", course=moodle.add_course("corso", "it"))
+    assert "da 0,01 a 10000 " in teacher.write_activity([("Perché?", "", "0")]).error
+
+
 def test_changing_points_scales_the_marks_and_keeps_the_grades(moodle):
     link, teacher = moodle.activity()
     moodle.answer(link, "Sydney")

@@ -77,6 +77,16 @@ def test_a_colleagues_decision_is_shown_and_not_overwritten(moodle, graded):
     assert "Someone graded" in press(teacher, offer, ".offer button").error
 
 
+def test_a_grade_that_was_put_right_on_the_grading_page_needs_no_second_release(moodle, graded):
+    link, teacher = graded
+    ask(moodle, link, "s5")
+    give(moodle, "Sydney", "Correct")
+    release(moodle, teacher)
+    page = press(teacher, teacher.get("second-looks"), "[name=mark]")
+    assert "Agreed and released" in page.text
+    assert not page.all("#unreleased")
+
+
 def test_limited_staff_see_and_change_only_their_own_students(moodle, graded):
     link, teacher = graded
     ask(moodle, link, "s1")
