@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,15 +13,18 @@ from tqdm import tqdm
 
 from lti_tool.cli import BadInput
 from lti_tool.files import Row, Sheet, read_answers
+from lti_tool.files.attempts import Choice
 from lti_tool.files.csv_output import write_csv
 from lti_tool.files.destination import whole_file
 from lti_tool.files.language import language_of
 from lti_tool.files.limits import MAX_ANSWER_CHARS, MAX_FILE_BYTES
+from lti_tool.files.reader import File
 from lti_tool.files.results import result_table
 from nlp.models import ModelError
 from nlp.types import Answer, Language, Options, Pipeline, Question, Result
 
 _STANDARD_STREAM = Path("-")
+_LINES_NAMED = 10
 _LANGUAGE_NAMES = {"en": "English", "it": "Italian"}
 
 
@@ -34,7 +38,20 @@ _LANGUAGE_NAMES = {"en": "English", "it": "Italian"}
     show_default=True,
     help="Group the answers, or only suggest pass or fail.",
 )
-@click.option("--no-key", is_flag=True, help="Ignore the key column.")
+@click.option("--no-key", is_flag=True, help="Ignore the file's accepted answers.")
+@click.option(
+    "--attempts",
+    type=click.Choice(get_args(Choice)),
+    default="last",
+    show_default=True,
+    help="Which of a student's finished attempts at a quiz to take.",
+)
+@click.option(
+    "--worksheet",
+    type=click.Path(readable=False, path_type=Path),
+    metavar="FILE",
+    help="The grading worksheet that goes with a Moodle submissions archive. It adds emails and leaves out drafts.",
+)
 @click.option(
     "--output",
     type=click.Path(readable=False, allow_dash=True, path_type=Path),
@@ -42,18 +59,30 @@ _LANGUAGE_NAMES = {"en": "English", "it": "Italian"}
     metavar="FILE",
     help="Write the CSV here instead of to standard output.",
 )
-def grade(file: Path, language: Language | None, pipeline: Pipeline, no_key: bool, output: Path) -> None:
+def grade(
+    file: Path,
+    language: Language | None,
+    pipeline: Pipeline,
+    no_key: bool,
+    attempts: Choice,
+    worksheet: Path | None,
+    output: Path,
+) -> None:
     """Group a file's answers and suggest pass or fail.
 
-    FILE is a CSV, TSV, XLSX or ODS table, or - for standard input. It needs a column named answer, and may have
-    question, student, key (accepted answers, one per line) and score (your own grades, from 0 to 1).
+    FILE is Moodle's Responses report, grading worksheet or submissions archive, Canvas's Student Analysis, or a plain
+    table; - is standard input. A plain table needs a column named answer, and may have question, student, key
+    (accepted answers, one per line) and score (your own grades, from 0 to 1).
 
-    The output is the same table as CSV, plus cluster, subcluster, p_pass, suggestion and ask_rank.
+    The output is CSV with a row per answer, plus cluster, subcluster, p_pass, suggestion and ask_rank.
     """
-    sheet = _read(file, with_key=not no_key)
+    companion = _read(worksheet) if worksheet else None
+    sheet = read_answers(*_read(file), companion=companion, with_key=not no_key, attempts=attempts)
+    _check_output(output, worksheet or file)
     _check_output(output, file)
     # Opened first, so that a place that can't be written to is refused before the long work.
     with _opened(output) as stream:
+        _report(sheet)
         try:
             results = _analyse(sheet, language, Options(pipeline=pipeline))
         except (ModelError, OSError) as error:
@@ -61,13 +90,23 @@ def grade(file: Path, language: Language | None, pipeline: Pipeline, no_key: boo
         write_csv(stream, result_table(sheet, results))
 
 
-def _read(file: Path, *, with_key: bool) -> Sheet:
+def _read(file: Path) -> File:
     try:
         with click.open_file(file, "rb") as stream:
-            data = stream.read(MAX_FILE_BYTES + 1)
-        return read_answers(data, "Standard input" if file == _STANDARD_STREAM else file.name, with_key=with_key)
+            return stream.read(MAX_FILE_BYTES + 1), "Standard input" if file == _STANDARD_STREAM else file.name
     except OSError as error:
         raise BadInput(f"{file} can't be read: {error.strerror}.") from error
+
+
+def _report(sheet: Sheet) -> None:
+    for warning in sheet.warnings:
+        click.echo(warning["template"] % warning["values"], err=True)
+    lines = defaultdict(list)
+    for row in sheet.left_out:
+        lines[row.reason].append(str(row.line))
+    for reason, numbers in lines.items():
+        more = f" and {len(numbers) - _LINES_NAMED} more" if len(numbers) > _LINES_NAMED else ""
+        click.echo(f"Left out, line {', '.join(numbers[:_LINES_NAMED])}{more}: {reason}", err=True)
 
 
 def _check_output(output: Path, file: Path) -> None:
@@ -95,8 +134,8 @@ def _opened(output: Path) -> Iterator[TextIO]:
         raise BadInput(f"{name} can't be written: {error.strerror}.") from error
 
 
-def _analyse(sheet: Sheet, language: Language | None, options: Options) -> dict[int, Result]:
-    """The results by line. Over-long answers have none."""
+def _analyse(sheet: Sheet, language: Language | None, options: Options) -> dict[Row, Result]:
+    """Over-long answers have no result."""
     # These take most of the start-up time, which help and a refused file need not wait for.
     from lti_tool.settings import Settings
     from nlp.engine import Engine
@@ -105,7 +144,7 @@ def _analyse(sheet: Sheet, language: Language | None, options: Options) -> dict[
     engine = Engine(settings.models_dir, settings.cache_dir)
     questions = sheet.by_question()
     file_language = language_of([*questions, *(row.answer for row in sheet.rows)])
-    results: dict[int, Result] = {}
+    results: dict[Row, Result] = {}
     for number, (prompt, every_row) in enumerate(questions.items(), 1):
         rows = _within_limit(every_row)
         if not rows:
@@ -115,7 +154,7 @@ def _analyse(sheet: Sheet, language: Language | None, options: Options) -> dict[
         click.echo(f"Question {number} of {len(questions)}, {_LANGUAGE_NAMES[spoken]}, answers: {len(rows)}", err=True)
         with _progress_bar(len(rows)) as progress:
             analysis = engine.analyse(Question(prompt, key, spoken), answers, options, progress)
-        results.update(zip((row.line for row in rows), analysis.results, strict=True))
+        results.update(zip(rows, analysis.results, strict=True))
     return results
 
 

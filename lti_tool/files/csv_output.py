@@ -1,10 +1,18 @@
 """CSV for people to open in a spreadsheet."""
 
 import csv
+import io
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 from lti_tool.files.formulas import guard
+
+
+def csv_bytes(rows: Iterable[Sequence[str]]) -> bytes:
+    """With a byte-order mark, without which Excel garbles accents. Moodle and Canvas both skip it."""
+    stream = io.StringIO(newline="")
+    write_csv(stream, rows)
+    return stream.getvalue().encode("utf-8-sig")
 
 
 def write_csv(stream: TextIO, rows: Iterable[Sequence[str]]) -> None:

@@ -2,13 +2,13 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from charset_normalizer import from_bytes
 
 from lti_tool.files.errors import FileError
-from lti_tool.files.header import Header, find_header
+from lti_tool.files.header import Header, Table, find_header
 from lti_tool.files.limits import MAX_FILE_BYTES, MEGABYTE
 from lti_tool.files.sheet import Record
 from lti_tool.messages import N_
@@ -20,9 +20,19 @@ _SEPARATORS = "\x1f,;\t|"
 csv.field_size_limit(MAX_FILE_BYTES)
 
 
-def read_delimited(data: bytes) -> tuple[Header, Iterator[Record]] | None:
+def read_delimited(text: str) -> Table | None:
     """The header and every record, split at the separator that brings out the header. None without a header."""
-    text = _decode(data)
+    return _split(text) or read_unsplit(_records(text, ";"))
+
+
+def read_unsplit(records: Iterable[Record]) -> Table | None:
+    """Italian Excel splits a CSV at semicolons only, and saves each line of a comma-separated one as a cell."""
+    lines = (";".join(cells).rstrip(";") + "\n" for _, cells in records)
+    top = "".join(islice(lines, 1))
+    return _split(top + "".join(lines)) if _split(top) else None
+
+
+def _split(text: str) -> Table | None:
     top = text[:MEGABYTE]
     found = [(header, mark) for mark in _SEPARATORS if (header := find_header(_records(top, mark)))]
     if not found:
@@ -31,10 +41,19 @@ def read_delimited(data: bytes) -> tuple[Header, Iterator[Record]] | None:
     # A space after the separator belongs to the answer, unless the header is typed that way too.
     padded = len(header.cells) > 1 and all(cell.startswith(" ") for cell in header.cells[1:])
     records = _records(text, separator, padded=padded, first=header.line, strict=True)
-    return Header(*next(records)), records
+    header = Header(*next(records))
+    return header, _rejoined(records, len(header.cells)) if separator == "," else records
 
 
-def _decode(data: bytes) -> str:
+def _rejoined(records: Iterable[Record], width: int) -> Iterator[Record]:
+    """After Italian Excel, a line that has quotation marks is one quoted cell, while the header is as it was."""
+    for line, cells in records:
+        if len(cells) == 1 and 0 < width - 1 <= cells[0].count(","):
+            cells = next(_records(cells[0], ",", strict=True, offset=line - 1))[1]
+        yield line, cells
+
+
+def decode(data: bytes) -> str:
     # Judging by a single character leaves the choice to what decodes, and not to how odd the answers look.
     text = from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, preemptive_behaviour=False
@@ -45,7 +64,7 @@ def _decode(data: bytes) -> str:
 
 
 def _records(
-    text: str, separator: str, *, padded: bool = False, first: int = 1, strict: bool = False
+    text: str, separator: str, *, padded: bool = False, first: int = 1, strict: bool = False, offset: int = 0
 ) -> Iterator[Record]:
     lines = islice(io.StringIO(text, newline=""), first - 1, None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict)
@@ -60,5 +79,5 @@ def _records(
                 "Line %(line)s has a quotation mark that opens a cell and does not close it at the cell's end. "
                 "Put the whole cell in quotation marks and double those inside it."
             ),
-            line=line,
+            line=line + offset,
         ) from None

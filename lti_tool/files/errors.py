@@ -1,4 +1,7 @@
-from lti_tool.files.limits import MAX_FILE_BYTES, MEGABYTE
+from collections import Counter
+
+from lti_tool.files.limits import MAX_ANSWERS, MAX_FILE_ANSWERS, MAX_FILE_BYTES, MEGABYTE
+from lti_tool.files.sheet import Row
 from lti_tool.messages import N_, UserError
 
 
@@ -11,6 +14,38 @@ def too_large() -> FileError:
         N_("The file is too large: the limit is %(megabytes)s MB, also once unpacked. Split it by question."),
         megabytes=MAX_FILE_BYTES // MEGABYTE,
     )
+
+
+def too_many_answers(line: int) -> FileError:
+    return FileError(
+        N_("At line %(line)s a question passes the limit of %(limit)s answers."), line=line, limit=MAX_ANSWERS
+    )
+
+
+def cut_short(line: int) -> FileError:
+    return FileError(N_("The file is cut short or damaged at line %(line)s. Download it again."), line=line)
+
+
+class Tally:
+    """Refuses a file at the row that passes a limit, before the rest is read."""
+
+    def __init__(self) -> None:
+        self._answers: Counter[str] = Counter()
+        self._rows = self._characters = 0
+
+    def count(self, row: Row) -> None:
+        self._answers[row.question] += 1
+        self._rows += 1
+        # A group's text is in the file once, and stored for each member.
+        self._characters += len(row.answer)
+        if self._answers[row.question] > MAX_ANSWERS:
+            raise too_many_answers(row.line)
+        if self._rows > MAX_FILE_ANSWERS:
+            raise FileError(
+                N_("The file has more than %(limit)s answers. Split it by question."), limit=MAX_FILE_ANSWERS
+            )
+        if self._characters > MAX_FILE_BYTES:
+            raise too_large()
 
 
 def excerpt(text: str) -> str:

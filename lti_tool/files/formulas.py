@@ -15,5 +15,10 @@ def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _is_formula(cell[1:]) else cell
 
 
+def unguard_moodle(cell: str) -> str:
+    """Newer Moodle guards its own downloads, signed numbers too."""
+    return cell[1:] if cell.startswith("'") and _OPENING.match(cell, 1) else cell
+
+
 def _is_formula(cell: str) -> bool:
     return bool(_OPENING.match(cell)) and not _NUMBER.fullmatch(cell)

@@ -1,14 +1,13 @@
 """The plain table: one answer a row, under the columns answer, question, student, key and score."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 
-from lti_tool.files.errors import FileError, excerpt
+from lti_tool.files.errors import FileError, Tally, excerpt, too_many_answers
 from lti_tool.files.formulas import unguard
-from lti_tool.files.header import COLUMNS, Header, column_name
-from lti_tool.files.limits import MAX_ANSWERS, MAX_CELLS
+from lti_tool.files.header import COLUMNS, Header, body
+from lti_tool.files.limits import MAX_ANSWERS
 from lti_tool.files.sheet import RESULT_COLUMNS, Record, Row, Sheet
 from lti_tool.messages import N_
 
@@ -21,9 +20,11 @@ def read_plain_table(header: Header, records: Iterable[Record], *, with_key: boo
     positions = _positions(header)
     if not with_key:
         positions.pop("key", None)
-    rows = []
-    counts: Counter[str] = Counter()
-    for line, cells in _body(header, records):
+    rows, tally = [], Tally()
+    own_output = set(RESULT_COLUMNS).issubset(header.names)
+    for line, cells in body(header, records):
+        if own_output:
+            cells = list(map(unguard, cells))
         given = {name: cells[position] for name, position in positions.items()}
         row = Row(
             line=line,
@@ -34,12 +35,8 @@ def read_plain_table(header: Header, records: Iterable[Record], *, with_key: boo
             score=_score(given.get("score", ""), line),
             cells=cells,
         )
-        counts[row.question] += 1
-        if counts[row.question] > MAX_ANSWERS:
-            raise _too_many_answers(row)
+        tally.count(row)
         rows.append(row)
-    if not rows:
-        raise FileError(N_("There are no answers under the header on line %(line)s."), line=header.line)
     _fill_questions(rows)
     sheet = _without_empty_margins(header.cells, rows)
     for question_rows in sheet.by_question().values():
@@ -55,39 +52,6 @@ def _positions(header: Header) -> dict[str, int]:
                 N_("Line %(line)s has two columns named “%(name)s”. Rename or remove one."), line=header.line, name=name
             )
     return positions
-
-
-def _body(header: Header, records: Iterable[Record]) -> Iterator[Record]:
-    """The records under the header that hold something, each as wide as the header."""
-    names, width, size = header.names, len(header.cells), 0
-    answer = names.index("answer")
-    own_output = set(RESULT_COLUMNS).issubset(names)
-    for line, cells in records:
-        if line <= header.line or not "".join(cells).strip():
-            continue
-        if len(cells) != width:
-            if "".join(cells[width:]).strip():
-                raise FileError(
-                    N_(
-                        "Line %(line)s has %(found)s cells, but the header has %(expected)s. "
-                        "A cell that contains the separator must be in quotation marks."
-                    ),
-                    line=line,
-                    found=len(cells),
-                    expected=width,
-                )
-            cells = cells[:width] + [""] * (width - len(cells))
-        # Files joined end to end repeat their header.
-        if width > 1 and column_name(cells[answer]) == "answer" and list(map(column_name, cells)) == names:
-            continue
-        size += width
-        if size > MAX_CELLS:
-            raise FileError(
-                N_("At line %(line)s the table passes the limit of %(limit)s cells. Split it by question."),
-                line=line,
-                limit=MAX_CELLS,
-            )
-        yield line, list(map(unguard, cells)) if own_output else cells
 
 
 @lru_cache(maxsize=1)  # Most tables repeat the key on every row.
@@ -110,12 +74,6 @@ def _score(cell: str, line: int) -> float | None:
     )
 
 
-def _too_many_answers(row: Row) -> FileError:
-    return FileError(
-        N_("At line %(line)s a question passes the limit of %(limit)s answers."), line=row.line, limit=MAX_ANSWERS
-    )
-
-
 def _fill_questions(rows: list[Row]) -> None:
     """A table's only question may be typed once. Among several, a row without one could belong to any."""
     unnamed = [row for row in rows if not row.question]
@@ -128,7 +86,7 @@ def _fill_questions(rows: list[Row]) -> None:
             line=unnamed[0].line,
         )
     if len(rows) > MAX_ANSWERS:
-        raise _too_many_answers(rows[MAX_ANSWERS])
+        raise too_many_answers(rows[MAX_ANSWERS].line)
     (question,) = questions
     for row in unnamed:
         row.question = question
@@ -156,4 +114,4 @@ def _without_empty_margins(columns: list[str], rows: list[Row]) -> Sheet:
     if len(kept) < len(columns):
         for row in rows:
             row.cells = [row.cells[i] for i in kept]
-    return Sheet([columns[i] for i in kept], rows)
+    return Sheet(N_("A plain table"), [columns[i] for i in kept], rows)

@@ -1,24 +1,110 @@
 """From a file's bytes to its answers. The content tells the format, since names are often wrong."""
 
-from lti_tool.files.delimited import read_delimited
+from lti_tool.files import documents
+from lti_tool.files.attempts import Choice
+from lti_tool.files.canvas_quizzes import read_student_analysis
+from lti_tool.files.delimited import decode, read_delimited
 from lti_tool.files.errors import FileError, excerpt, too_large
+from lti_tool.files.header import Table
+from lti_tool.files.layouts import Layout
 from lti_tool.files.limits import MAX_FILE_BYTES
+from lti_tool.files.moodle_responses import read_responses
+from lti_tool.files.moodle_submissions import Submission, read_submissions, sheet_of
+from lti_tool.files.moodle_worksheet import read_worksheet
 from lti_tool.files.plain_table import read_plain_table
 from lti_tool.files.sheet import Sheet
 from lti_tool.files.workbook import is_workbook, read_workbook
 from lti_tool.messages import N_
 
+#: A file's bytes and its name.
+File = tuple[bytes, str]
 
-def read_answers(data: bytes, filename: str, *, with_key: bool = True) -> Sheet:
-    """Read a plain table, or raise `FileError`. Without `with_key`, the `key` column is one like any other."""
-    if len(data) > MAX_FILE_BYTES:
-        raise too_large()
-    if not data.strip():
-        raise FileError(N_("%(filename)s is empty."), filename=excerpt(filename))
-    table = read_workbook(data) if is_workbook(data) else read_delimited(data)
+_WRONG_FILES = {
+    Layout.QUIZ_GRADES: N_(
+        "This is Moodle's Grades report, or another that holds no answers. "
+        "In the quiz, open Results, choose Responses with “response” ticked, and download that as “HTML table”."
+    ),
+    Layout.MOODLE_GRADEBOOK: N_(
+        "This is Moodle's gradebook, which holds no answers. "
+        "Download a quiz's Responses report, or an assignment's grading worksheet."
+    ),
+    Layout.CANVAS_GRADEBOOK: N_(
+        "This is Canvas's gradebook, which holds no answers. Download the quiz's Student Analysis."
+    ),
+    Layout.ITEM_ANALYSIS: N_("This is Canvas's Item Analysis, which holds no answers. Download the Student Analysis."),
+}
+_SPREADSHEET_ERRORS = frozenset({"#NAME?", "#NOME?"})
+
+
+def read_answers(
+    data: bytes, filename: str, *, companion: File | None = None, with_key: bool = True, attempts: Choice = "last"
+) -> Sheet:
+    """Read a plain table or an LMS's export, or raise `FileError`.
+
+    `companion` is the grading worksheet of a submissions archive, or the other way round. Without `with_key`, the
+    file's accepted answers are not read.
+    """
+    files = [(data, filename), *([companion] if companion else [])]
+    submissions: list[Submission] | None = None
+    tables = []
+    for content, name in files:
+        if len(content) > MAX_FILE_BYTES:
+            raise too_large()
+        if not content.strip():
+            raise FileError(N_("%(filename)s is empty."), filename=excerpt(name))
+        if found := read_submissions(content):
+            submissions = found
+        else:
+            tables.append(_table(content, name))
+    if companion and not (submissions and [header.layout for (header, _), _ in tables] == [Layout.WORKSHEET]):
+        raise FileError(N_("Two files go together only as Moodle's submissions archive and its grading worksheet."))
+    sheet = _sheet(*tables[0], submissions, with_key, attempts) if tables else sheet_of(submissions or [])
+    if spoiled := [row.line for row in sheet.rows if row.answer in _SPREADSHEET_ERRORS]:
+        sheet.warn(
+            N_("A spreadsheet seems to have taken the answer on line %(line)s for a formula. Use the original file."),
+            line=spoiled[0],
+        )
+    return sheet
+
+
+def _table(data: bytes, filename: str) -> tuple[Table, str]:
+    if is_workbook(data):
+        table, form = read_workbook(data), "spreadsheet"
+    elif data.startswith(b"%PDF"):
+        raise FileError(N_("A PDF cannot be read. Download the report as “HTML table” or CSV."))
+    elif documents.is_html(text := decode(data)):
+        table, form = documents.read_html(text), "html"
+    elif documents.is_json(text):
+        table, form = documents.read_json(text), "json"
+    else:
+        table, form = read_delimited(text), "spreadsheet"
     if table is None:
         raise FileError(
-            N_("%(filename)s has no column named “answer”. It must be a CSV, TSV, XLSX or ODS table with that header."),
+            N_(
+                "%(filename)s has no column named “answer”, and is not Moodle's Responses report or grading worksheet, "
+                "or Canvas's Student Analysis, in English or Italian."
+            ),
             filename=excerpt(filename),
         )
-    return read_plain_table(*table, with_key=with_key)
+    return table, form
+
+
+def _sheet(table: Table, form: str, submissions: list[Submission] | None, with_key: bool, attempts: Choice) -> Sheet:
+    header, records = table
+    match header.layout:
+        case Layout.PLAIN:
+            sheet = read_plain_table(header, records, with_key=with_key)
+        case Layout.RESPONSES:
+            sheet = read_responses(header, records, attempts, form, with_key=with_key)
+        case Layout.WORKSHEET:
+            sheet = read_worksheet(header, records, submissions)
+        case Layout.CLASSIC_QUIZ | Layout.NEW_QUIZ:
+            sheet = read_student_analysis(header, records, attempts)
+        case wrong:
+            raise FileError(_WRONG_FILES[wrong])
+    if not sheet.rows and sheet.left_out:
+        raise FileError(N_("No row of this file has an answer that was handed in."))
+    if not sheet.rows:
+        raise FileError(N_("There are no answers under the header on line %(line)s."), line=header.line)
+    sheet.left_out.sort(key=lambda row: row.line)
+    return sheet

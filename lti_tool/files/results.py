@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 
 from lti_tool.files.header import column_name
-from lti_tool.files.sheet import RESULT_COLUMNS, Sheet
+from lti_tool.files.sheet import RESULT_COLUMNS, Row, Sheet
 from nlp.types import Result
 
 
-def result_table(sheet: Sheet, results: Mapping[int, Result]) -> Iterator[list[str]]:
-    """The header, then every row. `results` is by line; a row that is missing there is ungrouped and unsure.
+def result_table(sheet: Sheet, results: Mapping[Row, Result]) -> Iterator[list[str]]:
+    """The header, then every row. A row that is missing from `results` is ungrouped and unsure.
 
     An earlier run's results are replaced. A column that merely shares a name with one of them is kept, renamed.
     """
@@ -17,7 +17,8 @@ def result_table(sheet: Sheet, results: Mapping[int, Result]) -> Iterator[list[s
     kept = [i for i, name in enumerate(names) if not (earlier_run and name in RESULT_COLUMNS)]
     yield [_without_clash(sheet.columns[i], names) for i in kept] + list(RESULT_COLUMNS)
     for row in sheet.rows:
-        yield [row.cells[i] for i in kept] + _cells(results.get(row.line))
+        cells = row.cells or (row.question, row.student, row.answer)
+        yield [cells[i] for i in kept] + _cells(results.get(row))
 
 
 def _without_clash(column: str, names: list[str]) -> str:

@@ -1,34 +1,74 @@
 """What every reader returns."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from lti_tool.messages import Message
 
 #: The line on which a row starts, from 1, and its cells.
 Record = tuple[int, list[str]]
 
 #: What `groupgrade grade` adds to each row.
 RESULT_COLUMNS = ("cluster", "subcluster", "p_pass", "suggestion", "ask_rank")
+#: The columns of any LMS's export, once it is read.
+EXPORT_COLUMNS = ("question", "student", "answer")
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
+class Seat:
+    """A student's row in a Moodle grading worksheet."""
+
+    #: Moodle's participant number, which holds for one assignment and is not the user's id.
+    number: int
+    #: None for an assignment that is graded on a scale.
+    maximum: float | None
+    #: Whether Moodle already has a grade or feedback.
+    graded: bool
+    locked: bool
+
+
+@dataclass(slots=True, eq=False)
 class Row:
+    """One answer."""
+
     line: int
     question: str
     student: str
     answer: str
-    key: tuple[str, ...]
+    key: tuple[str, ...] = ()
     """The key of the row's question, on whichever rows the file gives it."""
-    score: float | None
-    cells: list[str]
-    """One per column of the sheet."""
+    score: float | None = None
+    cells: Sequence[str] = ()
+    """A plain table's own cells, one per column of the sheet."""
+    identified: bool = True
+    """Whether `student` is an id or an email address. If not, it is only fit to be shown."""
+    seat: Seat | None = None
 
 
 @dataclass(frozen=True)
+class LeftOut:
+    line: int
+    student: str
+    #: A message template without values.
+    reason: str
+
+
+@dataclass
 class Sheet:
-    columns: list[str]
-    rows: list[Row]
+    #: What the file was recognised as: a message template without values.
+    kind: str
+    columns: list[str] = field(default_factory=lambda: list(EXPORT_COLUMNS))
+    rows: list[Row] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    warnings: list[Message] = field(default_factory=list)
+    #: What each question is worth, where the file says.
+    points: dict[str, float] = field(default_factory=dict)
 
     def by_question(self) -> dict[str, list[Row]]:
         questions: dict[str, list[Row]] = {}
         for row in self.rows:
             questions.setdefault(row.question, []).append(row)
         return questions
+
+    def warn(self, template: str, **values: object) -> None:
+        self.warnings.append({"template": template, "values": values})

@@ -3,12 +3,11 @@
 import json
 import subprocess
 import sys
-from collections.abc import Iterator
 
 from lti_tool.files import workbook_process
+from lti_tool.files.delimited import read_unsplit
 from lti_tool.files.errors import FileError, excerpt, too_large
-from lti_tool.files.header import Header, find_header
-from lti_tool.files.sheet import Record
+from lti_tool.files.header import Table, find_header
 from lti_tool.messages import N_
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -19,7 +18,7 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _COMPOUND_FILE))
 
 
-def read_workbook(data: bytes) -> tuple[Header, Iterator[Record]] | None:
+def read_workbook(data: bytes) -> Table | None:
     """The header and every record of the one visible sheet that has a header. None if no sheet has."""
     sheets = _sheets(data)
     headers = {name: header for name, rows in sheets.items() if (header := find_header(enumerate(rows, 1)))}
@@ -28,7 +27,9 @@ def read_workbook(data: bytes) -> tuple[Header, Iterator[Record]] | None:
             N_("Several sheets have an “answer” column: %(sheets)s. Put the answers on one sheet."),
             sheets=excerpt(", ".join(headers)),
         )
-    return next(((header, enumerate(sheets[name], 1)) for name, header in headers.items()), None)
+    for name, header in headers.items():
+        return header, enumerate(sheets[name], 1)
+    return next(filter(None, (read_unsplit(enumerate(rows, 1)) for rows in sheets.values())), None)
 
 
 def _sheets(data: bytes) -> dict[str, list[list[str]]]:

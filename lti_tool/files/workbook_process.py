@@ -10,6 +10,7 @@ import zipfile
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
+from lti_tool.files.formula_cells import mended
 from lti_tool.files.limits import MAX_CELLS, MAX_FILE_BYTES, MEGABYTE
 
 TOO_LARGE, TOO_MANY_CELLS = 3, 4
@@ -33,20 +34,16 @@ def _text(cell: object) -> str:
             return str(cell)
 
 
-def _unpacked_size(data: bytes) -> int:
-    if not zipfile.is_zipfile(io.BytesIO(data)):
-        return len(data)
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return sum(member.file_size for member in archive.infolist())
-
-
 def _main() -> int:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with contextlib.suppress(ValueError):  # macOS refuses the limit.
         resource.setrlimit(resource.RLIMIT_AS, (_MEMORY, _MEMORY))
     data = sys.stdin.buffer.read()
-    if _unpacked_size(data) > MAX_FILE_BYTES:
-        return TOO_LARGE
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
+                return TOO_LARGE
+            data = mended(archive) or data
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets: dict[str, list[list[str]]] = {}
     cells = characters = 0
