@@ -15,6 +15,7 @@ from lti_tool.messages import N_
 
 # The first is in no text. It wins where the header has one cell, so that a lone column keeps its commas.
 _SEPARATORS = "\x1f,;\t|"
+_HEADER_LINES = 1000
 
 # An over-long answer is set aside later; it must not stop the others from being read.
 csv.field_size_limit(MAX_FILE_BYTES)
@@ -22,35 +23,36 @@ csv.field_size_limit(MAX_FILE_BYTES)
 
 def read_delimited(text: str) -> Table | None:
     """The header and every record, split at the separator that brings out the header. None without a header."""
-    return _split(text) or read_unsplit(_records(text, ";"))
+    found = _find(top := text[:MEGABYTE])
+    if found is None or (found[1] == "," and _has_lines_as_cells(top, found[0])):
+        return read_unsplit(_records(text, ";"))
+    return _table(text, *found)
 
 
 def read_unsplit(records: Iterable[Record]) -> Table | None:
-    """Italian Excel splits a CSV at semicolons only, and saves each line of a comma-separated one as a cell."""
+    """Italian Excel splits a CSV at semicolons only, so a comma-separated one is saved with its lines as cells."""
     lines = (";".join(cells).rstrip(";") + "\n" for _, cells in records)
-    top = "".join(islice(lines, 1))
-    return _split(top + "".join(lines)) if _split(top) else None
+    top = "".join(islice(lines, _HEADER_LINES))
+    found = _find(top[:MEGABYTE])
+    return _table(top + "".join(lines), *found) if found and found[1] == "," else None
 
 
-def _split(text: str) -> Table | None:
-    top = text[:MEGABYTE]
+def _has_lines_as_cells(top: str, header: Header) -> bool:
+    """A header without quotation marks comes through that unharmed, but for padding. Other lines do not."""
+    rows = (cells for line, cells in _records(top, ",") if line > header.line and cells)
+    return header.cells[-1].endswith(";") or any(len(cells) < len(header.cells) and ',"' in cells[0] for cells in rows)
+
+
+def _find(top: str) -> tuple[Header, str] | None:
     found = [(header, mark) for mark in _SEPARATORS if (header := find_header(_records(top, mark)))]
-    if not found:
-        return None
-    header, separator = max(found, key=lambda pair: pair[0].rank)
+    return max(found, key=lambda pair: pair[0].rank, default=None)
+
+
+def _table(text: str, header: Header, separator: str) -> Table:
     # A space after the separator belongs to the answer, unless the header is typed that way too.
     padded = len(header.cells) > 1 and all(cell.startswith(" ") for cell in header.cells[1:])
     records = _records(text, separator, padded=padded, first=header.line, strict=True)
-    header = Header(*next(records))
-    return header, _rejoined(records, len(header.cells)) if separator == "," else records
-
-
-def _rejoined(records: Iterable[Record], width: int) -> Iterator[Record]:
-    """After Italian Excel, a line that has quotation marks is one quoted cell, while the header is as it was."""
-    for line, cells in records:
-        if len(cells) == 1 and 0 < width - 1 <= cells[0].count(","):
-            cells = next(_records(cells[0], ",", strict=True, offset=line - 1))[1]
-        yield line, cells
+    return Header(*next(records)), records
 
 
 def decode(data: bytes) -> str:
@@ -64,7 +66,7 @@ def decode(data: bytes) -> str:
 
 
 def _records(
-    text: str, separator: str, *, padded: bool = False, first: int = 1, strict: bool = False, offset: int = 0
+    text: str, separator: str, *, padded: bool = False, first: int = 1, strict: bool = False
 ) -> Iterator[Record]:
     lines = islice(io.StringIO(text, newline=""), first - 1, None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict)
@@ -79,5 +81,5 @@ def _records(
                 "Line %(line)s has a quotation mark that opens a cell and does not close it at the cell's end. "
                 "Put the whole cell in quotation marks and double those inside it."
             ),
-            line=line + offset,
+            line=line,
         ) from None

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from lti_tool.cli import main
 from lti_tool.files.limits import MAX_ANSWER_CHARS
+from tests.files.samples import MOODLE
 
 RESULTS = ["cluster", "subcluster", "p_pass", "suggestion", "ask_rank"]
 PLANTS = "Which gas do plants take in for photosynthesis?"
@@ -143,3 +144,21 @@ def test_it_writes_utf8_in_any_locale_and_loads_no_server_library(monkeypatch):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "nlp.engine" in imported
     assert not imported & {"flask", "sqlalchemy", "redis", "rq"}
+
+
+def test_an_export_gives_a_row_per_answer_and_says_what_it_left_out():
+    result = run(str(MOODLE / "quiz-responses-full-it.csv"))
+    rows = rows_of(result)
+    assert list(rows[0]) == ["question", "student", "answer", *RESULTS]
+    assert len(rows) == 21
+    assert [bool(row["p_pass"]) for row in rows[:3]] == [False, False, True]
+    assert {row["answer"]: row["suggestion"] for row in rows}["Median"] == "pass"
+    assert "HTML table" in result.stderr
+    assert "Left out, line 10: The attempt was not handed in." in result.stderr
+    assert len(rows_of(run(str(MOODLE / "quiz-responses-en.json"), "--attempts", "all"))) == 24
+
+
+def test_an_archive_with_its_worksheet():
+    files = [str(MOODLE / f"assign-{name}") for name in ("all-submissions-group-en.zip", "worksheet-group-en.csv")]
+    rows = rows_of(run(files[0], "--worksheet", files[1]))
+    assert [(row["student"][:2], "x²" in row["answer"]) for row in rows[1:3]] == [("s2", False), ("s3", True)]

@@ -1,15 +1,14 @@
+import jwt
+import pytest
+from sqlalchemy import select, update
+
+from lti_tool.db.activities import Activity
+from lti_tool.db.answers import Answer
+from lti_tool.db.courses import Person
+from tests.files.samples import sample
+from tests.support.uploading import preview, take
+from tests.support.visitor import CONTENT_ITEMS
 from tests.support.world import CAPITAL
-
-
-def preview(world, teacher, text):
-    url = teacher.upload(text).url
-    world.work()
-    return teacher.get(url)
-
-
-def take(teacher, page):
-    chosen = [(box.select_one("[selected]") or box.option)["value"] for box in page.all("[name=question]")]
-    return teacher.post(page.url, question=chosen)
 
 
 def test_rows_match_by_id_or_email_and_the_rest_are_listed(world):
@@ -62,3 +61,81 @@ def test_an_overlong_answer_is_set_aside_and_the_rest_are_grouped(moodle):
     moodle.work()
     groups = [link["id"] for link in teacher.get(teacher.question()).all("#groups a")]
     assert groups == ["open-c1", "open-new"]
+
+
+def test_a_teacher_starts_from_a_responses_report(moodle):
+    adding = moodle.launch("t1")
+    reply = adding.post(adding.get("upload").one("main form")["action"], title="Week 3").one("[name=JWT]")["value"]
+    (item,) = jwt.decode(reply, options={"verify_signature": False})[CONTENT_ITEMS]
+    link = moodle.course.add_link(item["title"], item["custom"], 100, item["lineItem"]["resourceId"])
+    teacher = moodle.launch("t1", link)
+    assert "HTML table" in teacher.get("upload").text
+
+    assert "drops text after" in preview(moodle, teacher, sample("quiz-responses-full-en.csv")).text
+    page = preview(moodle, teacher, sample("quiz-responses-full-en.html"))
+    assert not page.all(".notice.warn")
+    assert "Students found: 6" in page.text
+    assert [row.select("td")[2].get_text() for row in page.all("#unmatched tbody tr")] == [
+        "A later attempt is taken.",
+        "Not a student of this course.",
+        "The attempt was not handed in.",
+    ]
+    refused = take(teacher, page, question=["", "", "new"], points=["1", "1", "many"])
+    assert "“many” is not a number" in refused.error
+    assert "Accepted: median" in take(teacher, refused, points=["1", "1", "2"]).text
+    assert [box.get_text() for box in teacher.get("edit").all("[name=prompt]")] == [
+        "Name the middle value of a sorted sample."
+    ]
+    teacher.grade({"x<y": "Correct"})
+    teacher.release()
+    moodle.work()
+    assert teacher.states() == {"Student 5": "sent"}
+
+
+def test_an_archive_needs_its_worksheet(moodle):
+    _, teacher = moodle.activity()
+    archive, worksheet = sample("assign-all-submissions-plain-en.zip"), sample("assign-worksheet-plain-it.csv")
+    assert "together with the grading worksheet" in teacher.upload(archive).error
+    assert "choose Responses" in teacher.upload(sample("quiz-grades-en.csv")).error
+    assert "Choose one file" in teacher.post("upload").error
+    page = preview(moodle, teacher, archive, worksheet)
+    assert "6 students matched" in page.text
+    assert "H₀ is true & x² > 3.84" in take(teacher, page).text
+
+
+def test_a_name_is_never_taken_for_an_id(moodle):
+    _, teacher = moodle.activity()
+    header = "Last name,Email address,State,Response 1\n"
+    assert "names are never matched" in teacher.upload(header + "s1,,Finished,a").error
+    assert "1 student matched" in preview(moodle, teacher, header + "s1,,Finished,a\nB,s2@example.com,Finished,b").text
+
+
+def test_nothing_is_taken_before_the_roster_is_there(moodle):
+    _, teacher = moodle.activity()
+    waiting = teacher.upload(sample("assign-worksheet-plain-en.csv"))
+    assert "has not arrived" in teacher.post(waiting.url, question="new", prompt="Why?", points="1").error
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (update(Activity).values(pulled=True), "come from the LMS"),
+        (update(Person).values(limited=True), "see them all"),
+    ],
+    ids=["pulled", "limited"],
+)
+def test_who_may_not_upload(moodle, change, cause):
+    _, teacher = moodle.activity()
+    page = preview(moodle, teacher, "student,answer\ns1,Perth")
+    with moodle.tool.session.begin() as db:
+        db.execute(change)
+    for refused in (
+        teacher.get("upload"),
+        teacher.upload("student,answer\ns1,a"),
+        teacher.get(page.url),
+        take(teacher, page),
+    ):
+        assert cause in refused.error
+        assert "Perth" not in refused.text
+    with moodle.tool.session() as db:
+        assert db.scalar(select(Answer.id)) is None
