@@ -31,14 +31,19 @@ class Answer(Row):
     current: Mapped[bool] = mapped_column(default=True)
     #: Whether an earlier version had a grade when this one came in.
     changed: Mapped[bool] = mapped_column(default=False)
+    #: Whether it came in after grading had begun.
+    late: Mapped[bool] = mapped_column(default=False)
 
-    #: The mark and scope of the decision that wins, kept in step with the log by `grading.decisions`.
+    #: The mark, scope and author of the decision that wins, kept in step with the log by `grading.decisions`.
     mark_id: Mapped[int | None] = mapped_column(ForeignKey("mark.id"), index=True)
     scope: Mapped[int | None]
+    grader_id: Mapped[int | None]
 
     # The engine's view, which no grade depends on. `suggestion` is None until the engine has seen the answer.
     cluster: Mapped[int | None]
     subcluster: Mapped[int | None]
+    #: Whether a teacher put it in its group.
+    moved: Mapped[bool] = mapped_column(default=False)
     p_pass: Mapped[float | None]
     suggestion: Mapped[str | None]
     ask_rank: Mapped[int | None]

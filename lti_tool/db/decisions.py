@@ -14,6 +14,7 @@ class Scope(IntEnum):
     SUGGESTIONS = 10
     CLUSTER = 20
     SUBCLUSTER = 30
+    MATCHES = 35
     WORDING = 40
     ANSWER = 50
 
@@ -25,6 +26,10 @@ class Decision(Row):
     author_id: Mapped[int] = mapped_column(ForeignKey("person.id"))
     scope: Mapped[int]
     mark_id: Mapped[int] = mapped_column(ForeignKey("mark.id"))
+    #: Of the groups and suggestions that the author had before her. None before the first analysis.
+    model_version: Mapped[str | None]
+    #: Made by the tool for a later answer, as the author allowed after an audit.
+    automatic: Mapped[bool] = mapped_column(default=False)
 
 
 class DecidedAnswer(Base):

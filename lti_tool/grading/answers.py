@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 
-from sqlalchemy import func, insert, select, update
+from sqlalchemy import exists, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.database import batches, lock
+from lti_tool.db.decisions import Decision
 from lti_tool.grading import tasks
 from nlp.wording import wording_of
 
@@ -27,6 +28,7 @@ def store(db: Session, question: Question, texts: Mapping[int, str], delay: floa
         for batch in batches(list(texts))
         for row in db.execute(latest.where(Answer.person_id.in_(batch)))
     }
+    late = bool(db.scalar(select(exists().where(Decision.question_id == question_id))))
     rows, outdated = [], []
     for person_id, text in texts.items():
         old = before.get(person_id)
@@ -42,6 +44,7 @@ def store(db: Session, question: Question, texts: Mapping[int, str], delay: floa
                 "text": text,
                 "wording": wording_of(text),
                 "changed": changed,
+                "late": late,
             }
         )
     for ids in batches(outdated):

@@ -1,23 +1,27 @@
 """A question's current answers, arranged as the teacher sees them: groups, subgroups, wordings, answers."""
 
+import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2s
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
+from lti_tool.db.courses import Person
 from lti_tool.db.decisions import Scope
-from lti_tool.grading.preferences import options_of
+from lti_tool.grading.reach import within
+from lti_tool.messages import N_, UserError
 
 K = TypeVar("K")
-#: The group of answers that the engine has not placed, yet or at all.
-UNPLACED = "new"
+#: The keys of the answers that the engine has yet to put in a group or to judge, of a search's, and of all.
+UNPLACED, UNJUDGED, FOUND, ALL = "new", "unread", "found", "all"
 BANDS = ("pass", "unsure", "fail")
 
 
@@ -29,6 +33,7 @@ class Entry(NamedTuple):
     text: str
     wording: str
     changed: bool
+    late: bool
     mark_id: int | None
     scope: int | None
     cluster: int | None
@@ -36,6 +41,15 @@ class Entry(NamedTuple):
     p_pass: float | None
     suggestion: str | None
     typicality: float | None
+    nearest: str | None
+    #: Who graded it, if that was not the viewer.
+    colleague_id: int | None
+
+
+def entries(db: Session, viewer: Person, *conditions: ColumnElement[bool]) -> list[Entry]:
+    columns = [getattr(Answer, name) for name in Entry._fields[:-1]]
+    query = select(*columns, func.nullif(Answer.grader_id, viewer.id)).where(within(viewer, Answer.person_id))
+    return list(map(Entry._make, db.connection().execute(query.where(*conditions).order_by(Answer.id)).all()))
 
 
 @dataclass
@@ -53,25 +67,43 @@ class Group:
     @cached_property
     def marks(self) -> Counter[int | None]:
         """How many answers have each mark id; None counts the ungraded."""
-        return Counter(entry.mark_id for entry in self.entries)
+        return Counter(map(attrgetter("mark_id"), self.entries))
 
     @property
-    def seal(self) -> str:
-        """Changes with the members and their marks, so that a decision covers just what the teacher saw."""
-        return blake2s(repr([(entry.id, entry.mark_id) for entry in self.entries]).encode(), digest_size=8).hexdigest()
+    def members(self) -> str:
+        return _digest([entry.id for entry in self.entries])
 
     @property
+    def target(self) -> str:
+        """The key and a seal, so that a decision covers just what the teacher saw.
+
+        The seal changes with the members and with colleagues' marks. Her own are left out: she may press the next
+        mark before the last is saved.
+        """
+        return f"{self.key}:{_digest([(e.id, e.mark_id) if e.colleague_id else e.id for e in self.entries])}"
+
+    @cached_property
     def spellings(self) -> list[tuple[str, int]]:
-        return Counter(entry.text for entry in self.entries).most_common()
+        return Counter(map(attrgetter("text"), self.entries)).most_common()
 
     @property
     def text(self) -> str:
-        return self.about.get("representative") or self.spellings[0][0]
+        """The engine's choice, unless that answer has left the group or is not the viewer's to see."""
+        chosen = self.about.get("representative")
+        return chosen if chosen and chosen in map(attrgetter("text"), self.entries) else self.spellings[0][0]
 
     @property
-    def changed(self) -> int:
-        """Answers rewritten after they were graded, and not graded since."""
-        return sum(entry.changed and entry.mark_id is None for entry in self.entries)
+    def colleagues(self) -> set[int]:
+        return set(filter(None, map(attrgetter("colleague_id"), self.entries)))
+
+    @cached_property
+    def flags(self) -> Counter[str]:
+        """The ungraded answers that were rewritten after grading, and those that came in after it began."""
+        return Counter(
+            "changed" if entry.changed else "late"
+            for entry in self.entries
+            if entry.mark_id is None and (entry.changed or entry.late)
+        )
 
     @cached_property
     def parts(self) -> list["Group"]:
@@ -81,57 +113,101 @@ class Group:
         if self.scope == Scope.WORDING:
             return [Group(f"{self.key}-a{entry.id}", Scope.ANSWER, [entry]) for entry in self.entries]
         if self.scope == Scope.CLUSTER:
-            subclusters = _split(self.entries, lambda entry: entry.subcluster or 0)
+            subclusters = split(self.entries, lambda entry: entry.subcluster or 0)
             return [Group(f"{self.key}-s{n}", Scope.SUBCLUSTER, subclusters[n]) for n in sorted(subclusters)]
-        wordings = sorted(_split(self.entries, lambda entry: entry.wording).values(), key=_ordinariness)
-        return [Group(f"{self.key}-w{entries[0].id}", Scope.WORDING, entries) for entries in wordings]
+        order = _certainty if self.key in BANDS else _ordinariness
+        return [self._wording(same) for same in sorted(split(self.entries, attrgetter("wording")).values(), key=order)]
+
+    def wording(self, wording: str) -> "Group":
+        return self._wording([entry for entry in self.entries if entry.wording == wording])
+
+    def _wording(self, same: list[Entry]) -> "Group":
+        return Group(f"{self.key}-w{same[0].id}", Scope.WORDING, same)
 
 
 class Board:
-    def __init__(self, db: Session, question: Question) -> None:
-        query = select(*(getattr(Answer, name) for name in Entry._fields))
-        rows = db.connection().execute(query.filter_by(question_id=question.id, current=True).order_by(Answer.id))
-        self.all = Group("", None, list(map(Entry._make, rows)))
-        arrange = _clusters if options_of(question).pipeline == "groups" else _bands
-        self.groups = list(arrange(question, self.all.entries))
+    """What one member of staff may see of a question, with the matches of her `search`."""
+
+    def __init__(self, db: Session, question: Question, viewer: Person, search: str = "") -> None:
+        self.all = Group(ALL, None, entries(db, viewer, Answer.question_id == question.id, Answer.current.expression))
+        self._search = search
+        # The telling words are drawn from the whole class.
+        self._about = {c["number"]: c | {"words": ()} if viewer.limited else c for c in question.clusters}
+
+    @cached_property
+    def clusters(self) -> list[Group]:
+        members = split(self.all.entries, attrgetter("cluster"))
+        numbers = sorted(filter(None, members))
+        groups = [Group(f"c{n}", Scope.CLUSTER, members[n], self._about.get(n, {})) for n in numbers]
+        return groups + ([Group(UNPLACED, None, members[None])] if None in members else [])
+
+    @cached_property
+    def bands(self) -> list[Group]:
+        members = split(self.all.entries, attrgetter("suggestion"))
+        groups = [Group(b, None if b == "unsure" else Scope.SUGGESTIONS, members[b]) for b in BANDS if b in members]
+        return groups + ([Group(UNJUDGED, None, members[None])] if None in members else [])
+
+    @cached_property
+    def found(self) -> list[Group]:
+        """One group, or none: the wordings that hold every word of the search, whatever the case and accents."""
+        if not (words := _folded(self._search).split()):
+            return []
+        spellings = {(entry.text, entry.wording) for entry in self.all.entries}
+        folded = ((_folded(text), wording) for text, wording in spellings)
+        matching = {wording for text, wording in folded if all(word in text for word in words)}
+        matches = [entry for entry in self.all.entries if entry.wording in matching]
+        return [Group(FOUND, Scope.MATCHES, matches)] if matches else []
 
     def find(self, key: str) -> Group | None:
-        groups, found = self.groups, None
-        while found is None or found.key != key:
-            found = next((group for group in groups if f"{key}-".startswith(f"{group.key}-")), None)
-            if found is None:
-                return None
-            groups = found.parts
-        return found
+        top = key.partition("-")[0]
+        if top in (*BANDS, UNJUDGED):
+            return find(self.bands, key)
+        return find([self.all] if top == ALL else self.found if top == FOUND else self.clusters, key)
+
+    def sealed(self, target: str) -> Group:
+        return sealed(self.find(target.partition(":")[0]), target)
 
 
-def _split(entries: Sequence[Entry], key: Callable[[Entry], K]) -> dict[K, list[Entry]]:
-    split = defaultdict(list)
+def sealed(group: Group | None, target: str) -> Group:
+    """The group, if it still is what the page showed as `target`."""
+    if group is None or group.target != target:
+        raise UserError(
+            N_("These answers changed since you saw them: new ones came in, or someone graded them. Look again.")
+        )
+    return group
+
+
+def find(groups: Sequence[Group], key: str) -> Group | None:
+    found = next((group for group in groups if f"{key}-".startswith(f"{group.key}-")), None)
+    return found if found is None or found.key == key else find(found.parts, key)
+
+
+def holding(groups: Sequence[Group], answer_id: int, scope: int) -> Group | None:
+    """The widest group or part that holds the answer and is no wider than `scope`."""
+    found = next((group for group in groups if answer_id in map(attrgetter("id"), group.entries)), None)
+    return found if found is None or (found.scope or 0) >= scope else holding(found.parts, answer_id, scope)
+
+
+def split(entries: Iterable[Entry], key: Callable[[Entry], K]) -> dict[K, list[Entry]]:
+    parts = defaultdict(list)
     for entry in entries:
-        split[key(entry)].append(entry)
-    return split
+        parts[key(entry)].append(entry)
+    return parts
 
 
-def _ordinariness(entries: list[Entry]) -> tuple[float, int]:
-    first = entries[0]
-    if first.cluster is None and first.p_pass is not None:
-        return abs(first.p_pass - 0.5), len(entries)
-    return first.typicality or 0.0, len(entries)
+def _digest(value: object) -> str:
+    return blake2s(repr(value).encode(), digest_size=8).hexdigest()
 
 
-def _clusters(question: Question, entries: list[Entry]) -> Iterator[Group]:
-    clusters = _split(entries, lambda entry: entry.cluster)
-    about = {cluster["number"]: cluster for cluster in question.clusters}
-    for number in sorted(filter(None, clusters)):
-        yield Group(f"c{number}", Scope.CLUSTER, clusters[number], about.get(number, {}))
-    if None in clusters:
-        yield Group(UNPLACED, None, clusters[None])
+def _folded(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
+    return letters if letters.isascii() else "".join(c for c in letters if not "\u0300" <= c <= "\u0333")
 
 
-def _bands(question: Question, entries: list[Entry]) -> Iterator[Group]:
-    bands = _split(entries, lambda entry: entry.suggestion)
-    for band in BANDS:
-        if band in bands:
-            yield Group(band, None if band == "unsure" else Scope.SUGGESTIONS, bands[band])
-    if None in bands:
-        yield Group(UNPLACED, None, bands[None])
+def _certainty(same: list[Entry]) -> tuple[float, int]:
+    return abs((0.5 if same[0].p_pass is None else same[0].p_pass) - 0.5), len(same)
+
+
+def _ordinariness(same: list[Entry]) -> tuple[bool, float, int]:
+    # Late wordings lead: the teacher has read the others.
+    return not same[0].late, same[0].typicality or 0.0, len(same)

@@ -1,11 +1,16 @@
 """Marks: named pairs of points and feedback. Grades refer to them, so editing one regrades all who have it."""
 
-from sqlalchemy import exists, select
+from hashlib import blake2s
+
+from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Mark, Question
+from lti_tool.db.answers import Answer
+from lti_tool.db.courses import Person
 from lti_tool.db.decisions import Decision
 from lti_tool.grading import forms
+from lti_tool.grading.reach import within
 from lti_tool.messages import N_, UserError
 from lti_tool.translations import catalogue
 
@@ -43,6 +48,34 @@ def save(question: Question, mark_id: int | None, name: str, points: str, feedba
         mark = of(question, mark_id)
     mark.name, mark.points, mark.feedback = values
     return mark
+
+
+def seal(mark: Mark) -> str:
+    return blake2s(repr((mark.name, float(mark.points), mark.feedback)).encode(), digest_size=8).hexdigest()
+
+
+def check_edit(db: Session, mark: Mark, editor: Person, seen: str | None) -> None:
+    """Refuse an edit that would overwrite a colleague's, or regrade students whom the editor may not grade."""
+    if seen and seen != seal(mark):
+        raise UserError(
+            N_("Someone has just changed this mark to “%(name)s”: %(feedback)s Save again to replace it."),
+            name=mark.name,
+            feedback=mark.feedback,
+        )
+    beyond = exists().where(Answer.mark_id == mark.id, Answer.current, ~within(editor, Answer.person_id))
+    if editor.limited and db.scalar(select(beyond)):
+        raise UserError(N_("Students outside your groups have this mark, so you cannot edit it. Add a new one."))
+
+
+def holders(db: Session, question: Question) -> dict[int | None, int]:
+    """How many students have each mark, by its id."""
+    counts = select(Answer.mark_id, func.count()).where(Answer.mark_id.in_([mark.id for mark in question.marks]))
+    return dict(db.execute(counts.where(Answer.current).group_by(Answer.mark_id)).all())
+
+
+def scores(question: Question) -> dict[int, float]:
+    """Each mark's share of the points, by its id."""
+    return {mark.id: mark.points / question.points for mark in question.marks}
 
 
 def delete(db: Session, question: Question, mark_id: int | None) -> None:

@@ -1,0 +1,29 @@
+"""Changing a question's key from the grading page."""
+
+from sqlalchemy.orm import Session
+
+from lti_tool.db.activities import Question
+from lti_tool.grading import activities, automatic, tasks
+from lti_tool.grading.board import Group
+from lti_tool.messages import N_, UserError
+
+
+def add(db: Session, question: Question, group: Group) -> None:
+    """The caller holds the activity's lock, then the question's, here and below."""
+    if not (text := " ".join(group.text.split())):
+        raise UserError(N_("A blank cannot be an accepted answer."))
+    _set(db, question, [*question.key, text])
+
+
+def remove(db: Session, question: Question, text: str) -> None:
+    _set(db, question, [entry for entry in question.key if entry != text])
+
+
+def _set(db: Session, question: Question, entries: list[str]) -> None:
+    key = activities.key_of("\n".join(entries))
+    if key != question.key:
+        question.key = key
+        # An editor that was opened before this would otherwise save the old key over it.
+        question.activity.revision += 1
+        automatic.forbid(db, question)
+        tasks.request(db, tasks.Kind.ANALYSE, question.id)

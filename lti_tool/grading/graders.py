@@ -1,0 +1,41 @@
+"""The people who grade: their keyboard setting, and noticing what the others have done."""
+
+from hashlib import blake2s
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from lti_tool.db.activities import Question
+from lti_tool.db.answers import Answer
+from lti_tool.db.audits import Audit
+from lti_tool.db.courses import Person
+from lti_tool.db.database import get_or_create
+from lti_tool.db.decisions import Decision, Reversal
+from lti_tool.db.graders import Grader
+from lti_tool.db.tasks import Task
+from lti_tool.grading import marks
+
+
+def uses_shortcuts(db: Session, person: Person) -> bool:
+    return db.scalar(select(Grader.shortcuts).filter_by(person_id=person.id)) is not False
+
+
+def set_shortcuts(db: Session, person: Person, on: bool) -> None:
+    get_or_create(db, Grader, person_id=person.id).shortcuts = on
+
+
+def pulse(db: Session, question: Question, task: Task | None) -> str:
+    """Changes when the grading page would, and is cheap enough to ask for every few seconds."""
+    newest = select(
+        select(func.max(Decision.id)).where(Decision.question_id == question.id).scalar_subquery(),
+        select(func.max(Reversal.id)).join(Decision).where(Decision.question_id == question.id).scalar_subquery(),
+        select(func.max(Answer.id)).where(Answer.question_id == question.id).scalar_subquery(),
+        select(func.max(Audit.id)).where(Audit.question_id == question.id, ~Audit.stopped).scalar_subquery(),
+    )
+    state = (
+        tuple(db.execute(newest).one()),
+        task and (task.state, task.done, task.due_at),
+        [marks.seal(mark) for mark in question.marks],
+        question.preferences,
+    )
+    return blake2s(repr(state).encode(), digest_size=8).hexdigest()

@@ -1,0 +1,78 @@
+// The grading page's keys. Letters and digits can be turned off; arrows, Enter and Escape always work.
+import { goHome, keyOf, selected, step, stepToUngraded } from "./grading-rows.js";
+import { discard, isHeld, press, resume } from "./grading-steps.js";
+
+const find = (selector) => document.querySelector(selector);
+const control = (key) => find(`[data-key="${CSS.escape(key)}"]`);
+
+const ON_A_ROW = {
+  ArrowDown: ["↓", () => step(1)],
+  ArrowUp: ["↑", () => step(-1)],
+  Home: ["⇱", () => step(-Infinity)],
+  End: ["⇲", () => step(Infinity)],
+  ArrowLeft: ["←", () => find("#groups [aria-current]")?.previousElementSibling?.click()],
+  ArrowRight: ["→", () => find("#groups [aria-current]")?.nextElementSibling?.click()],
+  // A student's row folds its wording again.
+  Enter: ["↵", () => selected() && document.getElementById(`more-${keyOf(selected()).replace(/-a\d+$/, "")}`)?.click()],
+};
+
+function openPanel(summary, field = "input:not([type=hidden]), button") {
+  if (!summary) return;
+  summary.parentElement.open = true;
+  summary.parentElement.querySelector(field).focus();
+  summary.parentElement.scrollIntoView({ block: "nearest" });
+}
+
+function search(box) {
+  box.focus();
+  box.select();
+}
+
+function editMark() {
+  const chip = selected()?.closest(".line").querySelector("[data-mark]");
+  openPanel(find(chip ? `#edit-${chip.dataset.mark}` : "#marks summary"), "textarea");
+}
+
+/** Returns whether the key is one of ours. */
+function shortcut(key) {
+  const target = control(key);
+  if (key === "j" || key === "k") press(key.toUpperCase(), () => step(key === "j" ? 1 : -1));
+  else if (key === "e") press("E", editMark, { settled: true });
+  else if (key === "n") press("N", () => stepToUngraded() || press("N", () => control("n")?.click(), { settled: true }));
+  else if (key === "u" || key === "r") press(key.toUpperCase(), () => control(key).click(), { settled: true });
+  else if (!target) return false;
+  else if (target.name === "mark") press(target.querySelector("strong").textContent, () => control(key).click(), { marks: true });
+  else if (key === "/") search(target);
+  else openPanel(target);
+  return true;
+}
+
+function inAPanel(event, panel) {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return event.target.form?.requestSubmit();
+  const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!by || !event.target.matches("button")) return;
+  event.preventDefault();
+  const buttons = [...panel.querySelectorAll("button")];
+  buttons[buttons.indexOf(event.target) + by]?.focus();
+}
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  const panel = target.closest("details[open]");
+  if (key === "Escape") {
+    if (panel) panel.open = false;
+    return isHeld() ? discard() : goHome();
+  }
+  if (panel) return inAPanel(event, panel);
+  if (target.matches("textarea, select, input[type=search]") || event.ctrlKey || event.metaKey || event.altKey) return;
+  const atHome = target === document.body || target.matches("[name=target], [data-home]:not(a, button)");
+  if (atHome && key === "Enter" && isHeld()) {
+    event.preventDefault();
+    resume();
+  } else if (atHome && key in ON_A_ROW && find("#groups")) {
+    event.preventDefault();
+    press(...ON_A_ROW[key]);
+  } else if (find("[data-shortcuts]") && key.length === 1 && (!event.repeat || "jk".includes(key))) {
+    if (shortcut(key.toLowerCase())) event.preventDefault();
+  }
+});

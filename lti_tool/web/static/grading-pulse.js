@@ -1,0 +1,30 @@
+// Shows what colleagues and the worker have done. The answers on show are never swapped for others unasked.
+import { placeOf, quietSince, show } from "./grading-steps.js";
+import { load } from "./live.js";
+
+const [WHILE_BUSY, OTHERWISE] = [400, 2000];
+const membersIn = (page) => page.getElementById("board").dataset.members;
+
+async function look() {
+  const [since, { pulse, pulseUrl }] = [quietSince(), document.getElementById("heading").dataset];
+  if (since === null || document.hidden) return;
+  const beat = await load(pulseUrl);
+  if (!beat.ok || beat.page.body.textContent === pulse) return;
+  const reply = await load(location.href);
+  if (!reply.ok || quietSince() !== since) return;
+
+  const differs = Boolean(membersIn(document)) && membersIn(document) !== membersIn(reply.page);
+  // A threshold or a mark that she is choosing would jump back.
+  const choosing = document.activeElement.matches("#board :is(select, [type=range]), #apply");
+  const spared = ["error", "clash", "status", ...(differs || choosing ? ["board", "tools", "onward"] : [])];
+  show(reply.page, { spared });
+  if (differs) document.getElementById("stale").hidden = false;
+  else history.replaceState(null, "", placeOf(reply));
+}
+
+(async () => {
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, document.querySelector("[data-busy]") ? WHILE_BUSY : OTHERWISE));
+    await look().catch(() => {});
+  }
+})();
