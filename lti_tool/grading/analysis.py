@@ -1,7 +1,7 @@
 """Having the engine look at a question's answers. It sees texts and scores, and never who wrote them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import select, update
@@ -61,11 +61,9 @@ def analyse(run: Run, engine: "Engine") -> None:
         )
         for row in readable
     ]
-    lessons = [types.Answer(text, score) for text, score in examples]
-    store = outputs.QuestionStore(run.tool, question.id)
-    analysis = engine.analyse(settings[0], answers + lessons, settings[1], run.progress, store=store)
-    results = dict(zip((row.id for row in readable), analysis.results, strict=False))
-    packed = analysis.guide.to_bytes()
+    analysis = _consult(run, engine, *settings, answers, examples)
+    results = dict(zip((row.id for row in readable), analysis.results, strict=True))
+    packed = analysis.guide.to_bytes() if analysis.guide else b""
 
     lock(db, question)
     now = _current(db, question)
@@ -91,6 +89,28 @@ def analyse(run: Run, engine: "Engine") -> None:
         lock(db, question.activity)
         lock(db, question)
         automatic.release(db, question)
+
+
+def _consult(
+    run: Run,
+    engine: "Engine",
+    question: types.Question,
+    options: types.Options,
+    answers: list[types.Answer],
+    examples: list[tuple[str, float]],
+) -> types.Analysis:
+    """Earlier terms' examples inform the suggestions, but must not shape, name or take up this term's groups."""
+    store = outputs.QuestionStore(run.tool, run.subject_id)
+    own = engine.analyse(question, answers, options, run.progress, store=store)
+    if not examples or not answers:
+        return own
+    both = answers + [types.Answer(text, score) for text, score in examples]
+    taught = engine.analyse(question, both, replace(options, pipeline="passfail"), run.progress, store=store)
+    results = [
+        replace(verdict, **{name: getattr(place, name) for name in _PLACE})
+        for place, verdict in zip(own.results, taught.results, strict=False)
+    ]
+    return replace(own, results=results, guide=taught.guide)
 
 
 def _current(db: Session, question: Question) -> list[_Seen]:

@@ -1,7 +1,6 @@
 """Audits: the teacher grades a random sample of the suggestions blind, and learns how many others may be wrong."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from functools import cached_property
 from random import Random, SystemRandom
 from typing import NamedTuple
@@ -35,6 +34,8 @@ class Offer(NamedTuple):
     effort: int
     #: The bound that the audit gives if the teacher agrees with every suggestion.
     at_best: int
+    #: How many wordings there are, if this effort covers them all.
+    everything: int | None = None
 
 
 class Finding(NamedTuple):
@@ -68,7 +69,7 @@ def offers(auditable: Population, previous: Audit | None) -> list[Offer]:
         risk = sampling.risk(previous.number + 1 if previous else 1, [(plan.pool, plan.draws) for plan in plans])
         offered.append(Offer(effort, sum(sampling.most_wrong(plan.pool, plan.draws, 0, risk) for plan in plans)))
         if all(plan.draws == plan.pool for plan in plans):
-            return [*offered[:-1], Offer(sum(map(len, auditable.values())), 0)]
+            return [*offered[:-1], Offer(effort, 0, sum(map(len, auditable.values())))]
     return offered
 
 
@@ -132,8 +133,8 @@ class Progress:
     def _turns(self) -> tuple[set[int], set[int]]:
         """All turns, and those still to take. A mark for a whole group does not show that this wording was read."""
         asked = self._items.with_only_columns(AuditedAnswer.turn, Answer.scope).where(AuditedAnswer.turn.is_not(None))
-        rows = self.db.execute(asked.distinct()).all()
-        return {turn for turn, _ in rows}, {turn for turn, scope in rows if (scope or 0) < Scope.WORDING}
+        rows = [(turn or 0, scope or 0) for turn, scope in self.db.execute(asked.distinct())]
+        return {turn for turn, _ in rows}, {turn for turn, scope in rows if scope < Scope.WORDING}
 
     @property
     def total(self) -> int:
@@ -166,8 +167,8 @@ class Progress:
         passes, counts = _passes(self.question, self.audit.pass_threshold), {s: Counter[str]() for s in SUGGESTED}
         columns = (AuditedAnswer.suggestion, AuditedAnswer.turn, AuditedAnswer.pooled, AuditedAnswer.drawn)
         rows = self.db.execute(self._items.with_only_columns(*columns, Answer.mark_id, Answer.scope, Answer.current))
-        for (suggestion, turn, pooled, drawn, mark_id, scope, current), many in Counter(map(tuple, rows)).items():
-            wrong = turn is not None and passes[mark_id] != (suggestion == "pass")
+        for (suggestion, turn, pooled, drawn, mark_id, scope, current), many in Counter(rows.all()).items():
+            wrong = turn is not None and passes[mark_id or 0] != (suggestion == "pass")
             facts = {
                 "pool": pooled,
                 "drawn": drawn,
@@ -229,4 +230,6 @@ def _plans(auditable: Population, effort: int) -> dict[str, sampling.Plan]:
 
 
 def _passes(question: Question, threshold: float) -> dict[int, bool]:
-    return {mark_id: Options(pass_threshold=threshold).is_pass(score) for mark_id, score in marks.scores(question).items()}
+    return {
+        mark_id: Options(pass_threshold=threshold).is_pass(score) for mark_id, score in marks.scores(question).items()
+    }

@@ -54,7 +54,7 @@ def release(db: Session, question: Question) -> None:
         if suggestion in checked and mark_id in [mark.id for mark in fitting[suggestion]]
     }
     entries = board.Board(db, question, author).all.entries
-    given = defaultdict(set)
+    given: defaultdict[str, set[int | None]] = defaultdict(set)
     for entry in entries:
         if entry.mark_id:
             given[entry.wording].add(entry.mark_id)

@@ -149,12 +149,16 @@ class Board:
 
     @cached_property
     def found(self) -> list[Group]:
-        """One group, or none: the wordings that hold every word of the search, whatever the case and accents."""
+        """One group, or none: the wordings that hold every word of the search, whatever the case and accents.
+
+        A word after a minus sign must be absent. A negative number is looked for as it stands.
+        """
         if not (words := _folded(self._search).split()):
             return []
         spellings = {(entry.text, entry.wording) for entry in self.all.entries}
         folded = ((_folded(text), wording) for text, wording in spellings)
-        matching = {wording for text, wording in folded if all(word in text for word in words)}
+        tests = [(word[1:], False) if word[0] == "-" and word[1:2].isalpha() else (word, True) for word in words]
+        matching = {wording for text, wording in folded if all((word in text) == wanted for word, wanted in tests)}
         matches = [entry for entry in self.all.entries if entry.wording in matching]
         return [Group(FOUND, Scope.MATCHES, matches)] if matches else []
 

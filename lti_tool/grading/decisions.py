@@ -27,7 +27,8 @@ class Clash(Exception):
         self.target, self.mark_id = group.target, mark.id
         #: How many answers, by colleague and mark id.
         self.theirs = Counter((entry.colleague_id, entry.mark_id) for entry in theirs)
-        self.others = len(group.entries) - len(theirs)
+        #: How many other answers the decision would reach.
+        self.others = sum((entry.scope or 0) <= (group.scope or 0) for entry in group.entries) - len(theirs)
 
 
 def decide(

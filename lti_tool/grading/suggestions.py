@@ -47,7 +47,9 @@ def advise(db: Session, question: Question) -> Advice | None:
     scores, options, given = marks.scores(question), options_of(question), {}
     for text, score in examples_of(db, question):
         # Last term's marks are not this question's, so the closest with the same verdict stands in.
-        alike = [(abs(own - score), id_) for id_, own in scores.items() if options.is_pass(own) == options.is_pass(score)]
+        alike = [
+            (abs(own - score), id_) for id_, own in scores.items() if options.is_pass(own) == options.is_pass(score)
+        ]
         if alike:
             given[wording_of(text)] = min(alike)[1]
     # The model learns nothing from its own accepted suggestions. A wording's commonest mark comes last, and stays.

@@ -175,6 +175,7 @@ def _audit(question: Question, shown: Board, progress: audits.Progress | None) -
     return {
         "view": "audit",
         "auditable": sum(len(ids) for wordings in auditable.values() for ids in wordings.values()),
+        "unsure": sum(entry.suggestion == "unsure" and not entry.mark_id for entry in shown.all.entries),
         "offers": audits.offers(auditable, progress.audit if progress else None) if auditable else [],
         "fitting": audits.fitting_marks(question, progress.audit) if progress else {},
         "releasing": automatic.allowed(db, question),

@@ -40,8 +40,8 @@ function shortcut(key) {
   else if (key === "e") press("E", editMark, { settled: true });
   else if (key === "n") press("N", () => stepToUngraded() || press("N", () => control("n")?.click(), { settled: true }));
   else if (key === "u" || key === "r") press(key.toUpperCase(), () => control(key).click(), { settled: true });
+  else if (/\d/.test(key)) press(target?.querySelector("strong").textContent ?? key, () => control(key)?.click(), { marks: true });
   else if (!target) return false;
-  else if (target.name === "mark") press(target.querySelector("strong").textContent, () => control(key).click(), { marks: true });
   else if (key === "/") search(target);
   else openPanel(target);
   return true;

@@ -1,5 +1,5 @@
 // Shows what colleagues and the worker have done. The answers on show are never swapped for others unasked.
-import { placeOf, quietSince, show } from "./grading-steps.js";
+import { placeOf, quietSince, show, startled } from "./grading-steps.js";
 import { load } from "./live.js";
 
 const [WHILE_BUSY, OTHERWISE] = [400, 2000];
@@ -13,7 +13,9 @@ async function look() {
   const reply = await load(location.href);
   if (!reply.ok || quietSince() !== since) return;
 
-  const differs = Boolean(membersIn(document)) && membersIn(document) !== membersIn(reply.page);
+  const [before, after] = [membersIn(document), membersIn(reply.page)];
+  const differs = Boolean(before) && before !== after;
+  if (!before && after) startled();
   // A threshold or a mark that she is choosing would jump back.
   const choosing = document.activeElement.matches("#board :is(select, [type=range]), #apply");
   const spared = ["error", "clash", "status", ...(differs || choosing ? ["board", "tools", "onward"] : [])];

@@ -14,6 +14,7 @@ let current = null;
 let held = false;
 let replaying = false;
 let begun = 0;
+let unseenUntil = 0;
 
 /** How many requests have begun, or null while anything is unfinished. */
 export const quietSince = () => (current || waiting.length ? null : begun);
@@ -28,6 +29,11 @@ export function press(label, run, { marks = false, settled = false } = {}) {
   else run();
 }
 
+/** The answers on show have just been replaced unasked: a mark in the next moment was meant for the old ones. */
+export function startled() {
+  unseenUntil = performance.now() + 700;
+}
+
 export function follow(url) {
   add({ url, moves: true, label: "→" });
 }
@@ -36,10 +42,18 @@ export function send(form, button) {
   const url = button?.getAttribute("formaction") ?? form.getAttribute("action");
   const body = new URLSearchParams(new FormData(form, button));
   const label = (button?.querySelector("strong") ?? button)?.textContent.trim() ?? "↵";
-  const panel = button?.closest("details");
+  const panel = (button ?? form).closest("details");
+  // Her next keys are meant for the answers. A form that is refused comes back open.
+  if (panel) {
+    panel.open = false;
+    goHome();
+  }
   if (button?.name !== "mark") return add({ url, body, label, panel, moves: true, settles: button?.name === "clash" });
   // A click is as blind as a key if the page is on its way elsewhere.
-  if (!held && leaving() && !replaying) return waiting.push({ label, marks: true, run: () => byId(button.id)?.click() });
+  if (!replaying && ((!held && leaving()) || performance.now() < unseenUntil)) {
+    waiting.push({ label, marks: true, run: () => byId(button.id)?.click() });
+    return work();
+  }
   const mark = { name: label, tone: button.className };
   add({ url, body, label, mark, moves: form.matches("[data-advances]") });
   pencil(body.get("target").split(":")[0], mark);
@@ -108,6 +122,7 @@ async function request(step) {
   if (!byId("offline").hidden) {
     // Giving a mark twice does no harm, so it can wait for another try.
     if (step.mark) waiting.unshift(step);
+    if (step.panel) step.panel.open = true;
     return false;
   }
   show(reply.page, step);
@@ -128,8 +143,9 @@ export function placeOf({ url }) {
 /** Put a fresh page's regions in place of ours, except `spared` and a form that she has open. */
 export function show(page, { moves = false, panel = null, spared = [] } = {}) {
   const [row, focused] = [selected()?.id, document.activeElement];
-  const inUse = (region) => region.querySelector("details[open]") && !region.contains(panel);
-  const keep = (region) => spared.includes(region.id) || (inUse(region) && (region.id === "marks" || !moves));
+  // The list of groups to move to goes with the open group, and a half-written mark goes with none.
+  const inUse = (region) => region.querySelector("details[open]") && (region.id === "marks" || !moves);
+  const keep = (region) => spared.includes(region.id) || inUse(region);
   swap(page, [...document.querySelectorAll("[data-region]")].filter((region) => !keep(region)));
   if (spared.includes("board")) return;
   byId("stale").hidden = true;

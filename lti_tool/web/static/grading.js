@@ -7,6 +7,7 @@ import { discard, follow, resume, send } from "./grading-steps.js";
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
+  if (!form.closest("main")) return;
   event.preventDefault();
   if (form.id !== "search") return send(form, event.submitter);
   const query = new URLSearchParams(new FormData(form));

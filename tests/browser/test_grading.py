@@ -1,0 +1,237 @@
+"""Each way of grading, by keyboard alone, in a small LMS frame."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+from sqlalchemy import select
+
+from lti_tool.db.activities import Mark
+from lti_tool.db.answers import Answer
+from tests.support.chromium import chromium
+from tests.support.desk import Desk, demo_question, fill, stalled
+
+pytestmark = pytest.mark.browser
+
+TREE, ANTIBIOTICS = demo_question("en", 0), demo_question("en", 1)
+
+
+@pytest.fixture(scope="module")
+def shared_browser(tmp_path_factory):
+    with chromium(tmp_path_factory.mktemp("chromium") / "profile") as context:
+        yield context
+
+
+@pytest.fixture
+def sit_down(moodle, shared_browser):
+    desks = []
+
+    def make(demo=TREE, **changes):
+        link, _ = moodle.activity([demo[0]], **changes)
+        fill(moodle, demo[1])
+        moodle.work()
+        desks.append(desk := Desk(shared_browser, moodle, link))
+        desk.link = link
+        return desk
+
+    yield make
+    for desk in desks:
+        desk.page.close()
+
+
+def marks_of(world, text):
+    with world.tool.session() as db:
+        named = select(Mark.name).select_from(Answer).outerjoin(Mark).where(Answer.text == text, Answer.current)
+        return db.scalars(named.order_by(Answer.id)).all()
+
+
+def test_groups_marks_and_one_students_override(moodle, sit_down):
+    desk = sit_down()
+    desk.look("groups")
+    assert "Student" not in desk.frame.content()
+    size = desk.chosen_count
+    desk.press("1")
+    assert desk.graded == size
+    expect(desk("#status")).to_have_text(f"Saved: “Correct” for {size} answers.")
+    first = desk("#groups [aria-current]").get_attribute("id")
+    desk.press("n")
+    assert desk("#groups [aria-current]").get_attribute("id") != first
+    desk.press("u")
+    assert (desk.graded, desk("#groups [aria-current]").get_attribute("id")) == (0, first)
+    desk.press("r")
+
+    desk.press("c")
+    desk.type("Partly\t1\tWhich gas?")
+    desk.look("new-mark")
+    desk.press("Control+Enter")
+    desk.open_group_of("From the air")
+    expect(desk(".wording:has(:checked) .spellings")).to_contain_text(re.compile(r"From the air\s×\d"))
+    desk.press("3", "Enter", "ArrowDown")
+    expect(desk(".answer:has(:checked)")).to_contain_text("Student 1")
+    desk.press("2")
+    desk.look("students")
+    assert marks_of(moodle, "From the air")[:2] == ["Incorrect", "Partly"]
+
+    desk.choose("From the air")
+    holders = desk.chosen_count - 1
+    desk.press("e")
+    expect(desk("details[open]")).to_contain_text(f"Saving regrades {holders} students.")
+    desk.press("Shift+Tab")
+    desk.type("7\n")
+    expect(desk("#error")).to_contain_text("from 0 to 2")
+    desk.press("Tab")
+    desk.type("1.5\n")
+    expect(desk("[name=mark] .points").last).to_have_text("1.5/2")
+    expect(desk(".wording :checked")).to_be_focused()
+
+
+def test_a_fast_teacher_loses_no_key_and_marks_nothing_unseen(moodle, sit_down):
+    desk = sit_down()
+    keys, size = desk.page.keyboard, desk.chosen_count
+    with stalled(moodle):
+        for key in ("1", "ArrowDown", "ArrowDown", "2"):
+            keys.press(key)
+        expect(desk(".pencilled")).to_have_text(["Correct", "Incorrect"])
+        odd = desk(".wording:has(:checked) .text").inner_text()
+        for key in ("Home", "n", "2"):
+            keys.press(key)
+    expect(desk("#held")).to_be_visible()
+    expect(desk("#held")).to_contain_text("Incorrect")
+    desk.look("held")
+    assert (desk.graded, set(marks_of(moodle, odd))) == (size, {"Incorrect"})
+    second = desk.chosen_count
+    desk.press("Enter")
+    assert desk.graded == size + second
+
+    with stalled(moodle):
+        for key in ("n", "1"):
+            keys.press(key)
+    expect(desk("#held")).to_be_visible()
+    desk.press("Escape")
+    assert desk.graded == size + second
+
+    desk.page.context.set_offline(True)
+    desk.press("1")
+    expect(desk("#offline")).to_be_visible()
+    desk.page.context.set_offline(False)
+    desk.press("Enter")
+    assert desk.graded == size + second + desk.chosen_count
+
+
+def test_search_move_split_merge_and_a_new_key_entry(moodle, sit_down):
+    desk = sit_down()
+    desk.press("/")
+    desk.type("SOIL\n")
+    expect(desk(".cluster")).to_contain_text("Matches for “SOIL”")
+    desk.look("search")
+    desk.press("2")
+    assert desk.graded == sum("soil" in text.lower() for text in TREE[1])
+    desk.press("ArrowRight")
+    expect(desk("#open-found")).to_have_count(0)
+
+    groups = desk("#groups a").count()
+    desk.open_group_of("Fixed carbon")
+    desk.press("m")
+    desk.look("move")
+    desk.press("Enter")
+    expect(desk("#status")).to_contain_text("Moved 1 answer.")
+    expect(desk("#groups a")).to_have_count(groups + 1)
+    moodle.work()
+    desk.open_group_of("Fixed carbon")
+    expect(desk(".wording")).to_have_count(1)
+
+    desk.press("a", "Enter")
+    expect(desk("#heading .key")).to_contain_text("Fixed carbon")
+    desk.press("Home", "m", "ArrowDown", "Enter")
+    expect(desk("#groups a")).to_have_count(groups)
+    expect(desk("#open-c1")).to_have_attribute("aria-current", "true")
+    assert "Fixed carbon" in desk(".wording .text").all_text_contents()
+
+
+def test_guided_grading_and_the_thresholds(moodle, sit_down):
+    desk = sit_down(ANTIBIOTICS, pipeline="passfail")
+    expect(desk(".grounds").first).to_contain_text("Nearest accepted answer")
+    desk.look("suggestions")
+    unsure = int(desk("#open-unsure .count").inner_text())
+    desk.reach("#fail_below")
+    desk.press(*["PageUp"] * 3)
+    assert int(desk("#line-fail_below").get_attribute("x1")) >= 30
+    desk.use("#apply")
+    assert int(desk("#open-unsure .count").inner_text()) < unsure
+
+    desk.use("#mode-guided")
+    desk.look("guided")
+    asked, figures = [], set()
+    for _ in range(6):
+        asked.append(text := desk("#asked blockquote").inner_text())
+        figures.add(desk("#waiting-unsure").inner_text())
+        desk.press("1" if "vir" in text.lower() else "2")
+    assert len(set(asked)) == 6 and len(figures) > 1
+    expect(desk("#estimate strong")).to_have_text(re.compile(r"\d+"))
+    desk.press("u")
+    assert desk("#asked blockquote").inner_text() == asked[-1]
+    desk.press("n")
+    assert desk("#asked blockquote").inner_text() not in asked
+    waiting = desk("#waiting-unsure").inner_text()
+    desk.use("#mode-suggestions")
+    expect(desk("#open-unsure .count")).to_have_text(waiting)
+
+
+def test_an_audit_then_automatic_release(moodle, sit_down):
+    desk = sit_down(ANTIBIOTICS, pipeline="passfail")
+    teacher = moodle.launch("t1", desk.link)
+    teacher.post(f"{teacher.question()}/thresholds", fail_below="30", pass_above="60")
+    desk.use("#mode-audit")
+    desk.look("audit-start")
+    desk.press("Enter")
+    desk.look("audit-sample")
+    while desk("#sampled").count():
+        assert not re.search("Chance|guess|Suggested", desk("#board").inner_html())
+        desk.press("1" if "vir" in desk("#asked blockquote").inner_text().lower() else "2")
+    expect(desk("#bound")).to_have_text(re.compile(r"At most \d+ of these \d+ are wrong, with 95% confidence."))
+    expect(desk("#finding-pass")).to_contain_text("false pass")
+    desk.look("audit")
+    graded, unchecked = desk.graded, int(desk("#finding-pass td").nth(2).inner_text())
+    desk.use("#accept-pass")
+    assert desk.graded == graded + unchecked
+
+    expect(desk("#automatic-state")).to_have_text("Automatic release is off")
+    desk.use("#automatic")
+    expect(desk("#automatic-state")).to_have_text("Automatic release is on")
+    moodle.course.enrol(id="s900", name="Student 900", email="s900@example.com", role="student")
+    student = moodle.launch("s900", desk.link)
+    student.answer(ANTIBIOTICS[0][1].splitlines()[0])
+    moodle.work()
+    assert moodle.launch("t1", desk.link).states() == {"Student 900": "sent"}
+
+
+def test_colleagues_late_answers_and_no_shortcuts(moodle, sit_down):
+    desk = sit_down()
+    moodle.course.enrol(id="t2", name="Teacher 2", email="t2@example.com", role="assistant")
+    colleague = moodle.launch("t2", desk.link)
+    page = colleague.get(colleague.question())
+    colleague.give("Incorrect", page, page.one(".subcluster"))
+    colleague.give("Incorrect", page, page.one(".cluster"))
+    expect(desk(".cluster .by")).to_have_text("by Teacher 2")
+    size = desk.chosen_count
+    desk.press("1")
+    expect(desk("#clash")).to_contain_text("Teacher 2 gave “Incorrect” to")
+    expect(desk(".cluster .chip")).to_have_text("Incorrect")
+    desk.look("clash")
+    desk.press("Tab", "Enter")
+    expect(desk("#status")).to_contain_text("keep a narrower mark")
+
+    fill(moodle, [desk(".wording .text").last.inner_text()], first=500)
+    moodle.work()
+    expect(desk("#stale")).to_be_visible()
+    assert int(desk(".cluster .count").inner_text()) == size
+    desk.use("#refresh")
+    expect(desk(".wording .flag")).to_contain_text("New, unconfirmed")
+    desk.look("late")
+
+    desk.press("?")
+    desk.look("keys")
+    desk.press("Enter", "Home", "ArrowRight", "1")
+    assert desk.graded == size
+    desk.use("[name=mark]")
+    assert desk.graded > size
