@@ -12,14 +12,11 @@ from lti_tool.grading.board import Group, split
 from lti_tool.messages import N_, UserError
 
 
-def regroup(db: Session, question: Question) -> None:
-    """Have the groups made afresh. The caller holds the question's lock, here and below."""
-    question.regroups_asked += 1
-    tasks.request(db, tasks.Kind.ANALYSE, question.id)
-
-
 def move(db: Session, question: Question, group: Group, destination: Group | None) -> int:
-    """Put a wording, a subcluster or a whole cluster in another cluster, or in a new one. Returns its number."""
+    """Put a wording, a subcluster or a whole cluster in another cluster, or in a new one. Returns its number.
+
+    The caller holds the question's lock.
+    """
     if group.scope in (None, Scope.ANSWER, Scope.SUGGESTIONS) or not all(entry.cluster for entry in group.entries):
         raise UserError(N_("Choose a wording, a subgroup or a group to move."))
     if destination is None:

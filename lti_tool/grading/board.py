@@ -1,5 +1,6 @@
 """A question's current answers, arranged as the teacher sees them: groups, subgroups, wordings, answers."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -204,8 +205,9 @@ def _digest(value: object) -> str:
 
 
 def _folded(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
-    return letters if letters.isascii() else "".join(c for c in letters if not "\u0300" <= c <= "\u0333")
+    letters = unicodedata.normalize("NFD", text.casefold().replace("’", "'"))
+    # The stroke of ≠ is no accent, and is put back.
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u0333]", "", letters))
 
 
 def _certainty(same: list[Entry]) -> tuple[float, int]:

@@ -49,6 +49,7 @@ def test_groups_marks_and_one_students_override(moodle, sit_down):
     desk = sit_down()
     desk.look("groups")
     assert "Student" not in desk.frame.content()
+    expect(desk(".spellings").first).to_contain_text(re.compile(r"\w\s×\d"))
     size = desk.chosen_count
     desk.press("1")
     assert desk.graded == size
@@ -65,7 +66,6 @@ def test_groups_marks_and_one_students_override(moodle, sit_down):
     desk.look("new-mark")
     desk.press("Control+Enter")
     desk.open_group_of("From the air")
-    expect(desk(".wording:has(:checked) .spellings")).to_contain_text(re.compile(r"From the air\s×\d"))
     desk.press("3", "Enter", "ArrowDown")
     expect(desk(".answer:has(:checked)")).to_contain_text("Student 1")
     desk.press("2")

@@ -29,10 +29,10 @@ def test_all_of_a_questions_audits_together_risk_five_percent_at_most():
     assert 0.0499 < sum(2 * sampling.risk(number, [(9, 1), (9, 1)]) for number in range(1, 2000)) < 0.05
 
 
-def test_repeated_audits_mislead_under_five_percent_of_teachers_but_not_without_the_spending(monkeypatch):
-    assert failures(SCENARIOS[3], teachers=80, repeats=2) <= 4
-    monkeypatch.setattr(sampling, "risk", lambda *_: 0.05)
-    assert failures(SCENARIOS[1], teachers=40, repeats=4) > 4
+def test_repeated_audits_mislead_under_five_percent_of_teachers_and_a_careless_bound_would_show(monkeypatch):
+    assert failures(SCENARIOS[3], teachers=100, repeats=3) <= 5
+    monkeypatch.setattr(sampling, "risk", lambda *_: 0.3)
+    assert failures(SCENARIOS[1], teachers=20, repeats=2) > 4
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.db.activities import Question
-from lti_tool.grading import accepted, arrangement, automatic, decisions, graders, marks, suggestions, tasks
+from lti_tool.grading import accepted, analysis, arrangement, automatic, decisions, graders, marks, suggestions, tasks
 from lti_tool.messages import N_, UserError
 from lti_tool.web import context, grading_page
 from lti_tool.web.access import STAFF, open_to
@@ -127,7 +127,7 @@ def set_thresholds(question_id: int) -> ResponseReturnValue:
 def analyse(question_id: int) -> ResponseReturnValue:
     def ask(question: Question) -> None:
         if "afresh" in request.form:
-            arrangement.regroup(context.db(), question)
+            analysis.regroup(context.db(), question)
         elif "learn" in request.form:
             suggestions.refresh(context.db(), question)
         else:
