@@ -113,6 +113,17 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "grader",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("shortcuts", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["person_id"], ["person.id"], name=op.f("fk_grader_person_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_grader")),
+        sa.UniqueConstraint("person_id", name=op.f("uq_grader_person_id")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "hand_in",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -271,6 +282,20 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "guide",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("question_id", sa.Integer(), nullable=False),
+        sa.Column("basis", sa.Text(), nullable=False),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["question_id"], ["question.id"], name=op.f("fk_guide_question_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_guide")),
+        sa.UniqueConstraint("question_id", name=op.f("uq_guide_question_id")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "mark",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -333,10 +358,13 @@ def upgrade() -> None:
         sa.Column("wording", sa.Text(), nullable=False),
         sa.Column("current", sa.Boolean(), nullable=False),
         sa.Column("changed", sa.Boolean(), nullable=False),
+        sa.Column("late", sa.Boolean(), nullable=False),
         sa.Column("mark_id", sa.Integer(), nullable=True),
         sa.Column("scope", sa.Integer(), nullable=True),
+        sa.Column("grader_id", sa.Integer(), nullable=True),
         sa.Column("cluster", sa.Integer(), nullable=True),
         sa.Column("subcluster", sa.Integer(), nullable=True),
+        sa.Column("moved", sa.Boolean(), nullable=False),
         sa.Column("p_pass", sa.Double(), nullable=True),
         sa.Column("suggestion", sa.Text(), nullable=True),
         sa.Column("ask_rank", sa.Integer(), nullable=True),
@@ -361,6 +389,31 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "audit",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("question_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("basis", sa.Text(), nullable=False),
+        sa.Column("pass_threshold", sa.Double(), nullable=False),
+        sa.Column("stopped", sa.Boolean(), nullable=False),
+        sa.Column("releaser_id", sa.Integer(), nullable=True),
+        sa.Column("last_answer_id", sa.Integer(), nullable=True),
+        sa.Column("pass_mark_id", sa.Integer(), nullable=True),
+        sa.Column("fail_mark_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["fail_mark_id"], ["mark.id"], name=op.f("fk_audit_fail_mark_id"), ondelete="SET NULL"),
+        sa.ForeignKeyConstraint(["pass_mark_id"], ["mark.id"], name=op.f("fk_audit_pass_mark_id"), ondelete="SET NULL"),
+        sa.ForeignKeyConstraint(
+            ["question_id"], ["question.id"], name=op.f("fk_audit_question_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["releaser_id"], ["person.id"], name=op.f("fk_audit_releaser_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_audit")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("audit", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_audit_question_id"), ["question_id"], unique=False)
+
+    op.create_table(
         "decision",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -368,6 +421,8 @@ def upgrade() -> None:
         sa.Column("author_id", sa.Integer(), nullable=False),
         sa.Column("scope", sa.Integer(), nullable=False),
         sa.Column("mark_id", sa.Integer(), nullable=False),
+        sa.Column("model_version", sa.Text(), nullable=True),
+        sa.Column("automatic", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["author_id"], ["person.id"], name=op.f("fk_decision_author_id")),
         sa.ForeignKeyConstraint(["mark_id"], ["mark.id"], name=op.f("fk_decision_mark_id")),
         sa.ForeignKeyConstraint(["question_id"], ["question.id"], name=op.f("fk_decision_question_id")),
@@ -376,6 +431,23 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("decision", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_decision_question_id"), ["question_id"], unique=False)
+
+    op.create_table(
+        "audited_answer",
+        sa.Column("audit_id", sa.Integer(), nullable=False),
+        sa.Column("answer_id", sa.Integer(), nullable=False),
+        sa.Column("suggestion", sa.Text(), nullable=False),
+        sa.Column("turn", sa.Integer(), nullable=True),
+        sa.Column("pooled", sa.Boolean(), nullable=False),
+        sa.Column("drawn", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["answer_id"], ["answer.id"], name=op.f("fk_audited_answer_answer_id")),
+        sa.ForeignKeyConstraint(
+            ["audit_id"], ["audit.id"], name=op.f("fk_audited_answer_audit_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("audit_id", "answer_id", name=op.f("pk_audited_answer")),
+    )
+    with op.batch_alter_table("audited_answer", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_audited_answer_answer_id"), ["answer_id"], unique=False)
 
     op.create_table(
         "decided_answer",
