@@ -1,4 +1,4 @@
-"""Readers for the public corpora. docs/engine.md credits them and says how the data folder is laid out."""
+"""Readers for the public corpora. docs/results.md credits them and says how the data folder is laid out."""
 
 import csv
 import json
@@ -31,18 +31,32 @@ class Graded:
 
 
 def powergrading(data: Path) -> list[Graded]:
-    def rows(name: str) -> list[list[str]]:
-        lines = (data / "powergrading" / name).read_text(encoding="utf-8").split("\n")
-        return [line.rstrip("\r").split("\t") for line in lines[1:] if line]
-
-    answers = rows("studentanswers_grades_698.tsv")
+    answers = _powergrading_rows(data, "studentanswers_grades_698.tsv")
     graded = []
-    for number, prompt, *key in rows("questions_answer_key.tsv"):
+    for number, prompt, *key in _powergrading_rows(data, "questions_answer_key.tsv"):
         own = [row for row in answers if row[1] == number]
         scores = np.array([row[3:6] for row in own], float)
         if scores.min() >= 0:
             graded.append(Graded(number, Question(prompt, tuple(filter(None, key))), [row[2] for row in own], scores))
     return graded
+
+
+def powergrading_groupings(data: Path) -> list[tuple[Question, list[str], Array]]:
+    """For each ungraded question: answers, and the group of each, which is -1 for those left out of every group."""
+    groupings = []
+    for number, prompt, *_ in _powergrading_rows(data, "questions_answer_key.tsv"):
+        rows = [row for row in _powergrading_rows(data, "answer_groupings.tsv") if row[0] == number]
+        pairs = [
+            (text, -1 if row[1] == "None" else group) for group, row in enumerate(rows) for text in row[2:] if text
+        ]
+        if any(group >= 0 for _, group in pairs):
+            groupings.append((Question(prompt), [text for text, _ in pairs], np.array([group for _, group in pairs])))
+    return groupings
+
+
+def _powergrading_rows(data: Path, name: str) -> list[list[str]]:
+    lines = (data / "powergrading" / name).read_text(encoding="utf-8").split("\n")
+    return [line.rstrip("\r").split("\t") for line in lines[1:] if line]
 
 
 def scientsbank(data: Path, split: str) -> list[Graded]:
@@ -86,15 +100,24 @@ def italian_safety(data: Path) -> list[Graded]:
 
 
 def opposites(data: Path, language: Language) -> list[Graded]:
-    with (data / "opposites" / f"{language}.csv").open(encoding="utf-8", newline="") as file:
-        rows = [(row["question"], row["key"], row["answer"], row["gold"]) for row in csv.DictReader(file)]
-    return _by_question(list(rows), language)
+    return _opposites(data / "opposites" / f"{language}.csv", language)
+
+
+def held_out_opposites(language: Language) -> list[Graded]:
+    """Model-written and model-labelled. No weight or constant was chosen on them."""
+    return _opposites(Path(__file__).with_name(f"held-out-opposites-{language}.csv"), language)
 
 
 def stsb(data: Path, language: Language) -> list[tuple[str, str, float]]:
     """Sentence pairs of the training split, with their similarity from 0 to 1."""
     with (data / "stsb" / f"stsb-{language}-train.csv").open(encoding="utf-8", newline="") as file:
         return [(first, second, float(score) / 5) for first, second, score in csv.reader(file)]
+
+
+def _opposites(path: Path, language: Language) -> list[Graded]:
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = [(row["question"], row["key"], row["answer"], row["gold"]) for row in csv.DictReader(file)]
+    return _by_question(list(rows), language)
 
 
 def _by_question(rows: list[tuple[str, ...]], language: Language) -> list[Graded]:

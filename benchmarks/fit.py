@@ -11,10 +11,11 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks import corpora
 from nlp import weights
 from nlp.arrays import Array
+from nlp.consensus import Consensus
 from nlp.inference import Inference
 from nlp.key import key_features
 from nlp.languages import RULES
-from nlp.metric import differences
+from nlp.metric import Metric, differences
 from nlp.tally import Tally
 from nlp.texts import read_texts
 from nlp.types import Answer, Options, Question
@@ -26,6 +27,9 @@ Examples = list[tuple[dict[str, Array], Array]]
 TOGETHER = 0.4
 # Pairs are read as classes of this many, so that words are about as rare as they are in a class.
 PAIRS_IN_A_CLASS = 100
+KEY_FEATURES = """
+    meaning terms letters negation length entails entailed contradicts contradicted recall precision shortfall agrees
+"""
 
 
 def metric_examples(data: Path, inference: Inference) -> Examples:
@@ -42,17 +46,19 @@ def metric_examples(data: Path, inference: Inference) -> Examples:
     return examples
 
 
-def key_examples(data: Path, inference: Inference, split: str = "train") -> Examples:
+def key_examples(data: Path, inference: Inference, metric: weights.Regression) -> Examples:
     examples: Examples = []
-    for graded in corpora.scientsbank(data, split):
+    for graded in corpora.scientsbank(data, "train"):
         tally = Tally([Answer(text) for text in graded.texts], Options())
-        features = key_features(read_texts(graded.question, tally.wordings, inference), inference)
+        texts = read_texts(graded.question, tally.wordings, inference)
+        features = key_features(texts, inference)
+        features["support"] = Consensus.of(Metric(texts, metric), tally.counts).support
         examples.append(({name: values[tally.rows] for name, values in features.items()}, graded.passed))
     return examples
 
 
-def regress(examples: Examples) -> weights.Regression:
-    names = list(examples[0][0])
+def regress(examples: Examples, names: list[str] | None = None) -> weights.Regression:
+    names = names or list(examples[0][0])
     table = np.vstack([np.column_stack([features[name] for name in names]) for features, _ in examples])
     model = LogisticRegression(max_iter=1000, tol=1e-6).fit(table, np.concatenate([truth for _, truth in examples]))
     coefficients = {name: round(float(value), 3) for name, value in zip(names, model.coef_[0], strict=True)}
@@ -63,11 +69,14 @@ def regress(examples: Examples) -> weights.Regression:
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--cache-dir", type=click.Path(path_type=Path), help="Keep model outputs here between runs.")
 def main(data: Path, cache_dir: Path | None) -> None:
-    inference = Inference(None, cache_dir, None)
+    inference = Inference(None, cache_dir, 1)
     metric = regress(metric_examples(data, inference))
     if max(metric.coefficients.values()) > 0:
         raise click.ClickException(f"A difference must never bring two answers closer: {metric}")
-    parts = {"metric": asdict(metric), "key": asdict(regress(key_examples(data, inference)))}
+    examples = key_examples(data, inference, metric)
+    key = regress(examples, KEY_FEATURES.split())
+    support = regress([({"key": key.log_odds(one), "support": one["support"]}, truth) for one, truth in examples])
+    parts = {"metric": asdict(metric), "key": asdict(key), "support": asdict(support)}
     weights.PATH.write_text(json.dumps(parts, indent=2) + "\n", encoding="utf-8")
 
 

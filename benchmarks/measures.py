@@ -1,4 +1,4 @@
-"""The measures of docs/engine.md that no library provides."""
+"""The measures of docs/results.md that no library provides."""
 
 import numpy as np
 
@@ -31,3 +31,14 @@ def actions_left(groups: Array, truth: Array, labels: Array | None) -> int:
         choices.pop((group[0], 0), None)
         actions += 1
     return actions + int((~right).sum()) - FREE_ACTIONS
+
+
+def calibration_error(truth: Array, p_pass: Array) -> float:
+    """The mean gap between the probabilities and the share that passed, over ten equal ranges of probability."""
+    ranges = np.minimum((10 * p_pass).astype(int), 9)
+    return float(np.abs(np.bincount(ranges, p_pass - truth)).sum() / len(truth))
+
+
+def row(*cells: object) -> str:
+    """A row of a Markdown table."""
+    return f"| {' | '.join(map(str, cells))} |"

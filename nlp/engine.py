@@ -8,16 +8,17 @@ import numpy as np
 from scipy.special import ndtri
 
 from nlp import groups, summaries
-from nlp.arrays import commonest
+from nlp.arrays import Array, commonest
+from nlp.consensus import Consensus
 from nlp.guide import Guide
 from nlp.inference import Inference
-from nlp.key import KeyEvidence, consult_key
+from nlp.key import KeyEvidence, key_features, weigh_key
 from nlp.metric import Metric
 from nlp.models import ENCODER, ENTAILMENT
 from nlp.space import LANDMARKS, Space
 from nlp.tally import BLANK, Tally
 from nlp.texts import Texts, read_texts
-from nlp.types import Analysis, Answer, Options, OutputStore, Question, Result
+from nlp.types import Analysis, Answer, Options, OutputStore, Question, Result, Tagger
 from nlp.weights import shipped_weights
 from nlp.wording import wording_of
 
@@ -31,12 +32,21 @@ class Engine:
     """Models load on first use and stay loaded, so keep one engine for the life of a process."""
 
     def __init__(
-        self, models_dir: Path | None = None, cache_dir: Path | None = None, threads: int | None = None
+        self,
+        models_dir: Path | None = None,
+        cache_dir: Path | None = None,
+        threads: int | None = None,
+        vectors: Path | None = None,
+        tagger: Tagger = "simple",
     ) -> None:
-        """`models_dir` defaults to the user's cache folder. With a `cache_dir`, model outputs are kept on disk."""
-        self._inference = Inference(models_dir, cache_dir, threads)
+        """`models_dir` defaults to the user's cache folder. With a `cache_dir`, model outputs are kept on disk.
+
+        `vectors` is a fastText .bin file, or a folder of them, to use in place of the sentence encoder.
+        """
+        self._inference = Inference(models_dir, cache_dir, threads, vectors, tagger)
         self._weights = shipped_weights()
-        self.model_version = f"{ENCODER.revision[:8]}-{ENTAILMENT.revision[:8]}-{self._weights.digest}"
+        encoder = "fasttext" if vectors else ENCODER.revision[:8]
+        self.model_version = f"{encoder}-{ENTAILMENT.revision[:8]}-{tagger}-{self._weights.digest}"
 
     def analyse(
         self,
@@ -53,8 +63,14 @@ class Engine:
         Raises `nlp.models.ModelError` when a model can't be had.
         """
         tally = Tally(answers, options)
-        texts, evidence = self._read(question, tally, store, progress)
-        metric = Metric(texts, self._weights.metric, evidence.axes)
+        texts, features = self._read(question, tally, store, progress)
+        metric = Metric(texts, self._weights.metric)
+        consensus = Consensus.of(metric, tally.counts)
+        if features:
+            evidence = weigh_key(texts, features, consensus.support, self._weights)
+        else:
+            evidence = KeyEvidence(np.full(texts.size, 0.5), np.zeros(texts.size, bool))
+        metric = replace(metric, axes=evidence.axes + consensus.axes)
         guide = _guide(tally, metric, evidence)
         results, clusters = _judge(answers, tally, guide, options), []
         if options.pipeline == "groups" and answers:
@@ -84,7 +100,9 @@ class Engine:
 
     def _read(
         self, question: Question, tally: Tally, store: OutputStore | None, progress: Progress | None
-    ) -> tuple[Texts, KeyEvidence]:
+    ) -> tuple[Texts, dict[str, Array]]:
+        """Return the texts and, if there is a key, their features against it."""
+
         def report(start: float, end: float, share: float) -> None:
             if progress:
                 progress(int(len(tally.rows) * (start + (end - start) * share)), len(tally.rows))
@@ -93,7 +111,9 @@ class Engine:
         inference = self._inference.using(store)
         encoded = _ENCODER_SHARE if any(map(wording_of, question.key)) else 0.98
         texts = read_texts(question, tally.wordings, inference, lambda share: report(0, encoded, share))
-        return texts, consult_key(texts, inference, self._weights.key, lambda share: report(encoded, 0.98, share))
+        if not texts.key or not texts.size:
+            return texts, {}
+        return texts, key_features(texts, inference, lambda share: report(encoded, 0.98, share))
 
 
 def _guide(tally: Tally, metric: Metric, evidence: KeyEvidence) -> Guide:

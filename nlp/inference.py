@@ -11,8 +11,11 @@ import numpy as np
 
 from nlp.arrays import Array
 from nlp.cache import OutputCache, cache_key
+from nlp.languages.rules import Rules
 from nlp.models import ENCODER, ENTAILMENT, Model, model_folder
-from nlp.types import OutputStore
+from nlp.tagging import StanzaTagger
+from nlp.types import Language, OutputStore, Tagger
+from nlp.word_vectors import WordVectors
 
 if TYPE_CHECKING:
     from nlp.networks import Encoder, Entailment
@@ -44,16 +47,38 @@ class _Networks:
 
 
 class Inference:
-    def __init__(self, models_dir: Path | None, cache_dir: Path | None, threads: int | None) -> None:
+    def __init__(
+        self,
+        models_dir: Path | None,
+        cache_dir: Path | None,
+        threads: int | None,
+        vectors: Path | None = None,
+        tagger: Tagger = "simple",
+    ) -> None:
         self._networks = _Networks(models_dir, threads)
+        self._vectors = WordVectors(vectors) if vectors else None
+        self._tagger = StanzaTagger(models_dir) if tagger == "stanza" else None
+        # Unlike the other outputs, lemmas can be read, so they never go into the disk cache.
+        self._lemma_store: OutputStore = OutputCache(None)
         self._store: OutputStore = OutputCache(cache_dir)
 
     def using(self, store: OutputStore | None) -> "Inference":
         """Return the same models with their outputs in `store`, if one is given, and not in the disk cache."""
         other = copy(self)
         if store is not None:
-            other._store = store
+            other._store = other._lemma_store = store
         return other
+
+    def terms(self, texts: Sequence[str], rules: Rules) -> list[dict[str, str | None]]:
+        """Return, for each text, a mapping that holds the term of each of its words."""
+        if self._tagger:
+            return self._tagger.terms(texts, rules, self._lemma_store)
+        words = {word for text in texts for word in rules.words(text)}
+        return [{word: rules.term(word) for word in words}] * len(texts)
+
+    def meanings(self, texts: Sequence[str], language: Language, report: Report | None = None) -> Array:
+        """Return a unit vector for each text, from fastText if it was chosen and else from the sentence encoder."""
+        return self._vectors.embed(texts, language) if self._vectors else self.embed(texts, report)
 
     def embed(self, texts: Sequence[str], report: Report | None = None) -> Array:
         """Return unit vectors (texts, 384)."""

@@ -15,7 +15,7 @@ from nlp.space import Space
 
 # The kernel's variances: how far the key may be off for a wording and its neighbours, and for the whole question.
 LOCAL_VARIANCE = 30.0
-SHARED_VARIANCE = 2.0
+SHARED_VARIANCE = 8.0
 # The distance over which a grade's influence falls to 1/e.
 REACH = 12.0
 _ROUNDS = 6

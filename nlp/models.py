@@ -40,9 +40,13 @@ def ensure_models(models_dir: Path | None = None) -> None:
         model_folder(model, models_dir)
 
 
+def default_folder() -> Path:
+    return Path.home() / ".cache" / "groupgrade" / "models"
+
+
 def model_folder(model: Model, models_dir: Path | None = None) -> Path:
     """Return the folder of the converted `model`, making it first if need be."""
-    parent = models_dir or Path.home() / ".cache" / "groupgrade" / "models"
+    parent = models_dir or default_folder()
     folder = parent / model.name
     try:
         if not folder.is_dir():

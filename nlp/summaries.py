@@ -60,13 +60,13 @@ def _centre(metric: Metric, members: Members) -> int:
 def _telling_words(texts: Texts, clusters: dict[int, Members]) -> dict[int, tuple[str, ...]]:
     """Return, for each cluster, words that many of its answers have and few others do, as students spelt them."""
     inside: dict[int, Counter[str]] = {number: Counter() for number in clusters}
-    overall, spellings = Counter[str](), Counter[str]()
+    overall, spellings = Counter[str](), Counter[tuple[str, str | None]]()
     for number, members in clusters.items():
         for row, count in members.items():
             inside[number].update(dict.fromkeys(texts.terms[row], count))
-            spellings.update(dict.fromkeys(texts.words[row], count))
+            spellings.update({(word, texts.term_of[row][word]): count for word in texts.words[row]})
         overall.update(inside[number])
-    spelling = {texts.term_of[word]: word for word in sorted(spellings, key=lambda word: (spellings[word], word))}
+    spelling = {term: word for word, term in sorted(spellings, key=lambda pair: (spellings[pair], pair[0]))}
     everyone = sum(members.total() for members in clusters.values())
 
     words = {}

@@ -30,7 +30,9 @@ class Texts:
     words: list[list[str]]
     terms: list[list[str]]
     """Base forms without stop words."""
-    term_of: dict[str, str | None]
+    term_of: list[dict[str, str | None]]
+    """For each text, the term of each of its words, or None for a stop word."""
+    prompt_words: list[str]
     prompt_terms: frozenset[str]
     meaning: Array
     term_weights: sparse.csr_array
@@ -45,12 +47,14 @@ def read_texts(
     rules = RULES[question.language]
     key = dict(sorted((wording_of(entry), entry) for entry in question.key if wording_of(entry)))
     spoken = [rules.spoken(wording) for wording in [*wordings, *key]]
-    words = [rules.words(text) for text in spoken]
-    term_of = {word: rules.term(word) for word in set().union(*words)}
+    asked = rules.spoken(wording_of(question.prompt))
+    *words, prompt = (rules.words(text) for text in [*spoken, asked])
+    *term_of, in_prompt = inference.terms([*spoken, asked], rules)
     # An answer made only of stop words or signs, such as "A" or "+", is its own term.
-    terms = [list(filter(None, map(term_of.get, own))) or [text] for own, text in zip(words, spoken, strict=True)]
-    prompt = rules.words(rules.spoken(wording_of(question.prompt)))
-    prompt_terms = frozenset(filter(None, map(rules.term, prompt))) - {NEGATION}
+    terms = [
+        list(filter(None, map(term.get, own))) or [text] for term, own, text in zip(term_of, words, spoken, strict=True)
+    ]
+    prompt_terms = frozenset(filter(None, map(in_prompt.get, prompt))) - {NEGATION}
 
     counts, vocabulary = _count(terms)
     counts = counts.sign() * np.array([QUESTION_WORD_WEIGHT if term in prompt_terms else 1 for term in vocabulary])
@@ -63,8 +67,9 @@ def read_texts(
         words=words,
         terms=terms,
         term_of=term_of,
+        prompt_words=prompt,
         prompt_terms=prompt_terms,
-        meaning=inference.embed(spoken, report),
+        meaning=inference.meanings(spoken, question.language, report),
         term_weights=_tf_idf(counts),
         letter_weights=_tf_idf(counts @ trigrams),
         negated=np.array([NEGATION in own for own in terms], np.float32),

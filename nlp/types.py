@@ -28,7 +28,7 @@ class Options:
     """A teacher's score at or above this is a pass."""
     fail_below: float = 0.05
     """Suggest a fail when `p_pass` is at or below this."""
-    pass_above: float = 0.9
+    pass_above: float = 0.95
     """Suggest a pass when `p_pass` is at or above this."""
     similarity_threshold: float = 0.5
     """An answer less similar than this to every group is a misfit."""

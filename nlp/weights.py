@@ -28,6 +28,8 @@ class Weights:
     """Whether two answers belong together, from nlp.metric.differences."""
     key: Regression
     """Whether an answer passes, from nlp.key.key_features."""
+    support: Regression
+    """The same, from the key's log-odds and the support of the class."""
     digest: str
 
 
@@ -35,4 +37,4 @@ class Weights:
 def shipped_weights() -> Weights:
     content = PATH.read_bytes()
     parts = {name: Regression(**part) for name, part in json.loads(content).items()}
-    return Weights(parts["metric"], parts["key"], hashlib.sha256(content).hexdigest()[:8])
+    return Weights(parts["metric"], parts["key"], parts["support"], hashlib.sha256(content).hexdigest()[:8])

@@ -1,4 +1,4 @@
-from nlp.languages.rules import Rules
+from nlp.languages.rules import Rules, number_words
 
 # Elided forms (l', dell') are listed without their apostrophe, where words are split.
 _STOP_WORDS = """
@@ -11,15 +11,56 @@ _STOP_WORDS = """
 _NEGATIONS = "mai neanche nemmeno neppure nessun nessuna nessuno niente no non nulla né senza"
 _NUMBERS = """
     zero uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici quattordici quindici sedici
-    diciassette diciotto diciannove venti
+    diciassette diciotto diciannove
 """
+_SCALES = (
+    (
+        "alto alzare aumentare aumento crescere cresce crescita elevato grande incremento lungo maggiore massimo più"
+        " raddoppiare salire sopra superare supera superiore",
+        "abbassare basso breve calare cala calo corto decrescere dimezzare diminuire diminuzione inferiore meno minimo"
+        " minore piccolo ridurre riduzione scendere sotto",
+        "costante identico invariato stesso uguale",
+    ),
+    ("positivo positiva diretto diretta direttamente", "negativo negativa inverso inversa inversamente", "neutro"),
+    ("accettare accetto accetta", "rifiutare rifiuto rifiuta respingere rigettare"),
+    ("vero corretto", "falso errato sbagliato"),
+    ("forte", "debole"),
+    ("veloce rapido", "lento lenta"),
+    ("pesante", "leggero"),
+    ("caldo", "freddo"),
+    ("prima", "dopo"),
+    ("aperto aprire", "chiuso chiudere"),
+    ("attrarre attirare", "allontanare"),
+    ("assorbire", "cedere emettere rilasciare"),
+    ("espandere dilatare", "contrarre"),
+    ("facile", "difficile"),
+    ("buono migliore meglio", "cattivo peggiore peggio"),
+    ("sinistra", "destra"),
+    ("dentro interno", "fuori esterno"),
+    ("acido acida", "basico basica alcalino"),
+)
+_CONNECTIVES = "e ed infatti ma mentre o oppure perche perché perchè perciò però poiché quando quindi dunque se siccome"
 
 ITALIAN = Rules(
     code="it",
     stop_words=frozenset(_STOP_WORDS.split()),
     negations=frozenset(_NEGATIONS.split()),
     alternatives=frozenset({"o", "oppure", "forse"}),
-    numbers=tuple(_NUMBERS.split()),
+    connectives=frozenset(_CONNECTIVES.split()),
+    negating_prefixes=("in", "im", "ir", "il", "dis", "s", "a", "an", "anti"),
+    opposed_prefixes=(
+        ("in", "es"),
+        ("im", "es"),
+        ("endo", "eso"),
+        ("iper", "ipo"),
+        ("sovra", "sotto"),
+        ("omo", "etero"),
+    ),
+    scales=_SCALES,
+    numbers=number_words(
+        _NUMBERS, "venti trenta quaranta cinquanta sessanta settanta ottanta novanta", cento=100, mille=1000
+    ),
+    giving_up=r"non (me )?(lo |la )?(so|saprei|ricordo)( rispondere)?|(non ne ho|non ho|nessuna) idea|boh",
     signs={
         "<": "è minore di",
         ">": "è maggiore di",
@@ -30,6 +71,7 @@ ITALIAN = Rules(
     },
     # Keyboards without accents: perche', e', puo`.
     respellings={
+        r"(?<![\w)] )\bmeno (?=\d)": "-",
         r"che['`](?!\w)": "ché",
         r"\b[eE]['`]": "è ",
         r"(?<=\w)a['`](?!\w)": "à",

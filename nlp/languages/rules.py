@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import simplemma
 
@@ -14,7 +15,9 @@ NEGATION = "¬"
 _LEMMATIZER = simplemma.Lemmatizer(cache_max_size=0)
 _COMPARISON = re.compile(r"<=|>=|!=|[<>≤≥≠=]")
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
-_TOKEN = re.compile(r"(?:(?<![\w)])-)?\d+(?:[.,]\d+)*(?!\w)|\w+(?:\+\+|#)?")
+_NUMBER = r"(?:(?<![\w)])-)?(?:(?<![\w.])\.)?\d+(?:[.,]\d+)*"
+_TOKEN = re.compile(rf"{_NUMBER}(?:%|(?![\d.,]\d))|\w+(?:\+\+|#)?")
+_PAUSE = re.compile(r"[;:()!?]|[.,](?!\d)")
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,15 @@ class Rules:
     negations: frozenset[str]
     alternatives: frozenset[str]
     """Words that offer a choice, as in a hedged answer."""
-    numbers: tuple[str, ...]
-    """Number words, from zero up."""
+    connectives: frozenset[str]
+    """Words that start a new clause, and so end a negation's reach."""
+    negating_prefixes: tuple[str, ...]
+    opposed_prefixes: tuple[tuple[str, str], ...]
+    scales: tuple[tuple[str, ...], ...]
+    """Each scale lists the words at its one end, at its other end and, if it has one, in its middle."""
+    numbers: Mapping[str, int]
+    giving_up: str
+    """A regular expression for a whole answer that says "I don't know"."""
     signs: Mapping[str, str]
     respellings: Mapping[str, str]
     """Regular expressions for keyboard habits, and what they stand for."""
@@ -39,17 +49,47 @@ class Rules:
     def words(self, spoken: str) -> list[str]:
         return _TOKEN.findall(spoken.lower())
 
-    def term(self, word: str) -> str | None:
+    def phrases(self, spoken: str) -> list[list[str]]:
+        """Return the same words, divided at punctuation."""
+        return [words for part in _PAUSE.split(spoken) if (words := self.words(part))]
+
+    def term(self, word: str, lemma: str | None = None) -> str | None:
         """Return the base form of a word, the same one for every negation, or None for a stop word."""
         if word in self.negations:
             return NEGATION
         if word in self.stop_words:
             return None
         if word in self.numbers:
-            return str(self.numbers.index(word))
-        return _lemma(word, self.code) if word.isalpha() else word.replace(",", ".")
+            return str(self.numbers[word])
+        return unaccented(lemma or _LEMMATIZER.lemmatize(word, self.code)) if word.isalpha() else self._figure(word)
+
+    @cached_property
+    def places(self) -> dict[str, tuple[int, int]]:
+        """For each word on a scale, with or without accents: the scale's number, and 1, -1 or 0 for its place there."""
+        places = {
+            word: (number, place)
+            for number, scale in enumerate(self.scales)
+            for words, place in zip(scale, (1, -1, 0), strict=False)
+            for word in words.split()
+        }
+        return {unaccented(word): place for word, place in places.items()} | places
+
+    def _figure(self, word: str) -> str:
+        """Write 0,50 and .5 alike. Three digits after the language's thousands mark are thousands."""
+        if not re.fullmatch(_NUMBER, word):
+            return word
+        thousands = "," if self.code == "en" else "."
+        if re.fullmatch(rf"-?[1-9]\d{{0,2}}(?:[{thousands}]\d{{3}})+(?:[^\d{thousands}]\d+)?", word):
+            word = word.replace(thousands, "")
+        word = re.sub(r"^(-?)\.", r"\g<1>0.", word.replace(",", "."))
+        return word.rstrip("0").rstrip(".") if word.count(".") == 1 else word
 
 
-def _lemma(word: str, language: Language) -> str:
-    letters = unicodedata.normalize("NFD", _LEMMATIZER.lemmatize(word, language).lower())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+def unaccented(word: str) -> str:
+    return "".join(letter for letter in unicodedata.normalize("NFD", word.lower()) if not unicodedata.combining(letter))
+
+
+def number_words(units: str, tens: str, **others: int) -> dict[str, int]:
+    """`units` counts from zero, and `tens` from twenty."""
+    numbers = {word: number for number, word in enumerate(units.split())}
+    return numbers | {word: 10 * number for number, word in enumerate(tens.split(), 2)} | others
