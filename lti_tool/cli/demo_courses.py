@@ -1,6 +1,7 @@
 """Putting the demo's courses into the practice LMS and the tool, as if teachers and students had been there."""
 
 import tomllib
+from html import escape
 from importlib.resources import files
 from typing import Any
 
@@ -9,15 +10,21 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.platforms import Platform
-from lti_tool.grading import activities, answers, platforms
+from lti_tool.grading import activities, answers, credentials, platforms
 from lti_tool.grading.activities import Draft, QuestionDraft
 from lti_tool.grading.tool import Tool
-from lti_tool.lms.claims import ACTIVITY
+from lti_tool.lms.claims import ACTIVITY, PICKER
 from lti_tool.lms.registration import Registration
 from lti_tool.sandbox import PracticeLms
+from lti_tool.sandbox.coursework import Question
 
 #: The made-up accounts' names, by course.
 NAMES = {"en": ("Demo Teacher", "Student"), "it": ("Docente demo", "Studente")}
+#: The titles of the LMS's own assignment, and of the link from which it is pulled.
+PULLING = {
+    "en": ("Homework handed in to the LMS", "Grade an existing assignment"),
+    "it": ("Compito consegnato nell’LMS", "Valuta un compito esistente"),
+}
 #: Students who have not answered, for trying the student's side.
 LATECOMERS = 3
 
@@ -33,6 +40,7 @@ def load_courses(tool: Tool, lms: PracticeLms) -> None:
         if known := db.scalar(select(Platform)):
             known.issuer = given.issuer
         platform = platforms.add(db, registration)
+        credentials.set_secret(tool, platform, lms.api_secret)
         for language in NAMES:
             if language not in lms.courses:
                 source = files("lti_tool.sandbox").joinpath("courses", f"{language}.toml").read_text("utf-8")
@@ -63,3 +71,10 @@ def _load(db: Session, platform: Platform, lms: PracticeLms, content: dict[str, 
         for question, given in zip(activity.questions, entry["questions"], strict=True):
             texts = {person.id: text.strip() for person, text in zip(people, given["answers"], strict=False)}
             answers.store(db, question, texts)
+
+    first, (homework, picker) = content["activities"][0]["questions"][0], PULLING[language]
+    points = first["points"]
+    assignment = there.add_coursework("assignment", homework, [Question(1, escape(first["prompt"]), points)], points)
+    for person, text in zip(people, first["answers"], strict=False):
+        there.hand_in(assignment, person.lms_id, {1: f"<p>{escape(text)}</p>"})
+    there.add_link(picker, {PICKER: "1"}, None).published = False

@@ -1,17 +1,54 @@
 """`groupgrade platform`."""
 
+import sys
 from pathlib import Path
 
 import click
 
 from lti_tool.cli.startup import data_dir_option, open_tool, read_settings
-from lti_tool.grading import platforms
-from lti_tool.lms.families import complete_registration
+from lti_tool.grading import credentials, invitations, platforms
+from lti_tool.lms.families import CANVAS_ISSUER, complete_registration
 
 
 @click.group()
 def platform() -> None:
     """Manage the LMS registrations that may launch the tool."""
+
+
+@platform.command()
+@click.option("--site", multiple=True, help="Where people open the LMS.  [default: where it registers from]")
+@data_dir_option
+def invite(site: tuple[str, ...], data_dir: Path | None) -> None:
+    """Print a link for an LMS's administrator to paste into Moodle or Canvas. It works once, within a week."""
+    tool = open_tool(read_settings(data_dir=data_dir))
+    with tool.session.begin() as db:
+        link = invitations.invite(db, tool.settings, site)
+    click.echo(link)
+
+
+@platform.command()
+@click.argument("number", type=click.IntRange(1, 2**31 - 1))
+@click.option("--api-key-id", help="Canvas only: the id of the API developer key.")
+@click.option("--off", is_flag=True, help="Forget the secret, which stops pulling and writing back.")
+@data_dir_option
+def secret(number: int, api_key_id: str | None, off: bool, data_dir: Path | None) -> None:
+    """Allow pulling: store Moodle's service token or Canvas's API key secret, typed or on standard input."""
+    tool = open_tool(read_settings(data_dir=data_dir))
+    with tool.session.begin() as db:
+        row = platforms.numbered(db, number)
+        canvas = row.family == "canvas" or CANVAS_ISSUER.fullmatch(row.issuer)
+        if not off and (canvas or row.family) and bool(canvas) != bool(api_key_id):
+            raise click.UsageError("Canvas needs --api-key-id, and only Canvas does.")
+        given = None if off else _read_secret()
+        credentials.set_secret(tool, row, given, None if off else api_key_id)
+    click.echo(f"Platform {number} has no secret now." if off else "Stored. Check it with: groupgrade doctor")
+
+
+def _read_secret() -> str:
+    given: str = click.prompt("Secret", hide_input=True) if sys.stdin.isatty() else sys.stdin.readline()
+    if not given.strip():
+        raise click.UsageError("The secret is empty.")
+    return given.strip()
 
 
 @platform.command()
@@ -39,6 +76,7 @@ def add(
     base = tool.settings.base_url
     click.echo(f"Registered platform {added.id}. The LMS needs these addresses:")
     click.echo(f"  login        {base}/lti/login\n  launch       {base}/lti/launch\n  public keys  {base}/lti/jwks")
+    click.echo(f"Canvas takes them all as JSON from {base}/lti/canvas.json")
 
 
 @platform.command("list")

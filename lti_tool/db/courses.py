@@ -16,6 +16,8 @@ class Course(Row):
 
     platform_id: Mapped[int] = mapped_column(ForeignKey("platform.id"))
     lms_id: Mapped[str]
+    #: The id in the LMS's own API, where it differs: Canvas's number.
+    native_id: Mapped[str | None]
     title: Mapped[str] = mapped_column(default="")
     #: Of the answers, and of the feedback that a release composes.
     language: Mapped[str] = mapped_column(default="en")
@@ -48,6 +50,10 @@ class Person(Row):
     limited: Mapped[bool] = mapped_column(default=False)
 
     @property
+    def api_id(self) -> str:
+        return self.native_id or self.lms_id
+
+    @property
     def label(self) -> str:
         return self.name or self.email or self.lms_id
 
@@ -70,7 +76,7 @@ class Visit(Base):
     expires_at: Mapped[datetime] = mapped_column(index=True)
     person_id: Mapped[int] = mapped_column(ForeignKey("person.id"), index=True)
     course_id: Mapped[int] = mapped_column(ForeignKey("course.id"))
-    #: None while a teacher is adding an activity.
+    #: None while a teacher is adding or picking an activity.
     activity_id: Mapped[int | None] = mapped_column(ForeignKey("activity.id"))
     role: Mapped[str]
     locale: Mapped[str]
@@ -80,6 +86,8 @@ class Visit(Base):
     storage_target: Mapped[str | None]
     #: What the reply to a deep-linking launch needs.
     deep_link: Mapped[dict[str, Any] | None]
+    #: The key of the LMS's assignment or quiz on whose page the launch was made.
+    beside: Mapped[str | None]
 
     person: Mapped[Person] = relationship(lazy="joined")
     course: Mapped[Course] = relationship(lazy="joined")

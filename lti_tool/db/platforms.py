@@ -1,9 +1,11 @@
 """LMS registrations and the tool's own signing keys."""
 
-from sqlalchemy import UniqueConstraint
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from lti_tool.db.base import Row
+from lti_tool.db.base import PERSONAL, Row
 
 
 class Platform(Row):
@@ -21,8 +23,34 @@ class Platform(Row):
     deployment_ids: Mapped[list[str]]
     #: "moodle", "canvas" or another product code, as the last launch gave it.
     family: Mapped[str] = mapped_column(default="")
+    #: For pulling: Moodle's service token, or the secret of Canvas's API key.
+    sealed_secret: Mapped[str | None]
+    #: The id of Canvas's API key, which is not the LTI key's.
+    api_client_id: Mapped[str | None]
     #: A removed platform keeps its courses, and has them back when it is added again.
     removed: Mapped[bool] = mapped_column(default=False)
+
+
+class Invitation(Row):
+    """A registration link that has not been used."""
+
+    __tablename__ = "invitation"
+
+    digest: Mapped[str] = mapped_column(unique=True)
+    expires_at: Mapped[datetime]
+    sites: Mapped[list[str]]
+
+
+class Grant(Row):
+    """A teacher's consent to the tool's use of Canvas's API in her name. It serves all her courses."""
+
+    __tablename__ = "api_grant"
+    __table_args__ = (UniqueConstraint("platform_id", "lms_id"),)
+
+    platform_id: Mapped[int] = mapped_column(ForeignKey("platform.id"))
+    lms_id: Mapped[str] = mapped_column(info=PERSONAL)
+    sealed_access_token: Mapped[str]
+    sealed_refresh_token: Mapped[str]
 
 
 class ToolKey(Row):

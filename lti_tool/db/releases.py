@@ -45,6 +45,10 @@ class Delivery(Row):
     comment: Mapped[str] = mapped_column(info=PERSONAL)
     #: Per question: `question_id`, `points`, `maximum`, `feedback`, and whether the mark was a `suggested` one.
     parts: Mapped[list[dict[str, Any]]] = mapped_column(info=PERSONAL)
+    #: For pulled work, the `Submission.attempt` that was graded.
+    attempt: Mapped[dict[str, Any] | None] = mapped_column(info=PERSONAL)
+    #: With whose rights it is sent: the release's author, or whoever last retried it or settled its conflict.
+    sender_id: Mapped[int | None] = mapped_column(ForeignKey("person.id"))
 
     state: Mapped[str] = mapped_column(default=DeliveryState.WAITING)
     cause: Mapped[Message | None]
@@ -55,4 +59,4 @@ class Delivery(Row):
     found: Mapped[dict[str, Any] | None] = mapped_column(info=PERSONAL)
     overwrite: Mapped[bool] = mapped_column(default=False)
 
-    person: Mapped[Person] = relationship()
+    person: Mapped[Person] = relationship(foreign_keys=person_id)

@@ -12,6 +12,8 @@ class Kind(StrEnum):
     ANALYSE = "analyse"  # a question
     READ = "read"  # a chunk of a large question
     ROSTER = "roster"  # a course
+    CLEAR = "clear"  # a member of staff
+    PULL = "pull"  # an activity
     DELIVER = "deliver"  # an activity
 
 

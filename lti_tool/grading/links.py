@@ -13,7 +13,7 @@ from lti_tool.lms.claims import ACTIVITY, Launch
 def activity_for(db: Session, course: Course, person: Person, launch: Launch) -> Activity:
     linked = select(Activity).filter_by(course_id=course.id, link_id=launch.link_id)
     named = db.scalar(select(Activity).filter_by(uuid=launch.custom.get(ACTIVITY, "")))
-    if named and named.course.platform_id != course.platform_id:
+    if named and (named.pulled or named.course.platform_id != course.platform_id):
         named = None
     activity = db.scalar(linked)
     if activity is None or _awaits_link(named, course):
@@ -28,6 +28,27 @@ def activity_for(db: Session, course: Course, person: Person, launch: Launch) ->
         for question in activity.questions:
             _inherit(db, question, person)
     return activity
+
+
+def inherit_pulled(db: Session, question: Question, teacher: Person) -> None:
+    """Give a pulled question the key and marks that it had in an earlier course of this teacher's.
+
+    An LMS does not say what an assignment was copied from, so it is recognised by its title and prompt.
+    """
+    activity = question.activity
+    earlier = (
+        select(Question.id)
+        .join(Question.activity)
+        .join(Activity.course)
+        .join(Person, Person.course_id == Course.id)
+        .where(Course.platform_id == activity.course.platform_id, Course.id != activity.course_id)
+        .where(Person.lms_id == teacher.lms_id, Person.role == "staff")
+        .where(Activity.pulled, Activity.title == activity.title, Question.prompt == question.prompt)
+    )
+    if original_id := db.scalar(earlier.order_by(Question.id.desc()).limit(1)):
+        question.copied_from_id, question.key, given = original_id, [], question.key
+        _inherit(db, question, teacher)
+        question.key = list(dict.fromkeys([*given, *question.key]))
 
 
 def _awaits_link(activity: Activity | None, course: Course) -> bool:

@@ -42,11 +42,15 @@ def active(db: Session) -> list[Platform]:
     return list(db.scalars(select(Platform).filter_by(removed=False).order_by(Platform.id)))
 
 
-def remove(db: Session, platform_id: int) -> None:
+def numbered(db: Session, platform_id: int) -> Platform:
     platform = db.get(Platform, platform_id)
     if platform is None or platform.removed:
         raise UserError(N_("There is no platform %(id)s."), id=platform_id)
-    platform.removed = True
+    return platform
+
+
+def remove(db: Session, platform_id: int) -> None:
+    numbered(db, platform_id).removed = True
 
 
 def for_login(db: Session, issuer: str, client_id: str | None) -> Platform:

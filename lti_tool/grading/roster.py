@@ -1,15 +1,16 @@
 """Keeping a course's people in step with the LMS, and finding a student by what a file calls them."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.database import insert_new
 from lti_tool.grading.runs import Run
-from lti_tool.lms.claims import Member
+from lti_tool.lms.claims import PROVISIONAL, Member
 from lti_tool.lms.roster import active_members
 from lti_tool.messages import N_, UserError
 
@@ -20,15 +21,47 @@ def describe(person: Person, member: Member) -> None:
     person.native_id = member.native_id or person.native_id
 
 
+def people_for(db: Session, course_id: int, students: Collection[Member]) -> dict[str, int]:
+    """Person ids by `Person.api_id`, for students that the LMS's own API listed. Those who are new get a row."""
+
+    def known() -> dict[str, int]:
+        rows = select(Person.id, Person.native_id, Person.lms_id).filter_by(course_id=course_id)
+        return {row.native_id or row.lms_id: row.id for row in db.execute(rows.order_by(Person.id.desc()))}
+
+    ids, listed = known(), {member.native_id or member.lms_id: member for member in students}
+    fields = ("lms_id", "native_id", "name", "email")
+    new = [{name: getattr(member, name) for name in fields} for api_id, member in listed.items() if api_id not in ids]
+    if new:
+        insert_new(db, Person, [{"course_id": course_id, "enrolled": True} | row for row in new])
+        ids = known()
+    return {api_id: ids[api_id] for api_id in listed}
+
+
+def adopt(db: Session, course_id: int, members: Collection[Member]) -> None:
+    """Give those known only by Canvas's number their LTI id."""
+    wanted = {PROVISIONAL + member.native_id: member.lms_id for member in members if member.native_id}
+    if not wanted:
+        return
+    theirs = select(Person.lms_id).filter_by(course_id=course_id)
+    # A launch names one member, and must not read the whole class.
+    taken = set(
+        db.scalars(theirs.where(Person.lms_id.in_([*wanted, *wanted.values()])) if len(wanted) == 1 else theirs)
+    )
+    for provisional, lms_id in wanted.items():
+        if provisional in taken and lms_id not in taken:
+            db.execute(update(Person).filter_by(course_id=course_id, lms_id=provisional).values(lms_id=lms_id))
+
+
 def refresh(run: Run) -> None:
     db = run.db
     course = db.get_one(Course, run.subject_id)
     if not course.roster_url:
         raise UserError(N_("The LMS does not share the list of students. Ask its administrator to allow that."))
     linked = select(Activity.link_id).where(Activity.course_id == course.id, Activity.column_url.is_not(None))
-    link_id = db.scalar(linked.order_by(Activity.id.desc()).limit(1))
+    link_id = db.scalar(linked.filter_by(pulled=False).order_by(Activity.id.desc()).limit(1))
     listed = active_members(run.tool.connection(course.platform), course.platform.family, course.roster_url, link_id)
     members = {member.lms_id: member for member in listed}
+    adopt(db, course.id, members.values())
     insert_new(db, Person, [{"course_id": course.id, "lms_id": lms_id} for lms_id in members])
     for person in db.scalars(select(Person).filter_by(course_id=course.id)):
         member = members.get(person.lms_id)

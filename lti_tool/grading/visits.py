@@ -1,5 +1,6 @@
 """Turning a verified launch into a visit."""
 
+import secrets
 from datetime import timedelta
 
 from sqlalchemy import delete
@@ -10,7 +11,7 @@ from lti_tool.db.base import now
 from lti_tool.db.courses import Course, Person, Visit
 from lti_tool.db.database import get_or_create
 from lti_tool.db.platforms import Platform
-from lti_tool.grading import links, roster
+from lti_tool.grading import links, roster, tasks
 from lti_tool.lms.claims import Launch
 from lti_tool.lms.errors import LaunchRefused
 from lti_tool.messages import N_
@@ -37,21 +38,29 @@ def open_visit(db: Session, platform: Platform, launch: Launch, nonce: str, stor
     # Moodle leaves these out of some launches.
     course.roster_url = launch.roster_url or course.roster_url
     course.columns_url = launch.columns_url or course.columns_url
+    course.native_id = launch.native_course_id or course.native_id
+    roster.adopt(db, course.id, [launch.member])
     person = get_or_create(db, Person, course_id=course.id, lms_id=launch.member.lms_id)
     roster.describe(person, launch.member)
     person.role, person.enrolled = role, role == "student"
+    activity = None if launch.deep_link or launch.picking else links.activity_for(db, course, person, launch)
+    # The button beside an assignment is launched on every view of its page, so it asks the LMS nothing.
+    may_pick = not launch.beside and (activity is None or not activity.questions)
+    if role == "staff" and platform.sealed_secret and (may_pick or person.limited):
+        tasks.request(db, tasks.Kind.CLEAR, person.id)
 
     visit = Visit(
         id=nonce,
         expires_at=now() + LIFETIME,
         person=person,
         course=course,
-        activity_id=None if launch.deep_link else links.activity_for(db, course, person, launch).id,
+        activity_id=activity.id if activity else None,
         role=role,
         locale=language,
         locks_at=launch.locks_at,
         storage_target=storage_target,
         deep_link=launch.deep_link,
+        beside=launch.beside,
     )
     db.add(visit)
     try:
@@ -59,6 +68,14 @@ def open_visit(db: Session, platform: Platform, launch: Launch, nonce: str, stor
     except IntegrityError:
         raise LaunchRefused(_REPLAYED) from None
     return visit
+
+
+def branch(db: Session, visit: Visit, activity_id: int | None) -> Visit:
+    """Another visit on the strength of the same launch, which ends when that one does."""
+    same = ("expires_at", "person_id", "course_id", "role", "locale", "storage_target")
+    other = Visit(id=secrets.token_hex(16), activity_id=activity_id, **{name: getattr(visit, name) for name in same})
+    db.add(other)
+    return other
 
 
 def find(db: Session, visit_id: str) -> Visit | None:

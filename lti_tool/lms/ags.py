@@ -33,7 +33,7 @@ class AgsGradebook:
         """The maximum to ask for when adding an activity worth that much. The LMS rescales scores to it."""
         return points
 
-    def read(self, user_id: str) -> Grade:
+    def read(self, user_id: str, grade: Grade) -> Grade:
         result = self._result(user_id) or {}
         points = result.get("resultScore")
         return Grade(
@@ -53,8 +53,11 @@ class AgsGradebook:
     def shows(self, found: Grade, grade: Grade) -> bool:
         return found.same_points(grade) and found.same_comment(grade)
 
+    def holds(self, found: Grade, grade: Grade) -> bool:
+        return self.shows(found, grade)
+
     def report_hand_in(self, user_id: str, at: datetime) -> None:
-        """Nothing by default: under the standard, a post without a score erases the grade."""
+        """Tell the LMS when the student answered. Not by default: a post without a score erases the grade."""
 
     def _score(self, grade: Grade, current: Grade) -> dict[str, Any]:
         score = {
@@ -77,7 +80,10 @@ class AgsGradebook:
         pages = self._connection.pages(
             self._url("results"), GRADING_SCOPE, media_type, {"user_id": user_id}, self._explain
         )
-        return next((result for page in pages for result in page if str(result["userId"]) == user_id), None)
+        return next((result for page in pages for result in page if self._is_of(result, user_id)), None)
+
+    def _is_of(self, result: dict[str, Any], user_id: str) -> bool:
+        return str(result["userId"]) == user_id
 
     def _post(self, user_id: str, stamp: datetime, score: dict[str, Any]) -> None:
         body = score | {"userId": user_id, "timestamp": stamp.isoformat(timespec="milliseconds")}

@@ -16,8 +16,18 @@ MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 
 #: The custom parameter in which a link carries its activity's uuid.
 ACTIVITY = "groupgrade_activity"
+#: The custom parameter of a link that opens the course's assignments and quizzes.
+PICKER = "groupgrade_picker"
 #: What each link asks the LMS to fill in. An LMS that lacks a variable sends its name back.
-VARIABLES = {"canvas_user_id": "$Canvas.user.id", "canvas_lock_at": "$Canvas.assignment.lockAt.iso8601"}
+VARIABLES = {
+    "canvas_user_id": "$Canvas.user.id",
+    "canvas_course_id": "$Canvas.course.id",
+    "canvas_assignment_id": "$Canvas.assignment.id",
+    "canvas_lock_at": "$Canvas.assignment.lockAt.iso8601",
+}
+PLACEMENT = "https://www.instructure.com/placement"
+#: Stands for the LTI id of someone known only through Canvas's own API, with Canvas's number after it.
+PROVISIONAL = "canvas-"
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,8 @@ class Launch:
     locale: str
     family: str
     course_id: str
+    #: The course's id in the LMS's own API, where it differs.
+    native_course_id: str | None
     course_title: str
     roster_url: str | None
     columns_url: str | None
@@ -46,6 +58,10 @@ class Launch:
     locks_at: datetime | None
     #: Set when the teacher is adding an activity.
     deep_link: dict[str, Any] | None
+    #: The launch is not for one activity of the tool's, but for the LMS's own assignments and quizzes.
+    picking: bool
+    #: The key of the assignment or quiz on whose page the tool is shown.
+    beside: str | None
 
 
 def role_of(roles: Iterable[str]) -> str | None:
@@ -82,11 +98,13 @@ def read_launch(claims: dict[str, Any]) -> Launch:
     if not context.get("id"):
         raise LaunchRefused(N_("groupgrade works inside a course. Open it from one."))
     adding = claims[LTI + "message_type"] == "LtiDeepLinkingRequest"
+    placement = claims.get(PLACEMENT)
     return Launch(
         member=member_of(claims["sub"], claims, claims[LTI + "roles"], custom),
         locale=part(LTI + "launch_presentation").get("locale") or claims.get("locale") or "en",
         family=(part(LTI + "tool_platform").get("product_family_code") or "").lower(),
         course_id=str(context["id"]),
+        native_course_id=custom.get("canvas_course_id"),
         course_title=context.get("title") or "",
         roster_url=part(NRPS).get("context_memberships_url"),
         columns_url=part(AGS).get("lineitems"),
@@ -96,4 +114,6 @@ def read_launch(claims: dict[str, Any]) -> Launch:
         custom=custom,
         locks_at=time_of(custom.get("canvas_lock_at")),
         deep_link={"settings": part(DEEP_LINKING), "deployment_id": claims[LTI + "deployment_id"]} if adding else None,
+        picking=PICKER in custom or placement in ("course_navigation", "assignment_view"),
+        beside=custom.get("canvas_assignment_id") if placement == "assignment_view" else None,
     )

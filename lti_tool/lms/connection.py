@@ -1,10 +1,12 @@
 """HTTP to one platform: its own addresses only, with time-outs, cached tokens and paging."""
 
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator
 from http.cookiejar import DefaultCookiePolicy
 from typing import Any
+from urllib.parse import urljoin
 from uuid import uuid4
 
 import jwt
@@ -16,6 +18,7 @@ from lti_tool.messages import N_
 
 #: Platform keys are trusted this long, so that a withdrawn key stops working.
 KEYS_LIFETIME = 600
+MOST_REDIRECTS = 5
 
 
 def refusal(reply: requests.Response) -> LmsError:
@@ -43,6 +46,22 @@ def json_of(reply: requests.Response) -> Any:
         raise PassingFault(N_("The LMS sent a reply that cannot be read. It may be under maintenance.")) from None
 
 
+def session() -> requests.Session:
+    http = requests.Session()
+    http.headers["User-Agent"] = "groupgrade"
+    http.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
+    return http
+
+
+def exchange(http: requests.Session, method: str, url: str, timeout: float, **options: Any) -> requests.Response:
+    try:
+        return http.request(method, url, timeout=timeout, allow_redirects=False, **options)
+    except requests.Timeout:
+        raise PassingFault(N_("The LMS did not answer in time.")) from None
+    except requests.RequestException:
+        raise PassingFault(N_("The LMS at %(site)s cannot be reached."), site=origin(url)) from None
+
+
 class Connection:
     """Keep one per registration: hosted Canvases share an issuer, and must not share tokens."""
 
@@ -50,9 +69,7 @@ class Connection:
         self.registration = registration
         self.signing_key = signing_key
         self._timeout = timeout
-        self._http = requests.Session()
-        self._http.headers["User-Agent"] = "groupgrade"
-        self._http.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
+        self._http = session()
         self._tokens: dict[str, tuple[str, float]] = {}
         self._keys: dict[str, jwt.PyJWK] = {}
         self._keys_fetched = -float("inf")
@@ -60,12 +77,20 @@ class Connection:
 
     def send(self, method: str, url: str, **options: Any) -> requests.Response:
         self.registration.check_own(url)
-        try:
-            return self._http.request(method, url, timeout=self._timeout, allow_redirects=False, **options)
-        except requests.Timeout:
-            raise PassingFault(N_("The LMS did not answer in time.")) from None
-        except requests.RequestException:
-            raise PassingFault(N_("The LMS at %(site)s cannot be reached."), site=origin(url)) from None
+        return exchange(self._http, method, url, self._timeout, **options)
+
+    def download(self, url: str, stores: re.Pattern[str]) -> bytes:
+        """A file at a signed address, which may lead on to one of the LMS's file stores. No token is sent."""
+        for _ in range(MOST_REDIRECTS):
+            if not stores.fullmatch(origin(url)):
+                self.registration.check_own(url)
+            reply = exchange(self._http, "GET", url, self._timeout)
+            if not reply.is_redirect:
+                break
+            url = urljoin(url, reply.headers["Location"])
+        if reply.status_code >= 300:
+            raise refusal(reply)
+        return reply.content
 
     def call(
         self,
@@ -103,6 +128,15 @@ class Connection:
             if not url or url in seen:
                 return
             seen.add(url)
+
+    def check_keys(self) -> None:
+        """Raise unless the platform's keys can be read now."""
+        with self._keys_lock:
+            self._fetch_keys()
+
+    def check_grant(self, scope: str) -> None:
+        """Raise unless the LMS gives a token for this scope now."""
+        self._grant(scope)
 
     def public_key(self, kid: str) -> jwt.PyJWK | None:
         """The platform's signing key of that id. An unknown id may be a rotation, so it fetches the keys again."""

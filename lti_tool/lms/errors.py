@@ -15,5 +15,9 @@ class StudentRefused(LmsError):
     """The LMS will not take this student's grade, but may take the others."""
 
 
+class ConsentNeeded(LmsError):
+    """The teacher has not let the tool act for her, or has withdrawn that."""
+
+
 class PassingFault(LmsError):
     """Worth another try later. The request may or may not have taken effect."""

@@ -9,6 +9,9 @@ from lti_tool.lms.moodle.ags import MoodleAgs
 from lti_tool.lms.registration import Registration
 from lti_tool.messages import N_, UserError
 
+#: Every hosted Canvas has one of these issuers, and a self-hosted one has the first by default.
+CANVAS_ISSUER = re.compile(r"https://canvas(\.beta|\.test)?\.instructure\.com/?")
+
 
 def ags_for(family: str) -> type[AgsGradebook]:
     known: dict[str, type[AgsGradebook]] = {"moodle": MoodleAgs, "canvas": CanvasAgs}
@@ -19,7 +22,7 @@ def complete_registration(
     issuer: str, client_id: str, sites: Sequence[str], deployment_ids: Sequence[str], urls: Mapping[str, str | None]
 ) -> Registration:
     """Fill in the addresses that were not given with Canvas's, for one of its issuers, or else with Moodle's."""
-    if canvas := re.fullmatch(r"https://canvas(\.beta|\.test)?\.instructure\.com/?", issuer):
+    if canvas := CANVAS_ISSUER.fullmatch(issuer):
         if not sites:
             raise UserError(
                 N_("Every Canvas has this issuer. Give the address at which people open yours as its site.")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Protocol
+from typing import Any, Protocol
 
 
 @dataclass(frozen=True)
@@ -12,7 +12,25 @@ class Grade:
     points: float | None = None
     maximum: float = 1.0
     comment: str = ""
-    changed_at: datetime | None = field(default=None, compare=False)
+    #: Points and feedback by question, for an LMS that keeps them so.
+    parts: dict[str, tuple[float | None, str]] = field(default_factory=dict)
+    #: The `Work.attempt` that was graded.
+    attempt: dict[str, Any] = field(default_factory=dict)
+    changed_at: datetime | None = None
+    #: The cell holds only what the LMS worked out by itself.
+    automatic: bool = False
+
+    @property
+    def untouched(self) -> bool:
+        return self.automatic or (self.points is None and not self.comment)
+
+    def cell(self) -> dict[str, Any]:
+        """What a teacher is shown, and agrees to replace, in a form that survives JSON."""
+        parts = {item: list(part) for item, part in self.parts.items()}
+        return {"points": self.points, "maximum": self.maximum, "comment": self.comment, "parts": parts}
+
+    def out_of(self, maximum: float) -> float:
+        return round((self.points or 0) * maximum / self.maximum, 2)
 
     def same_points(self, other: "Grade") -> bool:
         """Equal to two decimals, though the LMS may have rescaled the grade to its column."""
@@ -26,9 +44,10 @@ class Grade:
 
 
 class Gradebook(Protocol):
-    """One column. Users are named by their LTI id. Every method may raise an `LmsError`."""
+    """One column, assignment or quiz. Every method may raise an `LmsError`."""
 
-    def read(self, user_id: str) -> Grade: ...
+    def read(self, user_id: str, grade: Grade) -> Grade:
+        """What is now in the place where `grade` would go."""
 
     def write(self, user_id: str, grade: Grade, current: Grade) -> None:
         """Store `grade`. `current` is what `read` has just returned."""
@@ -36,5 +55,5 @@ class Gradebook(Protocol):
     def shows(self, found: Grade, grade: Grade) -> bool:
         """Whether `found` is what writing `grade` leaves in this LMS."""
 
-    def report_hand_in(self, user_id: str, at: datetime) -> None:
-        """Tell the LMS when the student answered, if it has a use for that. Safe to repeat."""
+    def holds(self, found: Grade, grade: Grade) -> bool:
+        """Whether all that a write would replace in `found` is `grade`'s own. A write may only add comments."""

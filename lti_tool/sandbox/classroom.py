@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from lti_tool.sandbox.coursework import Attempt, Coursework, Question, respond
 from lti_tool.sandbox.gradebook import Column, Grade
 
 if TYPE_CHECKING:
@@ -21,6 +22,11 @@ class Person:
     name: str
     email: str
     role: str
+    #: Moodle's group, or Canvas's section and group. 0 is none.
+    group: int = 0
+    #: Canvas only: limited to her section, and the account behind Student View.
+    limited: bool = False
+    test_student: bool = False
 
     @property
     def is_staff(self) -> bool:
@@ -50,9 +56,19 @@ class Course(_Saved):
     title: str
     language: str
     concluded: bool = False
+    published: bool = True
     people: dict[str, Person] = field(default_factory=dict, repr=False)
     links: list[Link] = field(default_factory=list, repr=False)
     columns: dict[str, Column] = field(default_factory=dict, repr=False)
+    coursework: dict[str, Coursework] = field(default_factory=dict, repr=False)
+
+    @property
+    def students(self) -> list[Person]:
+        return [person for person in self.people.values() if not person.is_staff]
+
+    @property
+    def gradebook(self) -> dict[str, Column]:
+        return self.columns | {one.column.id: one.column for one in self.coursework.values()}
 
     @property
     def lineitems_url(self) -> str:
@@ -78,7 +94,38 @@ class Course(_Saved):
         return id in self.people and not self.people[id].is_staff
 
     def find_link(self, id: str | None) -> Link | None:
+        """Canvas's placements count as links: "course_navigation", and "assignment_view:" with an assignment's id."""
+        if id and (placement := id.partition(":")[0]) in ("course_navigation", "assignment_view"):
+            return Link(self.lms, self, id, "groupgrade", self.lms.tool_custom, published=False, placement=placement)
         return next((link for link in self.links if link.id == id), None)
+
+    def team(self, user_id: str) -> list[str]:
+        group = self.people[user_id].group
+        return [person.id for person in self.students if person.group == group] if group else [user_id]
+
+    def add_coursework(
+        self, kind: Any, title: str, questions: list[Question], points: float, **settings: Any
+    ) -> Coursework:
+        """One of the LMS's own assignments or quizzes. An assignment has one question."""
+        with self.lms.state.changing():
+            id = self.lms.new_id()
+            self.coursework[id] = Coursework(int(id), kind, questions, Column(id, title, points), **settings)
+        return self.coursework[id]
+
+    def hand_in(self, coursework: Coursework, user_id: str, texts: dict[int, str], *, finished: bool = True) -> None:
+        """One more attempt, with a text for the id of each question that the student was dealt."""
+        questions = {question.id: question for question in coursework.questions}
+        with self.lms.state.changing():
+            for member_id in self.team(user_id) if coursework.teams else [user_id]:
+                responses = [respond(questions[id], text) for id, text in texts.items()]
+                attempt = Attempt(int(self.lms.new_id()), responses, finished, int(self.lms.now().timestamp()))
+                coursework.work_of(member_id).attempts.append(attempt)
+                if finished and coursework.kind != "assignment" and self.lms.flavour.name == "canvas":
+                    self.mark(coursework, member_id, attempt.total * coursework.column.maximum / attempt.worth)
+
+    def mark(self, coursework: Coursework, user_id: str, score: float | None, comment: str = "") -> None:
+        with self.lms.state.changing():
+            self.lms.flavour.mark(self, coursework, user_id, score, comment)
 
     def add_link(
         self,
@@ -123,6 +170,7 @@ class Link(_Saved):
     due_at: datetime | None = None
     #: Students cannot open an unpublished link. Canvas also refuses its scores; Moodle takes them.
     published: bool = True
+    placement: str | None = None
 
     @property
     def column(self) -> Column:

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from flask import Response, abort, after_this_request
 
 KINDS = ("500", "throttle", "throttle-403", "timeout", "drop-reply")
-SERVICES = ("scores", "results", "members", "lineitems", "token")
+#: Writing a grade, reading one and listing people are the same three services through LTI and through an LMS's API.
+SERVICES = ("scores", "results", "members", "lineitems", "token", "assignments", "submissions")
 
 
 class Faults:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from flask import Blueprint, Response, jsonify
 
 from lti_tool.sandbox.classroom import Course, Link, Person
+from lti_tool.sandbox.coursework import Coursework
 from lti_tool.sandbox.gradebook import Column, Grade
 from lti_tool.sandbox.security import Refused
 
@@ -32,7 +33,7 @@ class Flavour(ABC):
         self.lms = lms
 
     @abstractmethod
-    def services(self) -> Blueprint: ...
+    def services(self) -> list[Blueprint]: ...
 
     @abstractmethod
     def lineitems_url(self, course: Course) -> str: ...
@@ -54,6 +55,13 @@ class Flavour(ABC):
     @abstractmethod
     def override(self, column: Column, grade: Grade, score: float | None, comment: str | None) -> None:
         """Apply a teacher's edit."""
+
+    @abstractmethod
+    def mark(self, course: Course, coursework: Coursework, user_id: str, score: float | None, comment: str) -> None:
+        """A teacher grades one of the LMS's own assignments in the LMS's own grader."""
+
+    def grant(self, form: dict[str, str]) -> dict[str, Any] | Response:
+        return self.lms.security.grant(form)
 
     def crashes_on(self, content_item: dict[str, Any]) -> bool:
         return False

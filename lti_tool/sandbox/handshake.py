@@ -58,7 +58,7 @@ def routes(lms: PracticeLms) -> Blueprint:
     def token() -> ResponseReturnValue:
         lms.faults.strike("token")
         try:
-            return lms.security.grant(request.form.to_dict())
+            return lms.flavour.grant(request.form.to_dict())
         except Refused as error:
             return lms.flavour.token_refusal(error)
 

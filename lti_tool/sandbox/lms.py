@@ -13,6 +13,7 @@ from lti_tool.sandbox.classroom import Course, Link, Person
 from lti_tool.sandbox.faults import Faults
 from lti_tool.sandbox.flavour import Flavour
 from lti_tool.sandbox.moodle.flavour import Moodle
+from lti_tool.sandbox.registrar import Registrar
 from lti_tool.sandbox.security import Key, Registration, Security
 from lti_tool.sandbox.state import State
 
@@ -42,6 +43,13 @@ class PracticeLms:
         self.hang: float = 5
         #: On Canvas "_parent", "post_message_forwarding" (a frame, as when hosted) or None (as in its mobile apps).
         self.storage_target = self.flavour.storage_target
+        #: Moodle's service token, or the secret of Canvas's API key.
+        self.api_secret = "practice-secret"
+        #: What the administrator forgot to allow: Moodle functions, Canvas scopes, or Canvas's "include[]".
+        self.withheld: set[str] = set()
+        #: The custom parameters of the tool's registration, which Canvas's placements carry.
+        self.tool_custom: dict[str, str] = {}
+        self.registrar = Registrar(self)
         self.courses: dict[str, Course] = {}
         self.last_id = 0
         self.faults = Faults(lambda: self.hang)
@@ -53,7 +61,12 @@ class PracticeLms:
             self.save()
 
         self.app = Flask(__name__)
-        for blueprint in (pages.routes(self), handshake.routes(self), self.flavour.services()):
+        for blueprint in (
+            pages.routes(self),
+            handshake.routes(self),
+            self.registrar.routes(),
+            *self.flavour.services(),
+        ):
             self.app.register_blueprint(blueprint)
 
     @property

@@ -79,8 +79,8 @@ def routes(lms: PracticeLms) -> Blueprint:
         course, person = visit(lms, course_id)
         with lms.state.lock:
             hidden = {link.column_id for link in course.links if not (link.published or person.is_staff)}
-            columns = [column for column in course.columns.values() if column.id not in hidden]
-            students = [one for one in course.people.values() if not one.is_staff] if person.is_staff else [person]
+            columns = [column for column in course.gradebook.values() if column.id not in hidden]
+            students = course.students if person.is_staff else [person]
             return render("gradebook.html", course=course, person=person, columns=columns, students=students)
 
     @blueprint.route("/courses/<course_id>/gradebook/<column_id>", methods=["GET", "POST"])
@@ -88,7 +88,7 @@ def routes(lms: PracticeLms) -> Blueprint:
         course, person = visit(lms, course_id)
         if not person.is_staff:
             abort(403, phrase(course.language, "Only a teacher can edit a grade."))
-        column, user_id = course.columns.get(column_id), request.args.get("student", "")
+        column, user_id = course.gradebook.get(column_id), request.args.get("student", "")
         if not column or not course.has_student(user_id):
             abort(404)
         values = {"course": course, "person": person, "column": column, "student": course.people[user_id]}

@@ -136,11 +136,15 @@ class Security:
         if not grant["scope"]:
             raise Refused("invalid_scope")
         # The library's tokens of one second are all alike, so an expired one would come back to life.
+        token = self.issue(set(grant["scope"].split()), grant["expires_in"])
+        return grant | {"access_token": token, "token_type": "Bearer"}
+
+    def issue(self, scopes: set[str], lifetime: float) -> str:
         token = secrets.token_hex(16)
         with self._lms.state.lock:
-            self._tokens[token] = set(grant["scope"].split()), self._lms.now().timestamp() + grant["expires_in"]
+            self._tokens[token] = scopes, self._lms.now().timestamp() + lifetime
             self.tokens_issued += 1
-        return grant | {"access_token": token, "token_type": "Bearer"}
+        return token
 
     def expire_tokens(self) -> None:
         with self._lms.state.lock:

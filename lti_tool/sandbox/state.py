@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import TypeAdapter
 
 from lti_tool.sandbox.classroom import Course, Link, Person
+from lti_tool.sandbox.coursework import Coursework
 from lti_tool.sandbox.gradebook import Column
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ class _SavedCourse:
     people: dict[str, Person]
     columns: dict[str, Column]
     links: list[_SavedLink]
+    coursework: dict[str, Coursework]
 
 
 @dataclass

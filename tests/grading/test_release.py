@@ -243,3 +243,18 @@ def test_a_launch_that_names_no_column_finds_the_links_own(world):
     teacher.grade({"Canberra": "Correct"})
     release(world, teacher)
     assert cell(link, "s1")[0] == 2
+
+
+def test_canvas_refusing_the_test_student_holds_up_nobody(canvas):
+    _, teacher = graded(canvas)
+    canvas.course.people["s1"].test_student = True
+    release(canvas, teacher)
+    assert teacher.states() == {"Student 1": "failed", "Student 2": "sent"}
+    assert "Test Student" in teacher.deliveries()["Student 1"].get_text()
+
+
+def test_an_unpublished_course_is_named_as_the_likely_cause(canvas):
+    _, teacher = graded(canvas)
+    canvas.course.published = False
+    release(canvas, teacher)
+    assert ["probably not published" in row.get_text() for row in teacher.deliveries().values()] == [True, True]

@@ -1,5 +1,7 @@
 """The tool and a practice LMS, each on its own loopback port, with one course."""
 
+import subprocess
+from html import escape
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import requests
@@ -8,13 +10,17 @@ from sqlalchemy import select, update
 
 from lti_tool.db.base import now
 from lti_tool.db.tasks import Task, TaskState
-from lti_tool.grading import kinds, platforms, tasks
+from lti_tool.grading import credentials, kinds, platforms, tasks
 from lti_tool.grading.tool import Tool
+from lti_tool.lms.claims import PICKER, VARIABLES
 from lti_tool.lms.registration import Registration
 from lti_tool.sandbox import PracticeLms
+from lti_tool.sandbox.canvas.oauth import API_CLIENT_ID
+from lti_tool.sandbox.coursework import Question
 from lti_tool.settings import Settings
 from lti_tool.web.app import create_app
-from tests.support.servers import HttpServer
+from tests.support.process import GROUPGRADE
+from tests.support.servers import HttpServer, wait_for
 from tests.support.visitor import Page, Visitor
 
 CAPITAL = ("What is the capital of Australia?", "Canberra", "2")
@@ -24,6 +30,12 @@ def registration_of(lms):
     given = lms.registration
     urls = (given.auth_url, given.token_url, given.jwks_url)
     return Registration(given.issuer, given.client_id, *urls, (given.auth_url,), (given.deployment_id,))
+
+
+def follow(page):
+    """Go on from a page that hands this browser a visit of its own."""
+    login = page.one("#login")
+    return Visitor(urljoin(page.url, login["data-next"]), login["data-token"])
 
 
 class Campus:
@@ -80,6 +92,51 @@ class Campus:
             page = self.launch(f"s{number}", link).answer(*([text] if isinstance(text, str) else text))
             assert page.status == 200, page.text
 
+    def assignment(self, *texts, course=None, points=2, **settings):
+        """One of the LMS's own text assignments. Student n hands in the n-th text, and is enrolled if need be."""
+        course = course or self.course
+        made = course.add_coursework("assignment", "Essay", [Question(1, CAPITAL[0], points)], points, **settings)
+        for number, text in enumerate(texts, 1):
+            if f"s{number}" not in course.people:
+                course.enrol(id=f"s{number}", name=f"Student {number}", email=f"s{number}@example.com")
+            course.hand_in(made, f"s{number}", {1: f"<p>{escape(text)}</p>"})
+        return made
+
+    def picker(self, user="t1", course=None):
+        """Someone in the picker, connected to Canvas, and with the list in view. Needs `allow_pulls`."""
+        course = course or self.course
+        link = course.find_link("course_navigation") if self.flavour == "canvas" else None
+        visitor = self.launch(user, link or course.add_link("groupgrade", {PICKER: "1"}, None), course)
+        if visitor.get().all("form[action$='/consent']"):
+            assert "Connected" in self.consent(visitor, user).text
+        self.wait(visitor)
+        return visitor
+
+    def consent(self, visitor, user):
+        return Page(requests.post(visitor.post("consent").url, {"as": user}, timeout=60))
+
+    def start_pull(self, coursework, user="t1", course=None):
+        """Choose it in the picker. Returns the teacher inside its activity, without waiting for the pull."""
+        return follow(self.picker(user, course).post("sources", key=self.key_of(coursework)))
+
+    def pull(self, coursework, user="t1", course=None):
+        teacher = self.start_pull(coursework, user, course)
+        self.wait(teacher)
+        return teacher
+
+    def key_of(self, coursework):
+        return str(coursework.id) if self.flavour == "canvas" else f"{coursework.kind}-{coursework.id}"
+
+    def wait(self, visitor):
+        wait_for(lambda: not visitor.get().all("[data-busy]"), 600)
+
+    def allow_pulls(self, running, platform_id):
+        """For a tool that runs as a process of its own."""
+        self.lms.tool_custom = VARIABLES
+        key = ["--api-key-id", API_CLIENT_ID] if self.flavour == "canvas" else []
+        command = [GROUPGRADE, "platform", "secret", str(platform_id), *key, "--data-dir", running.data_dir]
+        subprocess.run(command, env=running.environment, input=self.lms.api_secret.encode(), check=True)
+
     def close(self):
         self.server.close()
 
@@ -94,11 +151,21 @@ class World(Campus):
         self.tool.prepare()
         self.tool.redis.flushall()
         self.app = self.tool_server.app = create_app(self.tool)
-        self.register(self.lms)
+        self.platform_id = self.register(self.lms)
 
     def register(self, lms):
         with self.tool.session.begin() as db:
             return platforms.add(db, registration_of(lms)).id
+
+    def allow_pulls(self):
+        self.lms.tool_custom = VARIABLES
+        with self.tool.session.begin() as db:
+            key = API_CLIENT_ID if self.flavour == "canvas" else None
+            credentials.set_secret(self.tool, platforms.numbered(db, self.platform_id), self.lms.api_secret, key)
+        return self
+
+    def wait(self, visitor):
+        self.work()
 
     def work_once(self):
         """Run what is queued on a real RQ worker, without waiting out delays. Tells whether anything was."""

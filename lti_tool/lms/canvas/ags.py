@@ -27,6 +27,10 @@ class CanvasAgs(AgsGradebook):
             score = {"activityProgress": "Submitted", "gradingProgress": "PendingManual", SUBMISSION: submission}
             self._post(user_id, datetime.now(UTC), score)
 
+    def _is_of(self, result: dict[str, Any], user_id: str) -> bool:
+        # Canvas also filters by its own number for a user, but always answers with the LTI id.
+        return user_id.isdecimal() or super()._is_of(result, user_id)
+
     def _score(self, grade: Grade, current: Grade) -> dict[str, Any]:
         score = super()._score(grade, current) | {SUBMISSION: {"new_submission": False}}
         if current.same_comment(grade):
@@ -45,7 +49,7 @@ class CanvasAgs(AgsGradebook):
         if status == 422:
             return StudentRefused(
                 N_(
-                    "Canvas does not count this person as a student of the course. "
+                    "Canvas does not count this person as a student of the course: it may be the Test Student. "
                     "If this is so for everyone, the course is probably not published."
                 )
             )

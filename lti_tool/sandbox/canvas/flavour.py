@@ -1,14 +1,17 @@
 """Canvas's addresses and launches."""
 
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
-from flask import Blueprint
+from flask import Blueprint, Response
 
-from lti_tool.sandbox.canvas import scores, services
+from lti_tool.sandbox.canvas import rest, scores, services, submissions
+from lti_tool.sandbox.canvas.oauth import OAuth
 from lti_tool.sandbox.canvas.roles import MEMBERSHIP
 from lti_tool.sandbox.claims import LTI, VOCABULARY
 from lti_tool.sandbox.classroom import Course, Link, Person
+from lti_tool.sandbox.coursework import Comment, Coursework
 from lti_tool.sandbox.flavour import Flavour
 from lti_tool.sandbox.gradebook import Column, Grade
 
@@ -24,8 +27,19 @@ class Canvas(Flavour):
     accepts_several_links = False
     storage_target = "_parent"
 
-    def services(self) -> Blueprint:
-        return services.routes(self.lms)
+    @cached_property
+    def oauth(self) -> OAuth:
+        return OAuth(self.lms)
+
+    def services(self) -> list[Blueprint]:
+        return [services.routes(self.lms), self.oauth.routes(), rest.routes(self.lms, self.oauth)]
+
+    def grant(self, form: dict[str, str]) -> dict[str, Any] | Response:
+        for_api = form.get("grant_type") in ("authorization_code", "refresh_token")
+        return self.oauth.token(form) if for_api else super().grant(form)
+
+    def mark(self, course: Course, coursework: Coursework, user_id: str, score: float | None, comment: str) -> None:
+        submissions.mark(course, coursework, user_id, score, Comment("colleague", comment, None) if comment else None)
 
     def lineitems_url(self, course: Course) -> str:
         return f"{self.lms.base_url}{services.ROOT}/{quote(course.id)}/line_items"
@@ -49,6 +63,8 @@ class Canvas(Flavour):
         }
         if link.points is not None:
             variables |= {"$Canvas.assignment.id": link.id, "$Canvas.assignment.pointsPossible": f"{link.points:g}"}
+        if link.placement == "assignment_view":
+            variables["$Canvas.assignment.id"] = link.id.partition(":")[2]
         if link.due_at:
             variables["$Canvas.assignment.dueAt.iso8601"] = link.due_at.isoformat(timespec="seconds")
         return variables
@@ -67,6 +83,10 @@ class Canvas(Flavour):
         claims |= {"azp": claims["aud"], "locale": course.language}
         if not link:
             claims["https://www.instructure.com/placement"] = "assignment_selection"
+        elif link.placement:
+            claims["https://www.instructure.com/placement"] = link.placement
+            # Without a real link, the id is the course's, whichever assignment the page shows.
+            claims[LTI + "resource_link"] = {"id": course.id, "title": course.title}
 
     def override(self, column: Column, grade: Grade, score: float | None, comment: str | None) -> None:
         scores.override(column, grade, score, comment, self.lms.now())

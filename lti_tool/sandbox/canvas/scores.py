@@ -16,7 +16,7 @@ PROGRESS = {
 
 def post(course: Course, column: Column, message: dict[str, Any], now: datetime) -> None:
     user_id = str(message.get("userId"))
-    if not course.has_student(user_id):
+    if not course.has_student(user_id) or course.people[user_id].test_student or not course.published:
         refuse(422, "User not found in course or is not a student")
     for name in ("timestamp", *PROGRESS):
         if not message.get(name):

@@ -7,9 +7,10 @@ from flask import Blueprint, Response
 
 from lti_tool.sandbox.claims import AGS, LTI, NRPS, VOCABULARY
 from lti_tool.sandbox.classroom import Course, Link, Person
+from lti_tool.sandbox.coursework import Coursework
 from lti_tool.sandbox.flavour import Flavour
 from lti_tool.sandbox.gradebook import Column, Grade
-from lti_tool.sandbox.moodle import scores, services
+from lti_tool.sandbox.moodle import assignments, scores, services, web_services
 from lti_tool.sandbox.security import Refused, ToolKeysUnreachable
 
 
@@ -23,8 +24,8 @@ class Moodle(Flavour):
     launch_lifetime = 60
     accepts_several_links = True
 
-    def services(self) -> Blueprint:
-        return services.routes(self.lms)
+    def services(self) -> list[Blueprint]:
+        return [services.routes(self.lms), web_services.routes(self.lms)]
 
     def lineitems_url(self, course: Course) -> str:
         return f"{self.lms.base_url}{services.ROOT}/{quote(course.id)}/lineitems?type_id=1"
@@ -66,6 +67,9 @@ class Moodle(Flavour):
 
     def override(self, column: Column, grade: Grade, score: float | None, comment: str | None) -> None:
         scores.override(column, grade, score, comment, self.lms.now())
+
+    def mark(self, course: Course, coursework: Coursework, user_id: str, score: float | None, comment: str) -> None:
+        assignments.mark(course, coursework, user_id, score, comment)
 
     def crashes_on(self, content_item: dict[str, Any]) -> bool:
         return content_item.get("custom") == {}

@@ -2,11 +2,15 @@
 
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
+from sqlalchemy import func, select
 
-from lti_tool.grading import answers, releases
+from lti_tool.db.answers import Answer
+from lti_tool.grading import releases, tasks
+from lti_tool.grading.reach import within
+from lti_tool.grading.sources import of as source_of
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, STUDENT, open_to
-from lti_tool.web.views import editor, student
+from lti_tool.web.views import editor, sources, student
 
 pages = Blueprint("home", __name__)
 
@@ -14,10 +18,32 @@ pages = Blueprint("home", __name__)
 @pages.get("/")
 @open_to(STAFF, STUDENT)
 def show() -> ResponseReturnValue:
-    if context.visit().role == STUDENT:
-        return student.page()
-    if context.visit().deep_link or not context.activity().questions:
-        return editor.show()
-    db, activity = context.db(), context.activity()
-    tallies = {question.id: answers.tally(db, question) for question in activity.questions}
-    return render_template("overview.html", activity=activity, tallies=tallies, states=releases.states(db, activity))
+    visit = context.visit()
+    if visit.role == STUDENT:
+        return student.page() if visit.activity_id else render_template("staff_only.html")
+    if visit.beside:
+        return render_template("button.html")
+    if not visit.activity_id and not visit.deep_link:
+        return sources.picker()
+    if visit.deep_link or not (context.activity().questions or context.activity().pulled):
+        # Canvas has placements of its own for the picker.
+        platform = visit.course.platform
+        return sources.picker() if platform.sealed_secret and not platform.api_client_id else editor.show()
+    return _overview()
+
+
+def _overview() -> str:
+    db, activity, staff = context.db(), context.activity(), context.visit().person
+    counts = select(Answer.question_id, func.count(), func.count(Answer.mark_id)).group_by(Answer.question_id)
+    own = Answer.question_id.in_([question.id for question in activity.questions])
+    tallies = {
+        row[0]: row[1:] for row in db.execute(counts.where(own, Answer.current, within(staff, Answer.person_id)))
+    }
+    return render_template(
+        "overview.html",
+        activity=activity,
+        tallies=tallies,
+        states=releases.states(db, activity, staff),
+        source=source_of(db, activity),
+        task=tasks.find(db, tasks.Kind.PULL, activity.id),
+    )

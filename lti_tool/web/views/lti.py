@@ -34,13 +34,19 @@ def login() -> ResponseReturnValue:
     visit_id, target = secrets.token_hex(16), params.pop("lti_storage_target", None)
     state = _states().dumps([platform.id, visit_id, target])
     registration, launch_url = platforms.registration_of(platform), context.tool().settings.launch_url
+    next_url = authorization_url(registration, params, launch_url, state, nonce=visit_id)
+    return hand_over(visit_id, target, next_url, f"{url_for('.login')}?{urlencode(params)}")
+
+
+def hand_over(visit_id: str, target: str | None, next_url: str, own_tab_url: str) -> ResponseReturnValue:
+    """Give this browser a visit's token, then send it on."""
     page = render_template(
         "login.html",
-        next_url=authorization_url(registration, params, launch_url, state, nonce=visit_id),
-        own_tab_url=f"{url_for('.login')}?{urlencode(params)}",
+        next_url=next_url,
+        own_tab_url=own_tab_url,
         visit_id=visit_id,
         token=token_of(visit_id),
-        storage={"target": target, "origin": origin(platform.auth_url)},
+        storage={"target": target, "origin": origin(g.platform.auth_url)},
     )
     response = make_response(page)
     response.set_cookie(

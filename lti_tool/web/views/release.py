@@ -1,5 +1,7 @@
 """Previewing a release, making it, and following each delivery."""
 
+from collections import defaultdict
+
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import case, select
@@ -7,7 +9,7 @@ from sqlalchemy.orm import joinedload
 
 from lti_tool.db.courses import Person
 from lti_tool.db.releases import Delivery, DeliveryState
-from lti_tool.grading import releases, tasks
+from lti_tool.grading import releases, sources, tasks
 from lti_tool.messages import UserError
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
@@ -17,7 +19,8 @@ from lti_tool.web.paging import Page
 
 pages = Blueprint("release", __name__)
 
-_NEEDING_HER_FIRST = case({DeliveryState.CONFLICT: 0, DeliveryState.FAILED: 1}, value=Delivery.state, else_=2)
+_FIRST: dict[str, int] = {DeliveryState.CONFLICT: 0, DeliveryState.FAILED: 1}
+_NEEDING_HER_FIRST = case(_FIRST, value=Delivery.state, else_=2)
 
 
 @pages.get("/release")
@@ -26,10 +29,15 @@ def preview() -> str:
     db, activity, zero = context.db(), context.activity(), "zero" in request.args
     shown = releases.preview(db, activity, context.visit().person, missing_as_zero=zero)
     people = db.scalars(select(Person).filter_by(course_id=activity.course_id))
-    students = sorted((activity.name_of(person), person.id) for person in people if person.id in shown.ready)
+    names = {p.id: activity.name_of(p) for p in people if p.id in shown.ready or p.id in shown.held}
+    students = sorted((names[person_id], person_id) for person_id in shown.ready)
+    held = defaultdict(list)
+    for person_id in sorted(shown.held, key=names.__getitem__):
+        held[shown.held[person_id]].append(names[person_id])
     page = Page.asked(len(students))
     rows = [(name, shown.ready[id_]) for name, id_ in students[page.start : page.stop]]
-    return render_template("release.html", activity=activity, preview=shown, rows=rows, page=page, zero=zero)
+    values = {"preview": shown, "rows": rows, "page": page, "zero": zero, "held": held}
+    return render_template("release.html", activity=activity, source=sources.of(db, activity), **values)
 
 
 @pages.post("/release")
@@ -53,7 +61,13 @@ def deliveries() -> str:
     states = releases.states(db, activity, staff)
     page = Page.asked(sum(states.values()))
     ordered = releases.latest_deliveries(activity, staff).order_by(_NEEDING_HER_FIRST, Delivery.person_id)
-    rows = db.scalars(ordered.options(joinedload(Delivery.person)).slice(page.start, page.stop)).all()
+    ordered = ordered.options(joinedload(Delivery.person))
+    if activity.anonymous:
+        # The roster's order would give the names away.
+        rows = sorted(db.scalars(ordered), key=lambda row: (_FIRST.get(row.state, 2), activity.name_of(row.person)))
+        rows = rows[page.start : page.stop]
+    else:
+        rows = list(db.scalars(ordered.slice(page.start, page.stop)))
     return render_template("deliveries.html", activity=activity, task=task, states=states, rows=rows, page=page)
 
 

@@ -1,0 +1,50 @@
+"""A Canvas course's text assignments and quizzes. Each is known by the id of its assignment."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lti_tool.lms.canvas.api import Api
+from lti_tool.lms.canvas.assignment import Assignment
+from lti_tool.lms.canvas.classic_quiz import ClassicQuiz
+from lti_tool.lms.canvas.new_quiz import NewQuiz
+from lti_tool.lms.claims import Member
+from lti_tool.lms.errors import LmsError
+from lti_tool.lms.sources import ASSIGNMENT, GONE, QUIZ, Offer, Source
+
+
+class CanvasCatalogue:
+    def __init__(self, api: Api, user_id: str) -> None:
+        self._api, self._user_id = api, user_id
+
+    def offers(self) -> list[Offer]:
+        rights = self._api.call("GET", f"{self._api.course}/permissions", params={"permissions[]": "manage_grades"})
+        if not rights.get("manage_grades"):
+            return []
+        return [
+            Offer(str(record["id"]), ASSIGNMENT if reader is Assignment else QUIZ, record["name"])
+            for record in self._api.rows(f"{self._api.course}/assignments", {})
+            if record["published"] and (reader := _reader(record))
+        ]
+
+    def reach(self, keys: Sequence[str]) -> list[Member] | None:
+        hers = self._api.rows(f"{self._api.course}/enrollments", {"user_id": self._user_id, "state[]": "active"})
+        teaching = [row for row in hers if row["type"] in ("TeacherEnrollment", "TaEnrollment")]
+        # Someone who may grade without being enrolled is an administrator.
+        if not teaching or not all(row["limit_privileges_to_course_section"] for row in teaching):
+            return None
+        return self._api.students({row["course_section_id"] for row in teaching})
+
+    def open(self, key: str) -> Source:
+        record = self._api.call("GET", f"{self._api.course}/assignments/{key}")
+        if reader := _reader(record):
+            return reader(self._api, record)
+        raise LmsError(GONE)
+
+
+def _reader(record: dict[str, Any]) -> type[Assignment] | None:
+    if record.get("is_quiz_lti_assignment"):
+        return NewQuiz
+    if record.get("quiz_id"):
+        # An anonymous survey's answers are not given out.
+        return None if record.get("anonymous_submissions") else ClassicQuiz
+    return Assignment if "online_text_entry" in record["submission_types"] else None

@@ -1,0 +1,101 @@
+"""A Classic Quiz. Its answers are in the history of its assignment's submissions, and nowhere else."""
+
+from functools import cached_property
+from typing import Any
+
+from lti_tool.lms.canvas.api import Api
+from lti_tool.lms.canvas.assignment import Assignment, Submissions, included
+from lti_tool.lms.gradebook import Grade, Gradebook
+from lti_tool.lms.sources import Item, Response, Work
+from lti_tool.markup import text_of_html
+from lti_tool.messages import N_
+
+_ESSAY, _SHORT_ANSWER = "essay_question", "short_answer_question"
+
+
+class ClassicQuiz(Assignment):
+    _include = "submission_history"
+
+    @cached_property
+    def _questions(self) -> dict[int, dict[str, Any]]:
+        """The questions met so far, by id."""
+        return {}
+
+    @property
+    def _quiz_url(self) -> str:
+        return f"{self._api.course}/quizzes/{self._record['quiz_id']}"
+
+    def _grades(self) -> Gradebook:
+        return _QuestionGrades(self._api, self._url, self._quiz_url)
+
+    def _items(self) -> list[Item]:
+        return []
+
+    def _notes(self) -> list[str]:
+        return [N_("Each question gets its points and comment on the student's last finished attempt.")]
+
+    def _work(self, row: dict[str, Any]) -> Work | None:
+        attempts = _finished(included(row, self._include))
+        if not attempts:
+            return None
+        latest = attempts[max(attempts)]
+        given = latest["submission_data"]
+        if any(answer["question_id"] not in self._questions for answer in given):
+            # The quiz's own list lacks questions drawn from a bank, and the points that a group gives them.
+            params = {"quiz_submission_id": latest["id"], "quiz_submission_attempt": latest["attempt"]}
+            self._questions.update({q["id"]: q for q in self._api.rows(f"{self._quiz_url}/questions", params)})
+        dealt = [(answer, self._questions.get(answer["question_id"], {})) for answer in given]
+        numbered = [pair for pair in dealt if pair[1].get("question_type") != "text_only_question"]
+        responses = []
+        for number, (answer, question) in enumerate(numbered, 1):
+            if question.get("question_type") in (_ESSAY, _SHORT_ANSWER) and question["points_possible"]:
+                text, essay = answer.get("text") or "", question["question_type"] == _ESSAY
+                key = () if essay else tuple(right["text"] for right in question.get("answers") or [])
+                prompt = text_of_html(question["question_text"] or "")
+                item = Item(str(question["id"]), prompt, float(question["points_possible"]), key)
+                responses.append(Response(item, text_of_html(text) if essay else text, str(number)))
+        worth = {response.item.id: response.item.points for response in responses}
+        return Work(str(row["user_id"]), responses, {"id": latest["id"], "number": latest["attempt"], "worth": worth})
+
+
+class _QuestionGrades(Submissions):
+    """Points and comments by question. Both are replaced, so a write is safe to repeat."""
+
+    def __init__(self, api: Api, url: str, quiz_url: str) -> None:
+        super().__init__(api, url, 0)
+        self._quiz_url = quiz_url
+
+    def read(self, user_id: str, grade: Grade) -> Grade:
+        attempt = _finished(self._fetch(user_id, "submission_history")).get(grade.attempt["number"], {})
+        parts: dict[str, tuple[float | None, str]] = {}
+        automatic = True
+        for answer in attempt.get("submission_data", []):
+            if (item := str(answer["question_id"])) in grade.parts:
+                points = None if answer["correct"] == "undefined" else float(answer.get("points") or 0)
+                parts[item] = points, answer.get("more_comments") or ""
+                # Canvas's own verdict on a short answer stays in `correct` when a teacher changes the points.
+                by_itself = {"undefined": None, True: grade.attempt["worth"][item], False: 0.0}
+                automatic &= parts[item] == (by_itself.get(answer["correct"], -1), "")
+        given = [points for points, _ in parts.values() if points is not None]
+        comment = "\n".join(comment for _, comment in parts.values() if comment)
+        return Grade(sum(given) if given else None, grade.maximum, comment, parts, automatic=automatic)
+
+    def write(self, user_id: str, grade: Grade, current: Grade) -> None:
+        self._check(max(_finished(self._row["submission_history"]), default=None), grade)
+        questions = {item: {"score": points, "comment": comment} for item, (points, comment) in grade.parts.items()}
+        body = {"quiz_submissions": [{"attempt": grade.attempt["number"], "questions": questions}]}
+        self._call("PUT", f"{self._quiz_url}/submissions/{grade.attempt['id']}", json=body)
+
+    def shows(self, found: Grade, grade: Grade) -> bool:
+        def plain(cell: Grade) -> dict[str, Any]:
+            return {item: (points and round(points, 2), text.split()) for item, (points, text) in cell.parts.items()}
+
+        return plain(found) == plain(grade)
+
+    def holds(self, found: Grade, grade: Grade) -> bool:
+        return self.shows(found, grade)
+
+
+def _finished(history: list[dict[str, Any] | None]) -> dict[int, dict[str, Any]]:
+    """By attempt number. One that is in progress has a mapping of unsaved answers in place of the list."""
+    return {entry["attempt"]: entry for entry in history if entry and isinstance(entry.get("submission_data"), list)}

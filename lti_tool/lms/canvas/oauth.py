@@ -1,0 +1,65 @@
+"""Canvas's OAuth2, by which a teacher lets the tool use the API in her name."""
+
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlencode
+
+from lti_tool.lms.connection import Connection, json_of, refusal
+from lti_tool.lms.errors import ConsentNeeded, LmsError
+from lti_tool.lms.registration import origin
+from lti_tool.messages import N_
+
+#: All that the tool calls.
+SCOPES = (
+    "url:GET|/api/v1/courses/:course_id/assignments",
+    "url:GET|/api/v1/courses/:course_id/assignments/:id",
+    "url:GET|/api/v1/courses/:course_id/assignments/:assignment_id/submissions",
+    "url:GET|/api/v1/courses/:course_id/assignments/:assignment_id/submissions/:user_id",
+    "url:PUT|/api/v1/courses/:course_id/assignments/:assignment_id/submissions/:user_id",
+    "url:GET|/api/v1/courses/:course_id/enrollments",
+    "url:GET|/api/v1/courses/:course_id/permissions",
+    "url:GET|/api/v1/courses/:course_id/quizzes/:quiz_id/questions",
+    "url:PUT|/api/v1/courses/:course_id/quizzes/:quiz_id/submissions/:id",
+    "url:GET|/api/quiz/v1/courses/:course_id/quizzes/:assignment_id/items",
+    "url:POST|/api/quiz/v1/courses/:course_id/quizzes/:assignment_id/reports",
+    "url:GET|/api/v1/progress/:id",
+)
+NO_CONSENT = N_(
+    "groupgrade is not connected to your Canvas account. Open it again from the course, connect, and retry."
+)
+
+
+@dataclass(frozen=True)
+class ApiKey:
+    connection: Connection
+    client_id: str
+    secret: str = field(repr=False)
+    redirect_url: str
+
+    @property
+    def site(self) -> str:
+        return origin(self.connection.registration.sites[0])
+
+    def consent_url(self, state: str) -> str:
+        query = {"client_id": self.client_id, "response_type": "code", "redirect_uri": self.redirect_url}
+        return f"{self.site}/login/oauth2/auth?" + urlencode(query | {"state": state, "scope": " ".join(SCOPES)})
+
+    def redeem(self, code: str, user_id: str) -> tuple[str, str]:
+        """The access and refresh tokens for a code, if it is that user's."""
+        grant = self._ask(grant_type="authorization_code", code=code)
+        if user_id not in (str(grant["user"].get(name)) for name in ("id", "global_id")):
+            raise LmsError(N_("You are signed in to Canvas as someone else than the person who opened groupgrade."))
+        return grant["access_token"], grant["refresh_token"]
+
+    def refresh(self, refresh_token: str) -> str:
+        """A new access token. The one before it stops working."""
+        return str(self._ask(grant_type="refresh_token", refresh_token=refresh_token)["access_token"])
+
+    def _ask(self, **form: str) -> Any:
+        form |= {"client_id": self.client_id, "client_secret": self.secret, "redirect_uri": self.redirect_url}
+        reply = self.connection.send("POST", f"{self.site}/login/oauth2/token", data=form)
+        if reply.status_code < 300:
+            return json_of(reply)
+        if "invalid_client" in reply.text:
+            raise LmsError(N_("Canvas does not accept the tool's API key. Ask the administrator to check it."))
+        raise ConsentNeeded(NO_CONSENT) if reply.status_code in (400, 401) else refusal(reply)

@@ -1,0 +1,93 @@
+"""Moodle's web services, which answer 200 whatever happens."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lti_tool.lms.claims import Member
+from lti_tool.lms.connection import Connection, json_of, refusal
+from lti_tool.lms.errors import LmsError, PassingFault, StudentRefused
+from lti_tool.lms.sources import GONE
+from lti_tool.messages import N_
+
+#: All that the tool calls.
+FUNCTIONS = (
+    "core_webservice_get_site_info",
+    "core_course_get_course_module",
+    "core_enrol_get_enrolled_users",
+    "core_group_get_activity_allowed_groups",
+    "core_group_get_activity_groupmode",
+    "gradereport_user_get_grade_items",
+    "mod_assign_get_assignments",
+    "mod_assign_get_grades",
+    "mod_assign_get_submission_status",
+    "mod_assign_get_submissions",
+    "mod_assign_get_user_flags",
+    "mod_assign_list_participants",
+    "mod_assign_save_grade",
+    "mod_quiz_get_attempt_review",
+    "mod_quiz_get_quizzes_by_courses",
+    "mod_quiz_get_user_attempts",
+)
+NO_RIGHTS = N_("Moodle's service user lacks a permission for %(function)s. Ask the administrator to check its role.")
+_PASSING = ("dmlreadexception", "dmlwriteexception", "dbconnectionfailed", "sitemaintenance", "locktimeout")
+_NO_SUCH_USER = ("invaliduser", "userdeleted", "suspended", "usernotconfirmed")
+
+
+class Service:
+    def __init__(self, connection: Connection, token: str) -> None:
+        self._connection, self._token = connection, token
+        self._url = f"{connection.registration.issuer}/webservice/rest/server.php"
+
+    def call(self, function: str, **arguments: Any) -> Any:
+        # In English, because marks come back formatted. The token is in the body, where no log keeps it.
+        form = {"wstoken": self._token, "wsfunction": function, "moodlewsrestformat": "json"}
+        form |= {"moodlewssettinglang": "en"} | dict(_fields("", arguments))
+        reply = self._connection.send("POST", self._url, data=form)
+        if reply.status_code >= 300:
+            raise refusal(reply)
+        body = json_of(reply)
+        if isinstance(body, dict) and "exception" in body:
+            raise _error(function, body.get("errorcode", ""))
+        return body
+
+    def enrolled(self, course_id: str, **options: object) -> list[Member]:
+        """The course's active members who pass the filters `withcapability` and `groupid`."""
+        options |= {"onlyactive": 1, "userfields": "id,fullname,email"}
+        listed = [{"name": name, "value": value} for name, value in options.items()]
+        return [
+            Member(str(user["id"]), None, user.get("fullname", ""), user.get("email", ""), "student")
+            for user in self.call("core_enrol_get_enrolled_users", courseid=course_id, options=listed)
+        ]
+
+    def missing_functions(self) -> list[str]:
+        offered = {function["name"] for function in self.call("core_webservice_get_site_info")["functions"]}
+        return [name for name in FUNCTIONS if name not in offered]
+
+
+def _fields(name: str, value: Any) -> Iterator[tuple[str, str]]:
+    """PHP's way of nesting in a form."""
+    if isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _fields(f"{name}[{key}]" if name else str(key), inner)
+    else:
+        yield name, str(value)
+
+
+def _error(function: str, code: str) -> LmsError:
+    # Moodle's own message may quote what was sent, so only its code is passed on.
+    if code in _PASSING:
+        return PassingFault(N_("Moodle is busy or under maintenance (%(code)s)."), code=code)
+    if code == "invalidtoken":
+        return LmsError(N_("Moodle's service token is wrong or has expired. Ask the administrator for a new one."))
+    if code == "accessexception":
+        return LmsError(
+            N_("Moodle's service token may not call %(function)s, or has expired. Ask the administrator to check it."),
+            function=function,
+        )
+    if code in ("nopermissions", "nopermission", "requireloginerror", "errorcoursecontextnotvalid", "accessdenied"):
+        return LmsError(NO_RIGHTS, function=function)
+    if code in _NO_SUCH_USER:
+        return StudentRefused(N_("This student's Moodle account is suspended or deleted."))
+    if code in ("invalidrecord", "invalidcoursemodule"):
+        return LmsError(GONE)
+    return LmsError(N_("Moodle refused %(function)s (%(code)s)."), function=function, code=code[:60])

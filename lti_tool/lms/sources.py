@@ -1,0 +1,116 @@
+"""What a pull needs from an LMS: the assignments and quizzes of a course, and the work handed in to each.
+
+Students are named by the id of the LMS's own API, which in Canvas is not the LTI id.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from lti_tool.lms.claims import Member
+from lti_tool.lms.gradebook import Gradebook
+from lti_tool.messages import N_
+
+ASSIGNMENT, QUIZ = "assignment", "quiz"
+#: What a question is worth when its assignment is not graded in points.
+NOMINAL_POINTS = 100.0
+
+GONE = N_("The LMS no longer has this assignment or quiz, or does not let you grade it.")
+OUTDATED = N_("The student's work changed in the LMS after it was pulled. Pull again, check it, and release.")
+NOT_IN_POINTS = N_("This assignment is not graded in points. Change that in its settings, then pull again.")
+RUBRIC = N_("This assignment is graded with a rubric or marking guide. Switch to plain points, then pull again.")
+
+
+@dataclass(frozen=True)
+class Offer:
+    """An assignment or quiz that the picker lists."""
+
+    key: str
+    kind: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Item:
+    """A question. Its id is the same wherever a random draw put it."""
+
+    id: str
+    prompt: str
+    points: float
+    key: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Response:
+    item: Item
+    text: str
+    #: The question's number as this student saw it.
+    number: str = "1"
+
+
+@dataclass(frozen=True)
+class Work:
+    """What one student handed in."""
+
+    user_id: str
+    responses: Sequence[Response] = ()
+    #: Whatever the gradebook needs to grade this very attempt, and to notice a later one.
+    attempt: dict[str, Any] = field(default_factory=dict)
+    #: Where the grade is a whole quiz's: the points earned on, and the worth of, the questions that were not pulled.
+    rest: tuple[float, float] | None = None
+    #: Students of one team cannot be given different grades.
+    team: str | None = None
+    #: Why no grade may be released. A message template without values, as are obstacles and notes.
+    hold: str | None = None
+
+
+@dataclass(frozen=True)
+class Batch:
+    works: list[Work]
+    #: Where to go on from, also in another process. None after the last batch.
+    cursor: str | None
+    #: How many students this batch dealt with, with or without work.
+    covered: int = 0
+    #: The LMS is still preparing the work, so there is no point in asking again at once.
+    waiting: bool = False
+
+
+@dataclass(frozen=True)
+class Description:
+    title: str
+    points: float
+    #: The questions that are known without looking at any work.
+    items: Sequence[Item] = ()
+    anonymous: bool = False
+    #: Why grades cannot be written to the original, and the way round it.
+    obstacle: str | None = None
+    notes: Sequence[str] = ()
+    #: The LMS has no way of writing to originals of this kind, so grades go to a column of the tool's own.
+    unwritable: bool = False
+
+
+class Source(Protocol):
+    """One assignment or quiz. Every method may raise an `LmsError`."""
+
+    def describe(self) -> Description: ...
+
+    def students(self) -> list[Member]:
+        """Those who take part now: no dropped or test student."""
+
+    def batches(
+        self, students: Sequence[str], cursor: str | None, known: Mapping[str, dict[str, Any]]
+    ) -> Iterator[Batch]:
+        """The work handed in. An attempt that is `known` and unchanged may be left out."""
+
+    def gradebook(self) -> Gradebook: ...
+
+
+class Catalogue(Protocol):
+    """One course, as far as one member of staff may grade in it."""
+
+    def offers(self) -> list[Offer]: ...
+
+    def reach(self, keys: Sequence[str]) -> list[Member] | None:
+        """The students whom she may grade in all of these offers. None if she is not limited."""
+
+    def open(self, key: str) -> Source: ...

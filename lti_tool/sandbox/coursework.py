@@ -1,0 +1,110 @@
+"""The LMS's own assignments and quizzes, which the tool can reach only through each LMS's API."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lti_tool.sandbox.gradebook import Column, Grade
+
+
+@dataclass
+class Question:
+    id: int
+    #: HTML.
+    prompt: str
+    points: float
+    kind: Literal["essay", "short", "choice"] = "essay"
+    key: list[str] = field(default_factory=list)
+    #: Drawn from a bank, so that the quiz itself does not list it.
+    banked: bool = False
+
+
+@dataclass
+class Response:
+    question: Question
+    #: HTML for an essay.
+    text: str
+    #: The LMS's own verdict. An essay has none.
+    right: bool | None = None
+    points: float | None = None
+    comment: str = ""
+
+
+@dataclass
+class Attempt:
+    id: int
+    responses: list[Response]
+    finished: bool
+    modified: int
+    #: Moodle keeps an assignment's grade and feedback with the attempt.
+    score: float | None = None
+    feedback: str = ""
+    graded_at: int | None = None
+
+    @property
+    def total(self) -> float:
+        return sum(response.points or 0 for response in self.responses)
+
+    @property
+    def worth(self) -> float:
+        return sum(response.question.points for response in self.responses)
+
+
+@dataclass
+class Comment:
+    author_id: str
+    text: str
+    attempt: int | None
+
+
+@dataclass
+class Work:
+    attempts: list[Attempt] = field(default_factory=list)
+    excused: bool = False
+    #: Canvas's comments, and the attempt that its grade was given to.
+    comments: list[Comment] = field(default_factory=list)
+    graded_attempt: int = 0
+    #: Moodle's marking workflow.
+    state: str = "notmarked"
+    marker_id: str = ""
+    #: Canvas numbers a quiz submission's versions apart from its attempts, and the two can drift.
+    versions_drifted: bool = False
+
+
+@dataclass
+class Coursework:
+    id: int
+    kind: Literal["assignment", "quiz", "new-quiz"]
+    questions: list[Question]
+    #: Its column of the gradebook, which AGS does not list.
+    column: Column
+    published: bool = True
+    blind: bool = False
+    teams: bool = False
+    rubric: bool = False
+    scale: bool = False
+    #: Canvas only.
+    moderated: bool = False
+    late_penalty: float = 0
+    #: Moodle only.
+    comments: bool = True
+    workflow: bool = False
+    allocation: bool = False
+    separate_groups: bool = False
+    work: dict[str, Work] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return self.column.label
+
+    def work_of(self, user_id: str) -> Work:
+        return self.work.setdefault(user_id, Work())
+
+    def grade(self, user_id: str) -> Grade:
+        return self.column.grades.setdefault(user_id, Grade())
+
+
+def respond(question: Question, text: str) -> Response:
+    if question.kind == "essay":
+        return Response(question, text)
+    right = text.casefold() in (entry.casefold() for entry in question.key)
+    return Response(question, text, right, question.points if right else 0.0)

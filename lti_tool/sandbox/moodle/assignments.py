@@ -1,0 +1,166 @@
+"""Moodle's `mod_assign` functions."""
+
+from __future__ import annotations
+
+from html import escape, unescape
+from typing import TYPE_CHECKING, Any
+
+from lti_tool.sandbox.classroom import Course
+from lti_tool.sandbox.coursework import Attempt, Coursework
+from lti_tool.sandbox.moodle.calls import Call, ServiceError, find
+
+if TYPE_CHECKING:
+    from lti_tool.sandbox.lms import PracticeLms
+
+_COMMENT = "plugindata[assignfeedbackcomments_editor][text]"
+
+
+class Assignments:
+    def __init__(self, lms: PracticeLms) -> None:
+        self._lms = lms
+
+    def listing(self, call: Call) -> dict[str, Any]:
+        # The service user is enrolled nowhere.
+        course = self._lms.courses.get(call["courseids[0]"]) if call.get("includenotenrolledcourses") == "1" else None
+        if course is None:
+            return {"courses": [], "warnings": [{"warningcode": "2"}]}
+        records = [_record(one) for one in course.coursework.values() if one.kind == "assignment"]
+        return {"courses": [{"id": course.id, "assignments": records}]}
+
+    def module(self, call: Call) -> dict[str, Any]:
+        _, assignment = find(self._lms, call["cmid"])
+        method = {"area": "submissions", "method": "rubric" if assignment.rubric else None}
+        return {"cm": {"grade": _record(assignment)["grade"], "advancedgrading": [method]}}
+
+    def participants(self, call: Call) -> list[dict[str, Any]]:
+        course, assignment = find(self._lms, call["assignid"])
+        return [{"id": p.id} | ({"groupid": p.group} if assignment.teams and p.group else {}) for p in course.students]
+
+    def flags(self, call: Call) -> dict[str, Any]:
+        _, assignment = find(self._lms, call["assignmentids[0]"])
+        rows = [{"userid": user, "allocatedmarker": work.marker_id or 0} for user, work in assignment.work.items()]
+        return {"assignments": [{"userflags": rows}] if rows else []}
+
+    def submissions(self, call: Call) -> dict[str, Any]:
+        course, assignment = find(self._lms, call["assignmentids[0]"])
+        rows = {}
+        for user_id, work in assignment.work.items():
+            if work.attempts:
+                row = _submission(work.attempts, user_id)
+                if assignment.teams and user_id in course.people:
+                    group = course.people[user_id].group
+                    rows[f"group {group}"] = row | {"userid": 0, "groupid": group}
+                    row = row | {"plugins": [_plugin("onlinetext", "")]}
+                rows[user_id] = row
+        wanted = [row for row in rows.values() if call.get("status", "") in ("", row["status"])]
+        return {"assignments": [{"assignmentid": assignment.id, "submissions": wanted}]}
+
+    def grades(self, call: Call) -> dict[str, Any]:
+        _, assignment = find(self._lms, call["assignmentids[0]"])
+        latest = ((user_id, work.attempts[-1]) for user_id, work in assignment.work.items() if work.attempts)
+        since = int(call.get("since", 0))
+        rows = [_grade(one) | {"userid": user} for user, one in latest if one.graded_at and one.graded_at >= since]
+        return {"assignments": [{"grades": rows}] if rows else []}
+
+    def status(self, call: Call) -> dict[str, Any]:
+        course, assignment = find(self._lms, call["assignid"])
+        if not course.has_student(call["userid"]):
+            return {}
+        work, cell = assignment.work_of(call["userid"]), assignment.grade(call["userid"])
+        status: dict[str, Any] = {"lastattempt": {"gradingstatus": work.state if assignment.workflow else "notgraded"}}
+        if not work.attempts:
+            return status
+        latest = work.attempts[-1]
+        name = "teamsubmission" if assignment.teams else "submission"
+        status["lastattempt"][name] = _submission(work.attempts, call["userid"])
+        status["previousattempts"] = [
+            {"attemptnumber": number}
+            | ({"grade": _grade(old), "feedbackplugins": _feedback(old)} if old.graded_at else {})
+            for number, old in enumerate(work.attempts[:-1])
+        ]
+        if cell.score is not None or (latest.feedback and (not assignment.workflow or work.state == "released")):
+            status["feedback"] = {"gradefordisplay": None if cell.score is None else f"{cell.score:.2f}"}
+            if latest.graded_at:
+                status["feedback"] |= {"grade": _grade(latest), "plugins": _feedback(latest)}
+        return status
+
+    def grade_items(self, call: Call) -> dict[str, Any]:
+        items = [
+            {"cmid": one.id, "gradeisoverridden": one.grade(call["userid"]).overridden, "gradeislocked": False}
+            for one in self._lms.courses[call["courseid"]].coursework.values()
+        ]
+        return {"usergrades": [{"gradeitems": items}]}
+
+    def save_grade(self, call: Call) -> None:
+        """The reply is null whatever was stored."""
+        course, assignment = find(self._lms, call["assignmentid"])
+        if _COMMENT not in call:
+            raise ServiceError("dmlwriteexception")
+        users = course.team(call["userid"]) if assignment.teams and call["applytoall"] == "1" else [call["userid"]]
+        for user_id in users:
+            assignment.work_of(user_id).state = call["workflowstate"]
+            store(course, assignment, user_id, float(call["grade"]), call[_COMMENT], int(call["attemptnumber"]))
+
+
+def mark(course: Course, assignment: Coursework, user_id: str, score: float | None, comment: str) -> None:
+    store(course, assignment, user_id, -1 if score is None else score, escape(comment), -1)
+
+
+def store(course: Course, assignment: Coursework, user_id: str, score: float, feedback: str, number: int) -> None:
+    work, cell = assignment.work_of(user_id), assignment.grade(user_id)
+    attempt = work.attempts[number]
+    if not (assignment.rubric or cell.overridden) and (score == -1 or 0 <= score <= assignment.column.maximum):
+        attempt.score = None if score == -1 else score
+    attempt.feedback = feedback if assignment.comments else ""
+    attempt.graded_at = int(course.lms.now().timestamp())
+    if attempt is work.attempts[-1] and not cell.overridden:
+        shown = not assignment.blind and (not assignment.workflow or work.state == "released")
+        cell.score = attempt.score if shown else None
+        cell.comments = [unescape(attempt.feedback.replace("<br>", "\n"))] if shown and attempt.feedback else []
+
+
+def _record(assignment: Coursework) -> dict[str, Any]:
+    plugins = {("assignsubmission", "onlinetext"): True, ("assignfeedback", "comments"): assignment.comments}
+    return {
+        "id": assignment.id,
+        "cmid": assignment.id,
+        "name": escape(assignment.title),
+        "intro": assignment.questions[0].prompt,
+        "grade": -1 if assignment.scale else assignment.column.maximum,
+        "teamsubmission": int(assignment.teams),
+        "blindmarking": int(assignment.blind),
+        "revealidentities": 0,
+        "markingworkflow": int(assignment.workflow),
+        "markingallocation": int(assignment.allocation),
+        "configs": [
+            {"subtype": subtype, "plugin": plugin, "name": "enabled", "value": "1"}
+            for (subtype, plugin), on in plugins.items()
+            if on
+        ],
+    }
+
+
+def _submission(attempts: list[Attempt], user_id: str) -> dict[str, Any]:
+    """Only the latest attempt is given."""
+    latest = attempts[-1]
+    return {
+        "userid": user_id,
+        "groupid": 0,
+        "attemptnumber": len(attempts) - 1,
+        "timemodified": latest.modified,
+        "status": "submitted" if latest.finished else "draft",
+        "plugins": [_plugin("onlinetext", latest.responses[0].text)],
+    }
+
+
+def _grade(attempt: Attempt) -> dict[str, Any]:
+    score = -1 if attempt.score is None else attempt.score
+    return {"grade": f"{score:.5f}", "grader": 2, "timemodified": attempt.graded_at}
+
+
+def _feedback(attempt: Attempt) -> list[dict[str, Any]]:
+    return [_plugin("comments", attempt.feedback)]
+
+
+def _plugin(kind: str, text: str) -> dict[str, Any]:
+    return {"type": kind, "editorfields": [{"name": kind, "text": text, "format": 1}]}

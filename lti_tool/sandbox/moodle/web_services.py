@@ -1,0 +1,96 @@
+"""Moodle's web services: the token, the errors, and the functions about courses and people."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from flask import Blueprint, Response, jsonify, request
+
+from lti_tool.sandbox.classroom import Course, Person
+from lti_tool.sandbox.moodle.assignments import Assignments
+from lti_tool.sandbox.moodle.calls import Call, ServiceError, find, member
+from lti_tool.sandbox.moodle.quizzes import Quizzes
+
+if TYPE_CHECKING:
+    from lti_tool.sandbox.lms import PracticeLms
+
+_HOLDERS = {
+    "mod/assign:grade": ("teacher", "assistant"),
+    "mod/quiz:grade": ("teacher", "assistant"),
+    "mod/assign:releasegrades": ("teacher",),
+    "mod/assign:manageallocations": ("teacher",),
+    "mod/quiz:attempt": ("student",),
+}
+
+
+def routes(lms: PracticeLms) -> Blueprint:
+    blueprint, people = Blueprint("web_services", __name__), _People(lms)
+    assignments, quizzes = Assignments(lms), Quizzes(lms)
+    # Each function, with the service whose faults it suffers.
+    functions: dict[str, tuple[str, Callable[[Call], Any]]] = {
+        "core_webservice_get_site_info": ("assignments", lambda _: {"functions": [{"name": n} for n in offered()]}),
+        "core_course_get_course_module": ("assignments", assignments.module),
+        "core_enrol_get_enrolled_users": ("members", people.enrolled),
+        "core_group_get_activity_allowed_groups": ("members", people.allowed_groups),
+        "core_group_get_activity_groupmode": ("members", people.group_mode),
+        "gradereport_user_get_grade_items": ("results", assignments.grade_items),
+        "mod_assign_get_assignments": ("assignments", assignments.listing),
+        "mod_assign_get_grades": ("results", assignments.grades),
+        "mod_assign_get_submission_status": ("results", assignments.status),
+        "mod_assign_get_submissions": ("submissions", assignments.submissions),
+        "mod_assign_get_user_flags": ("members", assignments.flags),
+        "mod_assign_list_participants": ("members", assignments.participants),
+        "mod_assign_save_grade": ("scores", assignments.save_grade),
+        "mod_quiz_get_attempt_review": ("submissions", quizzes.review),
+        "mod_quiz_get_quizzes_by_courses": ("assignments", quizzes.listing),
+        "mod_quiz_get_user_attempts": ("submissions", quizzes.attempts),
+    }
+
+    def offered() -> list[str]:
+        return [name for name in functions if name not in lms.withheld]
+
+    @blueprint.post("/webservice/rest/server.php")
+    def serve() -> Response:
+        try:
+            if request.form.get("wstoken") != lms.api_secret:
+                raise ServiceError("invalidtoken")
+            if request.form.get("wsfunction") not in offered():
+                raise ServiceError("accessexception")
+            service, function = functions[request.form["wsfunction"]]
+            lms.faults.strike(service)
+            with lms.state.changing() if service == "scores" else lms.state.lock:
+                return jsonify(function(Call(request.form.to_dict())))
+        except ServiceError as error:
+            return jsonify(exception="moodle_exception", errorcode=str(error), message="Something went wrong")
+
+    return blueprint
+
+
+class _People:
+    def __init__(self, lms: PracticeLms) -> None:
+        self._lms = lms
+
+    def enrolled(self, call: Call) -> list[dict[str, Any]]:
+        course: Course | None = self._lms.courses.get(call["courseid"])
+        if course is None:
+            raise ServiceError("invalidrecord")
+        names = {name: value for name, value in call.items() if re.fullmatch(r"options\[\d+\]\[name\]", name)}
+        options = {value: call[name.replace("[name]", "[value]")] for name, value in names.items()}
+
+        def wanted(person: Person) -> bool:
+            holds = "withcapability" not in options or person.role in _HOLDERS[options["withcapability"]]
+            return holds and options.get("groupid", str(person.group)) == str(person.group)
+
+        return [{"id": p.id, "fullname": p.name, "email": p.email} for p in course.people.values() if wanted(p)]
+
+    def group_mode(self, call: Call) -> dict[str, Any]:
+        return {"groupmode": int(find(self._lms, call["cmid"])[1].separate_groups)}
+
+    def allowed_groups(self, call: Call) -> dict[str, Any]:
+        person = member(find(self._lms, call["cmid"])[0], call["userid"])
+        return {
+            "groups": [{"id": person.group}] if person.group else [],
+            "canaccessallgroups": person.role == "teacher",
+        }

@@ -1,0 +1,69 @@
+"""The platform's side of LTI Dynamic Registration."""
+
+from __future__ import annotations
+
+import secrets
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlencode, urlsplit
+
+from flask import Blueprint, abort, request
+
+from lti_tool.sandbox.lineitems import posted
+
+if TYPE_CHECKING:
+    from lti_tool.sandbox.lms import PracticeLms
+
+TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
+_REQUIRED = ("initiate_login_uri", "redirect_uris", "client_name", "jwks_uri", "scope", TOOL)
+
+
+class Registrar:
+    def __init__(self, lms: PracticeLms) -> None:
+        self._lms = lms
+        self._tokens: set[str] = set()
+        #: What the tool last asked for.
+        self.request: dict[str, Any] = {}
+
+    def start(self, link: str) -> str:
+        """The address that the LMS frames when an administrator pastes a tool's link."""
+        self._tokens.add(token := secrets.token_hex(8))
+        query = {"openid_configuration": f"{self._lms.base_url}/openid-configuration", "registration_token": token}
+        return f"{link}?{urlencode(query)}"
+
+    def routes(self) -> Blueprint:
+        blueprint, lms = Blueprint("registration", __name__), self._lms
+
+        def token() -> str:
+            given = request.authorization.token if request.authorization else None
+            return given if given and given in self._tokens else abort(401)
+
+        @blueprint.get("/openid-configuration")
+        def configuration() -> dict[str, Any]:
+            if lms.flavour.name == "canvas":
+                token()
+            return {
+                "issuer": lms.registration.issuer,
+                "authorization_endpoint": lms.registration.auth_url,
+                "token_endpoint": lms.registration.token_url,
+                "jwks_uri": lms.registration.jwks_url,
+                "registration_endpoint": f"{lms.base_url}/registrations",
+                "https://purl.imsglobal.org/spec/lti-platform-configuration": {"product_family_code": lms.flavour.name},
+            }
+
+        @blueprint.post("/registrations")
+        def register() -> dict[str, Any]:
+            self._tokens.remove(token())
+            body = posted()
+            if (
+                not all(body.get(name) for name in _REQUIRED)
+                or body.get("token_endpoint_auth_method") != "private_key_jwt"
+                or "id_token" not in body.get("response_types", [])
+                or body[TOOL].get("domain") != urlsplit(body[TOOL].get("target_link_uri", "")).netloc
+            ):
+                abort(400)
+            self.request = body
+            lms.tool_custom = body[TOOL].get("custom_parameters", {})
+            deployment = {"deployment_id": lms.registration.deployment_id} if lms.flavour.name == "moodle" else {}
+            return body | {"client_id": lms.registration.client_id, TOOL: body[TOOL] | deployment}
+
+        return blueprint

@@ -1,0 +1,110 @@
+"""Pulling a quiz's written answers, and the three ways in which its grades go back."""
+
+import pytest
+
+from lti_tool.sandbox.coursework import Question
+from tests.support.pulling import FEEDBACK, cell, pull_again, release, settle
+
+ESSAY = Question(1, "<p>Capital of Australia?</p>", 4)
+DRAWN = Question(2, "<p>Capital of Switzerland?</p>", 4, banked=True)
+SHORT = Question(3, "Middle value?", 2, "short", ["median"])
+CHOICE = Question(4, "Is 2 prime?", 4, "choice", ["yes"])
+
+
+def quiz_of(world, kind="quiz", points=10):
+    """Students 1 and 2 have the essay in different slots. Student 3 drew another, and student 4 has not finished."""
+    quiz = world.allow_pulls().course.add_coursework(kind, "Quiz", [ESSAY, DRAWN, SHORT, CHOICE], points)
+    world.course.hand_in(quiz, "s1", {1: "<p>Perth</p>", 3: "mean", 4: "no"})
+    world.course.hand_in(quiz, "s1", {1: "<p>Sydney</p>", 3: "medain", 4: "yes"})
+    world.course.hand_in(quiz, "s2", {3: "median", 1: "<p>Sydney</p>", 4: "no"})
+    world.course.hand_in(quiz, "s3", {2: "<p>Bern</p>", 3: "median", 4: "yes"})
+    world.course.hand_in(quiz, "s4", {1: "<p>Darwin</p>", 3: "", 4: "no"}, finished=False)
+    return quiz
+
+
+def graded(world, quiz):
+    teacher = world.pull(quiz)
+    teacher.add_mark("City", "1", FEEDBACK)
+    teacher.grade({"Sydney": "City"})
+    if quiz.kind == "quiz":
+        teacher.grade({"medain": "Correct", "median": "Correct"}, question=2)
+        teacher.grade({"Bern": "Correct"}, question=3)
+    return teacher
+
+
+def parts(quiz, user):
+    return [(response.points, response.comment) for response in quiz.work[user].attempts[-1].responses]
+
+
+def test_a_moodle_quiz_goes_whole_to_one_new_column(moodle):
+    teacher = graded(moodle, quiz_of(moodle, points=20))
+    assert "counts in the course total" in teacher.get("release").text
+    assert "median" in teacher.get("edit").text
+    moodle.lms.fail("drop-reply", after=1, on="lineitems")
+    teacher.release()
+    release_again = moodle.pull(next(iter(moodle.course.coursework.values())))
+    assert set(release_again.states().values()) == {"sent"}
+    (column,) = moodle.course.columns.values()
+    assert {user: grade.score for user, grade in column.grades.items()} == {"s1": 14, "s2": 6, "s3": 20}
+    assert column.grades["s2"].comments == [f"Question 1 (2/2)\nQuestion 2 (1/4): {FEEDBACK}\nOther questions (0/4)"]
+
+
+def test_a_moodle_quiz_is_got_through_however_often_it_is_cut_off(moodle):
+    quiz = quiz_of(moodle)
+    teacher = moodle.start_pull(quiz)
+    for _ in range(4):
+        moodle.lms.fail("500", after=2, on="submissions")
+    for _ in range(6):
+        moodle.work_once()
+    assert "New or changed answers: 6" in teacher.get().text
+
+
+def test_a_later_attempt_with_another_draw_replaces_the_earlier_one(world):
+    teacher = graded(world, quiz := quiz_of(world))
+    world.course.hand_in(quiz, "s2", {2: "<p>Bern</p>", 3: "median", 4: "no"})
+    page = pull_again(world, teacher)
+    assert [label.get_text() for label in page.all("label[for^=graded]")] == [
+        f"{graded} of {answered} graded" for graded, answered in ((1, 1), (3, 3), (1, 2))
+    ]
+
+
+def test_a_classic_quiz_gets_points_and_a_comment_per_question(canvas):
+    teacher = graded(canvas, quiz := quiz_of(canvas))
+    quiz.work["s2"].attempts[0].responses[0].points = 1.5
+    canvas.lms.fail("drop-reply")
+    release(canvas, teacher)
+    assert teacher.states() == {"Student 1": "sent", "Student 2": "conflict", "Student 3": "sent"}
+    assert (parts(quiz, "s1"), cell(quiz, "s1")) == ([(1, FEEDBACK), (2, ""), (4, "")], (7, []))
+    settle(canvas, teacher, "Student 2", "overwrite")
+    teacher.grade({"Sydney": "Incorrect"})
+    release(canvas, teacher)
+    assert parts(quiz, "s2") == [(2, ""), (0, ""), (0, "")]
+
+
+def test_a_classic_quiz_that_answers_200_and_changes_nothing_is_not_sent(canvas):
+    teacher = graded(canvas, quiz := quiz_of(canvas))
+    quiz.work["s1"].versions_drifted = True
+    release(canvas, teacher)
+    assert teacher.states() == {"Student 1": "failed", "Student 2": "sent", "Student 3": "sent"}
+
+
+@pytest.mark.parametrize(
+    ("withheld", "cause"),
+    [
+        ("include[]", "Allow Include Parameters"),
+        ("url:GET|/api/v1/courses/:course_id/quizzes/:quiz_id/questions", "lacks a scope"),
+    ],
+)
+def test_an_api_key_that_hides_the_answers_is_named(canvas, withheld, cause):
+    canvas.lms.withheld.add(withheld)
+    assert cause in canvas.pull(quiz_of(canvas)).get().one("#pull").get_text()
+
+
+def test_a_new_quiz_gets_a_total_that_keeps_the_other_questions_points(canvas):
+    teacher = graded(canvas, quiz := quiz_of(canvas, "new-quiz", points=20))
+    canvas.course.mark(quiz, "s2", 19)
+    canvas.lms.fail("drop-reply")
+    release(canvas, teacher)
+    assert cell(quiz, "s1") == (10, [f"Question 1 (1/4): {FEEDBACK}\nOther questions (4/6)"])
+    assert teacher.states() == {"Student 1": "sent", "Student 2": "conflict"}
+    assert cell(quiz, "s3") == (12, [])
