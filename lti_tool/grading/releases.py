@@ -17,7 +17,8 @@ from lti_tool.db.releases import Delivery, DeliveryState, Release
 from lti_tool.db.sources import Submission
 from lti_tool.grading import sources, tasks
 from lti_tool.grading.reach import within
-from lti_tool.grading.totals import Composer, Total
+from lti_tool.grading.totals import Composer
+from lti_tool.grading.totals import Total as Total
 from lti_tool.messages import N_, UserError
 
 UNSETTLED = (DeliveryState.WAITING, DeliveryState.CONFLICT, DeliveryState.FAILED)
