@@ -9,6 +9,17 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "invitation",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.Column("sites", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_invitation")),
+        sa.UniqueConstraint("digest", name=op.f("uq_invitation_digest")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "platform",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -20,6 +31,8 @@ def upgrade() -> None:
         sa.Column("sites", sa.JSON(), nullable=False),
         sa.Column("deployment_ids", sa.JSON(), nullable=False),
         sa.Column("family", sa.Text(), nullable=False),
+        sa.Column("sealed_secret", sa.Text(), nullable=True),
+        sa.Column("api_client_id", sa.Text(), nullable=True),
         sa.Column("removed", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_platform")),
         sa.UniqueConstraint("issuer", "client_id", name=op.f("uq_platform_issuer_client_id")),
@@ -59,11 +72,25 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "api_grant",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("platform_id", sa.Integer(), nullable=False),
+        sa.Column("lms_id", sa.Text(), nullable=False),
+        sa.Column("sealed_access_token", sa.Text(), nullable=False),
+        sa.Column("sealed_refresh_token", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["platform_id"], ["platform.id"], name=op.f("fk_api_grant_platform_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_api_grant")),
+        sa.UniqueConstraint("platform_id", "lms_id", name=op.f("uq_api_grant_platform_id_lms_id")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "course",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("platform_id", sa.Integer(), nullable=False),
         sa.Column("lms_id", sa.Text(), nullable=False),
+        sa.Column("native_id", sa.Text(), nullable=True),
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("language", sa.Text(), nullable=False),
         sa.Column("preferences", sa.JSON(none_as_null=True), nullable=False),
@@ -110,6 +137,19 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["course_id"], ["course.id"], name=op.f("fk_person_course_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_person")),
         sa.UniqueConstraint("course_id", "lms_id", name=op.f("uq_person_course_id_lms_id")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "clearance",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("checked_at", sa.DateTime(), nullable=False),
+        sa.Column("offers", sa.JSON(), nullable=False),
+        sa.Column("keys", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["person_id"], ["person.id"], name=op.f("fk_clearance_person_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_clearance")),
+        sa.UniqueConstraint("person_id", name=op.f("uq_clearance_person_id")),
         sqlite_autoincrement=True,
     )
     op.create_table(
@@ -185,6 +225,49 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_release_activity_id"), ["activity_id"], unique=False)
 
     op.create_table(
+        "source",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("activity_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("puller_id", sa.Integer(), nullable=True),
+        sa.Column("cursor", sa.Text(), nullable=True),
+        sa.Column("covered", sa.Integer(), nullable=False),
+        sa.Column("pulled_at", sa.DateTime(), nullable=True),
+        sa.Column("news", sa.Integer(), nullable=False),
+        sa.Column("points", sa.Double(), nullable=False),
+        sa.Column("obstacle", sa.Text(), nullable=True),
+        sa.Column("notes", sa.JSON(), nullable=False),
+        sa.Column("unwritable", sa.Boolean(), nullable=False),
+        sa.Column("diverted", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["activity_id"], ["activity.id"], name=op.f("fk_source_activity_id")),
+        sa.ForeignKeyConstraint(["puller_id"], ["person.id"], name=op.f("fk_source_puller_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_source")),
+        sa.UniqueConstraint("activity_id", name=op.f("uq_source_activity_id")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "submission",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("activity_id", sa.Integer(), nullable=False),
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("attempt", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("numbers", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("rest_points", sa.Double(), nullable=True),
+        sa.Column("rest_maximum", sa.Double(), nullable=True),
+        sa.Column("team", sa.Text(), nullable=True),
+        sa.Column("hold", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["activity_id"], ["activity.id"], name=op.f("fk_submission_activity_id")),
+        sa.ForeignKeyConstraint(["person_id"], ["person.id"], name=op.f("fk_submission_person_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_submission")),
+        sa.UniqueConstraint("activity_id", "person_id", name=op.f("uq_submission_activity_id_person_id")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("submission", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_submission_person_id"), ["person_id"], unique=False)
+
+    op.create_table(
         "upload",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -210,6 +293,7 @@ def upgrade() -> None:
         sa.Column("locks_at", sa.DateTime(), nullable=True),
         sa.Column("storage_target", sa.Text(), nullable=True),
         sa.Column("deep_link", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("beside", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["activity_id"], ["activity.id"], name=op.f("fk_visit_activity_id")),
         sa.ForeignKeyConstraint(["course_id"], ["course.id"], name=op.f("fk_visit_course_id")),
         sa.ForeignKeyConstraint(["person_id"], ["person.id"], name=op.f("fk_visit_person_id")),
@@ -259,6 +343,8 @@ def upgrade() -> None:
         sa.Column("maximum", sa.Double(), nullable=False),
         sa.Column("comment", sa.Text(), nullable=False),
         sa.Column("parts", sa.JSON(), nullable=False),
+        sa.Column("attempt", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("sender_id", sa.Integer(), nullable=True),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("cause", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("attempts", sa.Integer(), nullable=False),
@@ -268,6 +354,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["activity_id"], ["activity.id"], name=op.f("fk_delivery_activity_id")),
         sa.ForeignKeyConstraint(["person_id"], ["person.id"], name=op.f("fk_delivery_person_id")),
         sa.ForeignKeyConstraint(["release_id"], ["release.id"], name=op.f("fk_delivery_release_id")),
+        sa.ForeignKeyConstraint(["sender_id"], ["person.id"], name=op.f("fk_delivery_sender_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_delivery")),
         sqlite_autoincrement=True,
     )
@@ -318,6 +405,21 @@ def upgrade() -> None:
         sa.Column("value", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["question_id"], ["question.id"], name=op.f("fk_model_output_question_id")),
         sa.PrimaryKeyConstraint("question_id", "key", name=op.f("pk_model_output")),
+    )
+    op.create_table(
+        "source_question",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("activity_id", sa.Integer(), nullable=False),
+        sa.Column("question_id", sa.Integer(), nullable=False),
+        sa.Column("item_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["activity_id"], ["activity.id"], name=op.f("fk_source_question_activity_id")),
+        sa.ForeignKeyConstraint(
+            ["question_id"], ["question.id"], name=op.f("fk_source_question_question_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_source_question")),
+        sa.UniqueConstraint("activity_id", "item_id", name=op.f("uq_source_question_activity_id_item_id")),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "upload_summary",
