@@ -11,7 +11,7 @@ install: .venv/installed
 	@$(BIN)/python -c 'from lti_tool.cli.startup import *; fetch_models(read_settings())'
 
 test: install .venv/installed-dev check
-	@deploy/install-system-package chromium
+	@for program in chromium postgresql caddy; do deploy/install-system-package $$program || exit; done
 	$(BIN)/pytest
 
 check: .venv/installed-dev

@@ -29,10 +29,16 @@ def redis_url():
 
 
 @pytest.fixture(scope="session")
-def databases():
-    """SQLite, or PostgreSQL when TEST_DATABASE is "postgresql"."""
-    with Databases(os.environ.get("TEST_DATABASE", "sqlite")) as made:
+def postgresql():
+    with Databases("postgresql") as made:
         yield made
+
+
+@pytest.fixture(scope="session")
+def databases(request):
+    """SQLite, or PostgreSQL when TEST_DATABASE is "postgresql"."""
+    kind = os.environ.get("TEST_DATABASE", "sqlite")
+    return request.getfixturevalue(kind) if kind == "postgresql" else Databases(kind)
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -18,10 +19,14 @@ class Running:
     def __init__(self, command, data_dir, port=None, **settings):
         self.port = port or free_port()
         self.url, self.data_dir = f"http://localhost:{self.port}", data_dir
-        self.environment = os.environ | {f"GROUPGRADE_{k.upper()}": str(v) for k, v in settings.items() if v}
+        self.environment = os.environ | {
+            f"GROUPGRADE_{k.upper()}": str(v) for k, v in settings.items() if v is not None
+        }
         self._log = data_dir.with_name(f"{data_dir.name}.log")
         with self._log.open("w") as log:
-            arguments = [GROUPGRADE, command, "--port", str(self.port), "--data-dir", data_dir]
+            arguments = [GROUPGRADE, command, "--data-dir", data_dir]
+            if command != "worker":
+                arguments += ["--port", str(self.port)]
             self.process = subprocess.Popen(
                 arguments, env=self.environment, stdout=log, stderr=log, cwd=data_dir.parent
             )
@@ -52,8 +57,12 @@ class Running:
 
     def children(self, word=""):
         """The child processes with that word in their command line."""
-        family = psutil.Process(self.process.pid).children(recursive=True)
-        return [c for c in family if c.status() != psutil.STATUS_ZOMBIE and word in " ".join(c.cmdline())]
+        found = []
+        for child in psutil.Process(self.process.pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                if child.status() != psutil.STATUS_ZOMBIE and word in " ".join(child.cmdline()):
+                    found.append(child)
+        return found
 
     def run(self, *arguments):
         command = [GROUPGRADE, *arguments, "--data-dir", self.data_dir]

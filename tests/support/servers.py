@@ -94,6 +94,8 @@ class Databases:
         return f"postgresql://test@/{name}?host={self._folder}"
 
     def _run(self, program, *arguments):
-        path = shutil.which(program) or max(glob.glob(f"/usr/lib/postgresql/*/bin/{program}"))
+        # Debian and Homebrew keep the server's programs off the path.
+        homes = ("/usr/lib/postgresql/*", "/opt/homebrew/opt/postgresql*", "/usr/local/opt/postgresql*")
+        path = shutil.which(program) or max(found for home in homes for found in glob.glob(f"{home}/bin/{program}"))
         command = [path, "--pgdata", f"{self._folder}/data", *arguments]
         subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
