@@ -10,7 +10,7 @@ from redis import Redis, RedisError
 from rq import SimpleWorker
 from sqlalchemy.exc import OperationalError
 
-from lti_tool.grading import keys, tasks, uploads, visits
+from lti_tool.grading import erasure, keys, tasks, uploads, visits
 from lti_tool.grading.health import report_presence
 from lti_tool.grading.kinds import MODELS
 from lti_tool.grading.tool import Tool
@@ -43,6 +43,7 @@ def keep_house(tool: Tool, queues: list[str]) -> None:
                 for module in (visits, uploads, keys):
                     with tool.session.begin() as db:
                         module.forget_expired(db)
+                erasure.apply_retention(tool)
         except (RedisError, OperationalError) as error:
             log.warning("Cannot look for lost work: %s", type(error).__name__)
             time.sleep(2)

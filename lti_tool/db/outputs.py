@@ -27,6 +27,6 @@ class Chunk(Row):
     #: The prompt, key and language that they are read against.
     fingerprint: Mapped[str]
     #: `answer_ids`: one answer of each wording.
-    work: Mapped[dict[str, Any]] = mapped_column(deferred=True)
+    work: Mapped[dict[str, Any]] = mapped_column(deferred=True, info=PERSONAL)
     last_answer_id: Mapped[int]
     read: Mapped[bool] = mapped_column(default=False)

@@ -1,0 +1,107 @@
+"""Erasing a student or a course, and the retention period."""
+
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, Table, delete, exists, select, true, union, update
+from sqlalchemy.orm import Session
+
+from lti_tool.db.activities import Activity, Question
+from lti_tool.db.answers import Answer
+from lti_tool.db.base import Base, now
+from lti_tool.db.courses import Course, Person, Visit
+from lti_tool.db.database import lock
+from lti_tool.db.graph import belonging_to
+from lti_tool.db.tasks import Task, TaskState
+from lti_tool.grading import tasks
+from lti_tool.grading.kinds import Kind
+from lti_tool.grading.tool import Tool
+
+_TABLES = Base.metadata.tables
+#: Columns that say which member of staff did something. Those rows are the course's history, not that person's data.
+AUTHORSHIP = "author_id"
+
+
+def rows_of_people(which: ColumnElement[bool]) -> dict[Table, ColumnElement[bool]]:
+    return belonging_to(_TABLES["person"], which, lambda column: column.name != AUTHORSHIP)
+
+
+def rows_of_course(course: Course) -> dict[Table, ColumnElement[bool]]:
+    return belonging_to(_TABLES["course"], Course.id == course.id)
+
+
+def derived_tables() -> list[Table]:
+    """Those that hold personal data about a question's whole class."""
+    personal = (table for table in _TABLES.values() if any(column.info.get("personal") for column in table.c))
+    return [table for table in personal if "question_id" in table.c and table not in rows_of_people(true())]
+
+
+def erase_people(db: Session, course: Course, which: ColumnElement[bool]) -> None:
+    """Erase the course's people who meet the condition, and all that was derived from their answers."""
+    which &= Person.course_id == course.id
+    rows = rows_of_people(which)
+    # Those they answered, and those in other courses that learn from their answers as examples.
+    touched = union(*(select(table.c.question_id).where(rows[table]) for table in rows if "question_id" in table.c))
+    questions = db.scalars(select(Question).where(Question.id.in_(touched)).order_by(Question.id)).all()
+    for question in questions:
+        lock(db, question)
+    del rows[_TABLES["person"]]
+    _delete(db, rows)
+
+    # Someone who graded stays in the history, as nobody in particular.
+    acted = [exists().where(table.c[AUTHORSHIP] == Person.id) for table in _TABLES.values() if AUTHORSHIP in table.c]
+    db.execute(delete(Person).where(which, *(~condition for condition in acted)))
+    for person in db.scalars(select(Person).where(which)).all():
+        person.lms_id, person.native_id, person.name, person.email = f"erased-{person.id}", None, "", ""
+
+    # A file that waits in its preview may hold anybody's rows.
+    uploads = _TABLES["upload"]
+    activities = select(Activity.id).filter_by(course_id=course.id)
+    _delete(db, belonging_to(uploads, uploads.c.activity_id.in_(activities)))
+    for question in questions:
+        _forget_derived(db, question)
+
+
+def erase_course(db: Session, course: Course) -> None:
+    erase_people(db, course, true())
+    _delete(db, rows_of_course(course))
+
+
+def apply_retention(tool: Tool) -> None:
+    """Erase the people of each course to which nothing was added in the retention period. Questions and marks stay."""
+    if not tool.settings.retention_days:
+        return
+    since = now() - timedelta(days=tool.settings.retention_days)
+    with tool.session() as db:
+        holds_people = exists().where(Person.course_id == Course.id, ~Person.lms_id.startswith("erased-"))
+        in_use = exists().where(Visit.course_id == Course.id, Visit.expires_at > since)
+        for course in db.scalars(select(Course).where(holds_people, ~in_use, Course.created_at < since)).all():
+            dated = ((table, rows) for table, rows in rows_of_course(course).items() if "created_at" in table.c)
+            if not any(db.scalar(select(exists().where(rows, table.c.created_at > since))) for table, rows in dated):
+                erase_people(db, course, true())
+                tasks.commit(tool, db)
+    drop_old_pages(tool)
+
+
+def drop_old_pages(tool: Tool) -> None:
+    """SQLite's write-ahead log keeps copies of erased rows until it is emptied."""
+    if tool.database.dialect.name == "sqlite":
+        with tool.database.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _delete(db: Session, rows: dict[Table, ColumnElement[bool]]) -> None:
+    db.flush()
+    for table, condition in reversed(rows.items()):
+        db.execute(delete(table).where(condition))
+
+
+def _forget_derived(db: Session, question: Question) -> None:
+    """Vectors and what was learned mix the whole class, so they all go, and are made again from who is left."""
+    for table in derived_tables():
+        _delete(db, belonging_to(table, table.c.question_id == question.id))
+    db.execute(update(Answer).filter_by(question_id=question.id).values(nearest=None))
+    question.clusters = []
+    # A worker that is reading the old answers loses its claim, and so stores nothing.
+    running = update(Task).filter_by(kind=Kind.ANALYSE, subject_id=question.id, state=TaskState.RUNNING)
+    db.execute(running.values(state=TaskState.QUEUED, job_id=None))
+    tasks.request(db, Kind.ANALYSE, question.id)

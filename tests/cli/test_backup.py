@@ -1,0 +1,53 @@
+import gzip
+
+import pytest
+
+from lti_tool.grading.tool import Tool
+from lti_tool.settings import Settings
+from lti_tool.web.app import create_app
+
+
+@pytest.fixture
+def saved(moodle, command, tmp_path):
+    moodle.link, moodle.teacher = moodle.activity()
+    moodle.answer(moodle.link, "Canberra", "Sydney, o Perth?\nnon lo so: è “difficile”")
+    moodle.work()
+    moodle.teacher.grade({"Canberra": "Correct"})
+    moodle.teacher.release()
+    assert command(f"backup {tmp_path}/first.gz", moodle).exit_code == 0
+    return tmp_path / "first.gz"
+
+
+def test_a_restored_installation_is_the_same_and_carries_on(moodle, saved, command, tmp_path, databases):
+    assert saved.stat().st_mode & 0o077 == 0
+    place = {"data_dir": tmp_path / "new", "database_url": databases.new()}
+    assert command(f"restore {saved}", **place).exit_code == 0
+    command(f"backup {tmp_path}/second.gz", **place)
+    assert gzip.decompress((tmp_path / "second.gz").read_bytes()) == gzip.decompress(saved.read_bytes())
+
+    moodle.tool = Tool(Settings(base_url=moodle.tool_url, redis_url=moodle.tool.settings.redis_url, **place))
+    moodle.tool_server.app = create_app(moodle.tool)
+    moodle.launch("s3", moodle.link).answer("Perth")
+    moodle.work()
+    assert moodle.link.grade("s1").score == 2
+    assert "1 of 3 graded" in moodle.teacher.get().text
+
+
+def test_a_bad_restore_says_why_and_changes_nothing(moodle, saved, command, tmp_path, databases):
+    assert "not empty" in command(f"restore {saved}", moodle).output
+    assert "never replaces" in command(f"backup {saved}", moodle).output
+    place, text = {"data_dir": tmp_path / "new", "database_url": databases.new()}, gzip.decompress(saved.read_bytes())
+    for content, cause in [
+        (saved.read_bytes()[:-200], "cut short"),
+        (gzip.compress(b"".join(text.splitlines(keepends=True)[:-1])), "cut short"),
+        (b"student,answer", "not a groupgrade backup"),
+        (gzip.compress(text.replace(b'"revision": "', b'"revision": "later', 1)), "later release"),
+    ]:
+        (tmp_path / "bad.gz").write_bytes(content)
+        result = command(f"restore {tmp_path}/bad.gz", **place)
+        assert (result.exit_code, cause in result.output) == (2, True)
+    assert command(f"restore {saved}", **place).exit_code == 0
+
+
+def test_a_mistyped_folder_is_not_backed_up_as_an_empty_one(command, tmp_path):
+    assert "no database" in command(f"backup {tmp_path}/file", data_dir=tmp_path / "typo").output
