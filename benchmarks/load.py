@@ -88,7 +88,7 @@ def main():
     for step, seconds in {**times, "all": [each for some in times.values() for each in some]}.items():
         cuts = statistics.quantiles(seconds, n=100)
         print(
-            f"{step:10} median {cuts[49] * 1000:5.0f} ms   95% {cuts[94] * 1000:5.0f} ms   99% {cuts[98] * 1000:5.0f} ms"
+            f"{step:10} median {cuts[49] * 1000:5.0f} ms  95% {cuts[94] * 1000:5.0f} ms  99% {cuts[98] * 1000:5.0f} ms"
         )
 
 

@@ -38,6 +38,8 @@ class Settings(BaseSettings):
     web_processes: int = Field(default=2, ge=1)
     #: Model workers that `serve` starts. Unless this is 0, it also starts one for the LMS queue.
     workers: int = Field(default=1, ge=0)
+    #: Cores that one model worker uses. None means all.
+    model_threads: int | None = Field(default=None, ge=1)
     #: Seconds to wait for an LMS to answer.
     lms_timeout: float = Field(default=20, gt=0)
     #: Seconds of silence after which a task counts as lost and is queued again.

@@ -21,4 +21,4 @@ def engine() -> "Engine":
     from nlp.engine import Engine
 
     settings = tool().settings
-    return Engine(settings.models_dir, settings.data_dir / "outputs")
+    return Engine(settings.models_dir, threads=settings.model_threads)

@@ -1,12 +1,14 @@
 """Erasing a student or a course, and the retention period."""
 
 from datetime import timedelta
+from typing import Any
 
-from sqlalchemy import ColumnElement, Table, delete, exists, select, true, union, update
+from sqlalchemy import Column, ColumnElement, Table, delete, exists, select, true, union, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Question
 from lti_tool.db.answers import Answer
+from lti_tool.db.audits import Audit
 from lti_tool.db.base import Base, now
 from lti_tool.db.courses import Course, Person, Visit
 from lti_tool.db.database import lock
@@ -17,12 +19,16 @@ from lti_tool.grading.kinds import Kind
 from lti_tool.grading.tool import Tool
 
 _TABLES = Base.metadata.tables
-#: Columns that say which member of staff did something. Those rows are the course's history, not that person's data.
-AUTHORSHIP = "author_id"
+#: Columns that say whose row it is. Any other reference to a person says who acted, and is the course's history.
+OWNERSHIP = ("person_id", "student_id", "staff_id")
+
+
+def _names_an_actor(column: Column[Any]) -> bool:
+    return column.references(_TABLES["person"].c.id) and column.name not in OWNERSHIP
 
 
 def rows_of_people(which: ColumnElement[bool]) -> dict[Table, ColumnElement[bool]]:
-    return belonging_to(_TABLES["person"], which, lambda column: column.name != AUTHORSHIP)
+    return belonging_to(_TABLES["person"], which, lambda column: not _names_an_actor(column))
 
 
 def rows_of_course(course: Course) -> dict[Table, ColumnElement[bool]]:
@@ -48,7 +54,8 @@ def erase_people(db: Session, course: Course, which: ColumnElement[bool]) -> Non
     _delete(db, rows)
 
     # Someone who graded stays in the history, as nobody in particular.
-    acted = [exists().where(table.c[AUTHORSHIP] == Person.id) for table in _TABLES.values() if AUTHORSHIP in table.c]
+    db.execute(update(Audit).where(Audit.releaser_id.in_(select(Person.id).where(which))).values(releaser_id=None))
+    acted = [exists().where(c == Person.id) for table in _TABLES.values() for c in table.c if _names_an_actor(c)]
     db.execute(delete(Person).where(which, *(~condition for condition in acted)))
     for person in db.scalars(select(Person).where(which)).all():
         person.lms_id, person.native_id, person.name, person.email = f"erased-{person.id}", None, "", ""

@@ -42,9 +42,13 @@ def find(db: Session, kind: Kind, subject_id: int) -> Task | None:
 
 def request(db: Session, kind: Kind, subject_id: int, delay: float = 0) -> None:
     """Have the work done once more, at most `delay` seconds from now. Requests in that time share one run."""
+    due = now() + timedelta(seconds=delay)
+    # The usual case in an exam. It is a write so that no worker can claim the task before this transaction ends.
+    coming = update(Task).filter_by(kind=kind, subject_id=subject_id, state=TaskState.QUEUED).where(Task.due_at <= due)
+    if delay and changed(db, coming.values(again=False)):
+        return
     task = get_or_create(db, Task, kind=kind, subject_id=subject_id)
     lock(db, task)
-    due = now() + timedelta(seconds=delay)
     waiting = task.state == TaskState.QUEUED or task.again
     task.due_at = min(task.due_at, due) if waiting else due
     if task.state == TaskState.RUNNING:

@@ -10,6 +10,7 @@ from sqlalchemy import func, select, true, update
 from lti_tool.db import backup
 from lti_tool.db.base import Base, now
 from lti_tool.db.courses import Visit
+from lti_tool.db.graph import belonging_to
 from lti_tool.db.outputs import ModelOutput
 from lti_tool.grading import erasure
 from tests.support.world import Campus
@@ -42,9 +43,10 @@ def outputs(world):
 
 
 def test_erasure_knows_every_table_with_personal_data():
-    reached = {table.name for table in [*erasure.rows_of_people(true()), *erasure.derived_tables()]}
+    uploads = belonging_to(Base.metadata.tables["upload"], true())
+    reached = {table.name for table in [*erasure.rows_of_people(true()), *erasure.derived_tables(), *uploads]}
     personal = {t.name for t in Base.metadata.tables.values() if any(c.info.get("personal") for c in t.c)}
-    assert personal - reached == {"question", "upload"}, "erase_people handles these two by name"
+    assert personal - reached == {"question"}, "whose cluster descriptions are cleared by name"
 
 
 def test_a_students_export_has_their_data_and_nobody_elses(graded, command):
