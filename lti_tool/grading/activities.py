@@ -101,10 +101,10 @@ def save(db: Session, activity: Activity, draft: Draft, author: Person | None = 
     if draft.pipeline not in tuning.PIPELINES:
         raise UserError(N_("Choose a language and a way of grading."))
     drafts = [entry for entry in draft.questions if not entry.empty]
-    if not 1 <= len(drafts) <= MOST_QUESTIONS:
-        raise UserError(N_("An activity has from 1 to %(most)s questions."), most=MOST_QUESTIONS)
-    if activity.pulled and activity.questions:
+    if activity.pulled:
         _check_pulled(activity, drafts)
+    elif not 1 <= len(drafts) <= MOST_QUESTIONS:
+        raise UserError(N_("An activity has from 1 to %(most)s questions."), most=MOST_QUESTIONS)
 
     activity.title = forms.text(draft.title, 255, missing=N_("Give the activity a title."))
     if draft.closes is not None:
@@ -142,7 +142,9 @@ def key_of(text: str) -> list[str]:
 
 
 def _write(db: Session, activity: Activity, question: Question | None, position: int, entry: QuestionDraft) -> Question:
-    prompt, key = forms.text(entry.prompt, 5000, missing=N_("Each question needs its text.")), key_of(entry.key)
+    # A prompt that came from the LMS may be longer than one that is typed here.
+    most = max(5000, len(question.prompt) if question else 0)
+    prompt, key = forms.text(entry.prompt, most, missing=N_("Each question needs its text.")), key_of(entry.key)
     points = question.points if question and activity.pulled else forms.number(entry.points, 0.01, forms.MOST_POINTS)
     if question is None:
         question = Question(marks=marks.first_marks(points, activity.course.language))

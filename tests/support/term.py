@@ -21,7 +21,7 @@ def give(world, text, name, scope=Scope.WORDING, *, points=None, feedback="", ac
         ids = select(Answer.id).filter_by(question_id=question.id, text=text, current=True)
         if student:
             ids = ids.join(Person, Person.id == Answer.person_id).where(Person.lms_id == student)
-        decisions.record(db, question, teacher, scope, db.scalars(ids).all(), mark)
+        return decisions.record(db, question, teacher, scope, db.scalars(ids).all(), mark).id
 
 
 def release(world, teacher):

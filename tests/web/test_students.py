@@ -8,7 +8,7 @@ from sqlalchemy import update
 
 from lti_tool.db.activities import Activity
 from lti_tool.db.courses import Visit
-from lti_tool.db.decisions import Scope
+from lti_tool.db.decisions import Decision, Scope
 from lti_tool.lms.claims import LTI
 from tests.support.term import give, release
 from tests.support.visitor import Page
@@ -92,15 +92,19 @@ def test_a_late_hand_in_is_refused_and_waits_as_a_draft_for_an_extension(canvas)
 
 def test_a_student_is_told_how_the_released_mark_was_chosen(moodle):
     link, teacher = moodle.activity()
-    moodle.answer(link, "Canberra", "Sydney", "Perth")
+    moodle.answer(link, "Canberra", "Sydney", "Perth", "ACT")
+    automatic = give(moodle, "ACT", "Correct", Scope.SUGGESTIONS)
+    with moodle.tool.session.begin() as db:
+        db.get_one(Decision, automatic).automatic = True
     give(moodle, "Canberra", "Correct", Scope.SUGGESTIONS)
     give(moodle, "Sydney", "Incorrect", Scope.CLUSTER)
     give(moodle, "Perth", "Incorrect")
     give(moodle, "Perth", "Incorrect", Scope.CLUSTER)
     release(moodle, teacher)
     give(moodle, "Sydney", "Correct", Scope.ANSWER)
-    told = [moodle.launch(f"s{number}", link).get().one(".how").get_text() for number in (1, 2, 3)]
-    for sentence, start in zip(told, ["A model suggested", "A model put", "Your teacher chose"], strict=True):
+    told = [moodle.launch(f"s{number}", link).get().one(".how").get_text() for number in (1, 2, 3, 4)]
+    starts = ["A model suggested", "A model put", "Your teacher chose", "A model gave this mark automatically"]
+    for sentence, start in zip(told, starts, strict=True):
         assert sentence.startswith(start)
 
 
