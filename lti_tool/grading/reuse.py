@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session, contains_eager
 from lti_tool.db.activities import Activity, Mark, Question
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.database import lock
+from lti_tool.db.sources import Clearance, Source
 from lti_tool.grading import examples, marks
 from lti_tool.messages import N_, UserError
 
@@ -25,7 +26,21 @@ def _as_staff(db: Session, teacher: Person) -> Select[Person]:
 
 def _offered(db: Session, teacher: Person) -> Select[Activity]:
     hers = Course.id.in_(_as_staff(db, teacher).with_only_columns(Person.course_id).correlate(None))
-    return select(Activity).join(Course).options(contains_eager(Activity.course)).where(hers, Activity.questions.any())
+    open_to_her = ~Activity.pulled | Activity.id.in_(_cleared(db, teacher))
+    activities = select(Activity).join(Course).options(contains_eager(Activity.course))
+    return activities.where(hers, open_to_her, Activity.questions.any())
+
+
+def _cleared(db: Session, teacher: Person) -> list[int]:
+    """The pulled activities that the LMS, when last asked, let her grade. Being staff is not enough for those."""
+    pulled = (
+        _as_staff(db, teacher)
+        .join(Clearance, Clearance.person_id == Person.id)
+        .join(Activity, Activity.course_id == Person.course_id)
+        .join(Source, Source.activity_id == Activity.id)
+        .with_only_columns(Activity.id, Source.key, Clearance.keys)
+    )
+    return [activity_id for activity_id, key, keys in db.execute(pulled) if key in keys]
 
 
 def offered(db: Session, teacher: Person) -> Sequence[Activity]:
@@ -43,9 +58,10 @@ def find(db: Session, teacher: Person, activity_id: int | None) -> Activity:
 def take(db: Session, question: Question, original_id: int, teacher: Person, *, with_examples: bool) -> None:
     """Give `question` the original's marks, leaving in place any that a teacher has worded or used."""
     original = db.get(Question, original_id)
-    there = original and db.scalar(_as_staff(db, teacher).where(Course.id == original.activity.course_id))
-    if not original or not there or original is question:
+    if original is None or original is question:
         raise UserError(_NOT_HERS)
+    course_id = find(db, teacher, original.activity_id).course_id
+    there = db.scalars(_as_staff(db, teacher).where(Course.id == course_id)).one()
     lock(db, question)
     copies = []
     for mark in original.marks:

@@ -6,20 +6,24 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import pytest
 import requests
-from flask import render_template, request, template_rendered
+from flask import request, template_rendered
+from sqlalchemy import update
 
+from lti_tool.db.answers import Answer
+from lti_tool.db.courses import Visit
 from lti_tool.db.decisions import Scope
+from lti_tool.grading import invitations
+from lti_tool.lms.claims import PICKER
 from lti_tool.web.access import HEADER, PREFIX
 from tests.support.axe import violations
+from tests.support.desk import fill
 from tests.support.term import give, release
 from tests.support.world import CAPITAL
 
 pytestmark = pytest.mark.browser
 
 #: GET routes that show no page.
-NO_PAGE = {"static", "lti.jwks", "status.healthz", "status.metrics"}
-#: Pages with nothing variable on them, at the end of a long way round. They are rendered directly.
-FIXED = set()
+NO_PAGE = {"static", "lti.jwks", "status.healthz", "status.metrics", "register.canvas", "grading.pulse"}
 
 
 class Tour:
@@ -87,39 +91,77 @@ def page_templates(app):
     return set(layouts) - set(layouts.values())
 
 
-def test_axe_finds_nothing_on_any_page(moodle, tabs):
-    tour = Tour(moodle, tabs.new_page())
-    link, teacher = moodle.activity([CAPITAL], closes="2099-01-01T12:00")
-    moodle.answer(link, "Canberra", "canberra", "Sydney", "Sydney", "Melbourne")
-    give(moodle, "Canberra", "Correct")
-    give(moodle, "Sydney", "Largest city", Scope.CLUSTER, points="0.5", feedback="Not the capital.")
-    release(moodle, teacher)
-    moodle.launch("s3", link).post("second-look/1", reason="It once was, nearly.")
+def answers_in_the_tool(tour, world):
+    link, teacher = world.activity([CAPITAL], closes="2099-01-01T12:00")
+    world.answer(link, "Canberra", "canberra", "Sydney", "Sydney", "Melbourne")
+    give(world, "Canberra", "Correct")
+    give(world, "Sydney", "Largest city", Scope.CLUSTER, points="0.5", feedback="Not the capital.")
+    release(world, teacher)
+    world.launch("s3", link).post("second-look/1", reason="It once was, nearly.")
     teacher.upload("student,answer\ns6,Perth\nnobody,Darwin")
-    moodle.work()
-    give(moodle, "Melbourne", "Incorrect")
+    world.work()
+    give(world, "Melbourne", "Incorrect")
 
     tour.walk(teacher)
     for student in ("s1", "s3", "s5"):
-        assert tour.open(moodle.launch(student, link))
-    adding = moodle.launch("t1")
+        assert tour.open(world.launch(student, link))
+    for path in ("settings/1", "questions/1?q=sydney", "/"):
+        assert tour.open(teacher, path)
+    adding = world.launch("t1")
     assert tour.open(adding)
-    assert tour.open(teacher, "settings/1")
-    assert tour.open(teacher, "/")
+    assert tour.open(adding, "upload")
 
-    given = moodle.lms.registration
+    given = world.lms.registration
     login = {"iss": given.issuer, "client_id": given.client_id, "login_hint": "hint"}
-    tour.still(requests.get(f"{moodle.tool_url}/lti/login", login).text)
+    tour.still(requests.get(f"{world.tool_url}/lti/login", login).text)
     tour.still(requests.get(teacher.home).text)
     tour.still(adding.write_activity([CAPITAL]).reply.text)
     tour.still(teacher.get("questions/9").reply.text)
-    for name in sorted(FIXED):
-        with moodle.app.test_request_context():
-            tour.still(render_template(name))
+    return teacher
 
+
+def an_audit(tour, world, teacher):
+    fill(world, [f"{city} {number}" for city in ("Canberra", "Sydney") for number in range(3)], first=10)
+    world.work()
+    with world.tool.session.begin() as db:
+        db.execute(update(Answer).values(suggestion="fail"))
+        db.execute(update(Answer).where(Answer.text.startswith("Canberra")).values(suggestion="pass"))
+    assert tour.open(teacher, "questions/1?mode=audit")
+    effort = teacher.get("questions/1", mode="audit").one("[name=effort]")["value"]
+    page = teacher.post("questions/1/audit", effort=effort)
+    assert tour.open(teacher, "questions/1?mode=audit")
+    while page.all("#sampled"):
+        page = teacher.give("Correct", page, page.one("#answers"))
+    assert page.all("#bound")
+    assert tour.open(teacher, "questions/1?mode=audit")
+
+
+def pulled_answers(tour, canvas):
+    assignment = canvas.allow_pulls().assignment("Canberra", "Sydney")
+    navigation = canvas.course.find_link("course_navigation")
+    assert tour.open(picker := canvas.launch("t1", navigation))
+    tour.still(canvas.consent(picker, "t1").reply.text)
+    canvas.work()
+    assert tour.open(picker)
+    assert tour.open(canvas.launch("s1", canvas.course.add_link("groupgrade", {PICKER: "1"}, None)))
+    teacher = canvas.pull(assignment)
+    teacher.grade({"Canberra": "Correct"})
+    for path in ("", "release", "edit"):
+        assert tour.open(teacher, path)
+    with canvas.tool.session.begin() as db:
+        invitation = invitations.invite(db, canvas.tool.settings, [canvas.server.url])
+        db.execute(update(Visit).values(beside=canvas.key_of(assignment)))
+    assert tour.open(picker)
+    assert tour.open(picker, invitation)
+
+
+def test_axe_finds_nothing_on_any_page(canvas, tabs):
+    tour = Tour(canvas, tabs.new_page())
+    an_audit(tour, canvas, answers_in_the_tool(tour, canvas))
+    pulled_answers(tour, canvas)
     assert tour.found == {}
     assert {rule.endpoint for rule in tour.routes()} - tour.endpoints == set()
-    assert page_templates(moodle.app) - tour.templates == set()
+    assert page_templates(canvas.app) - tour.templates == set()
 
 
 def test_axe_notices_a_fault(tabs):

@@ -89,3 +89,12 @@ def test_a_student_who_teaches_elsewhere_can_reuse_nothing_of_her_teachers(moodl
         page = outsider.write_activity([("Mine?", "", "1")], **attempt)
         assert "a course that you teach" in page.error
         assert words(page.all("[name=key]")) == [""]
+
+
+def test_pulled_work_is_offered_only_to_those_whom_the_lms_let_grade_it(moodle):
+    moodle.course.enrol(id="t2", name="Teacher 2", email="t2@example.com", role="teacher")
+    moodle.pull(moodle.allow_pulls().assignment("Canberra"))
+    assert "Essay" in moodle.launch("t1").get("edit").one("[name=original]").get_text()
+    colleague = moodle.launch("t2")
+    assert not colleague.get("edit").all("#reuse")
+    assert "a course that you teach" in colleague.write_activity([CAPITAL], **{"original-0": "1"}).error
