@@ -107,6 +107,10 @@ def answers_in_the_tool(tour, world):
         assert tour.open(world.launch(student, link))
     for path in ("settings/1", "questions/1?q=sydney", "/"):
         assert tour.open(teacher, path)
+    return teacher
+
+
+def ways_in(tour, world, teacher):
     adding = world.launch("t1")
     assert tour.open(adding)
     assert tour.open(adding, "upload")
@@ -117,7 +121,6 @@ def answers_in_the_tool(tour, world):
     tour.still(requests.get(teacher.home).text)
     tour.still(adding.write_activity([CAPITAL]).reply.text)
     tour.still(teacher.get("questions/9").reply.text)
-    return teacher
 
 
 def an_audit(tour, world, teacher):
@@ -138,8 +141,8 @@ def an_audit(tour, world, teacher):
 
 def pulled_answers(tour, canvas):
     assignment = canvas.allow_pulls().assignment("Canberra", "Sydney")
-    navigation = canvas.course.find_link("course_navigation")
-    assert tour.open(picker := canvas.launch("t1", navigation))
+    picker = canvas.launch("t1", canvas.course.find_link("course_navigation"))
+    assert tour.open(picker)
     tour.still(canvas.consent(picker, "t1").reply.text)
     canvas.work()
     assert tour.open(picker)
@@ -157,7 +160,9 @@ def pulled_answers(tour, canvas):
 
 def test_axe_finds_nothing_on_any_page(canvas, tabs):
     tour = Tour(canvas, tabs.new_page())
-    an_audit(tour, canvas, answers_in_the_tool(tour, canvas))
+    teacher = answers_in_the_tool(tour, canvas)
+    an_audit(tour, canvas, teacher)
+    ways_in(tour, canvas, teacher)
     pulled_answers(tour, canvas)
     assert tour.found == {}
     assert {rule.endpoint for rule in tour.routes()} - tour.endpoints == set()
