@@ -9,7 +9,7 @@ from lxml import etree
 # A parser takes the "<y" of "x<y" for a tag and drops what follows. Editors write tags bare or with name=value.
 _LONE_LESS_THAN = re.compile(r"<(?![!?]|/?[\w:-]{1,40}+(?:\s*+/?>|(?:\s++[\w:-]{1,40}+){1,4}+\s*+=\s*+[\"'\w#]))")
 _PIECE = re.compile(r".{1,4096}[^<]*", re.DOTALL)
-_SPACES = re.compile(r"\s+")
+_SLICE = 65_536
 _DEEPEST = 200
 
 _UNSEEN = frozenset({"script", "style", "title", "template", "annotation"})
@@ -132,12 +132,14 @@ class Text:
         if self._verbatim:
             self._write(text)
             return
-        text = _SPACES.sub(" ", text)
-        if text.startswith(" "):
-            self._gap = self._gap or " "
-        if words := text.strip():
-            self._write(words)
-            self._gap = " " if text.endswith(" ") else ""
+        # Splitting a huge text at once would take some twenty times its size in memory.
+        for start in range(0, len(text), _SLICE):
+            piece = text[start : start + _SLICE]
+            if piece[0].isspace():
+                self._gap = self._gap or " "
+            if words := piece.split():
+                self._write(" ".join(words))
+                self._gap = " " if piece[-1].isspace() else ""
 
     def written(self) -> str:
         return "".join(self._parts).strip()

@@ -7,9 +7,9 @@ from itertools import islice
 
 from charset_normalizer import from_bytes
 
-from lti_tool.files.errors import FileError
+from lti_tool.files.errors import FileError, too_many_cells
 from lti_tool.files.header import Header, Table, find_header
-from lti_tool.files.limits import MAX_FILE_BYTES, MEGABYTE
+from lti_tool.files.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, MAX_LINES, MEGABYTE
 from lti_tool.files.sheet import Record
 from lti_tool.messages import N_
 
@@ -23,6 +23,9 @@ csv.field_size_limit(MAX_FILE_BYTES)
 
 def read_delimited(text: str) -> Table | None:
     """The header and every record, split at the separator that brings out the header. None without a header."""
+    # A row is built whole before anything can count it, and an empty line costs time but no cell.
+    if max(map(text.count, _SEPARATORS)) > MAX_CELLS or max(map(text.count, "\r\n")) > MAX_LINES:
+        raise too_many_cells()
     found = _find(top := text[:MEGABYTE])
     if found is None or (found[1] == "," and _has_lines_as_cells(top, found[0])):
         return read_unsplit(_records(text, ";"))
@@ -52,7 +55,10 @@ def _table(text: str, header: Header, separator: str) -> Table:
     # A space after the separator belongs to the answer, unless the header is typed that way too.
     padded = len(header.cells) > 1 and all(cell.startswith(" ") for cell in header.cells[1:])
     records = _records(text, separator, padded=padded, first=header.line, strict=True)
-    return Header(*next(records)), records
+    header = Header(*next(records))
+    if len(header.cells) > MAX_COLUMNS:
+        raise too_many_cells()
+    return header, records
 
 
 def decode(data: bytes) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from lti_tool import markup
-from lti_tool.files.errors import FileError, cut_short
+from lti_tool.files.errors import FileError, cut_short, too_many_cells
 from lti_tool.files.header import Table, find_header
 from lti_tool.files.limits import MAX_PARTS
 from lti_tool.messages import N_
@@ -25,7 +25,7 @@ def is_json(text: str) -> bool:
 
 def read_html(text: str) -> Table | None:
     """Rows are numbered as lines. Moodle writes a cell's line breaks as they are, so white space is kept."""
-    _check_parts(text.count("<"))
+    _check_parts(text.count("<") + text.count("&"))
     cells = _Cells()
     markup.parse(text, cells)
     table = _table(cells.rows)
@@ -61,7 +61,7 @@ def _text(value: object) -> str:
 
 def _check_parts(count: int) -> None:
     if count > MAX_PARTS:
-        raise FileError(N_("The table has too many cells. Download it one group at a time."))
+        raise too_many_cells()
 
 
 def _table(rows: list[list[str]]) -> Table | None:

@@ -22,6 +22,10 @@ def too_many_answers(line: int) -> FileError:
     )
 
 
+def too_many_cells() -> FileError:
+    return FileError(N_("The table has too many cells. Download it one group at a time."))
+
+
 def cut_short(line: int) -> FileError:
     return FileError(N_("The file is cut short or damaged at line %(line)s. Download it again."), line=line)
 

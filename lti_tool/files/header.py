@@ -5,17 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from lti_tool.files.errors import FileError, cut_short
+from lti_tool.files.errors import FileError, cut_short, too_many_cells
 from lti_tool.files.layouts import Layout, export_layout
-from lti_tool.files.limits import MAX_CELLS
+from lti_tool.files.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_ANSWERS
 from lti_tool.files.sheet import Record
 from lti_tool.messages import N_
 
 COLUMNS = frozenset({"question", "student", "answer", "key", "score"})
 _ROWS_SEARCHED = 50
 _TITLE_CELLS = 2
-#: Excel's limit. A wider row is no header.
-_MOST_COLUMNS = 16_384
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ def column_name(cell: str) -> str:
 
 def find_header(records: Iterable[Record]) -> Header | None:
     candidates, widest = [], 0
-    for row in islice((Header(line, cells[:_MOST_COLUMNS]) for line, cells in records if any(cells)), _ROWS_SEARCHED):
+    for row in islice((Header(line, cells[:MAX_COLUMNS]) for line, cells in records if any(cells)), _ROWS_SEARCHED):
         names = row.names
         filled = sum(map(bool, names))
         # Below a row as wide as itself, a lone "answer" is a cell in some other kind of table.
@@ -86,6 +84,9 @@ def body(header: Header, records: Iterable[Record]) -> Iterator[Record]:
         if width > 1 and column_name(cells[first]) == names[first] and list(map(column_name, cells)) == names:
             continue
         size += width
+        # A row that gives no answer is still listed in the preview.
+        if size > MAX_FILE_ANSWERS * width:
+            raise too_many_cells()
         if size > MAX_CELLS:
             raise FileError(
                 N_("At line %(line)s the table passes the limit of %(limit)s cells. Split it by question."),

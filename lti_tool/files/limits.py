@@ -12,9 +12,13 @@ MAX_ANSWERS = 200_000
 MAX_CELLS = 10_000_000
 #: For all the questions of one file. A blank costs a file two bytes, and memory a few hundred.
 MAX_FILE_ANSWERS = 1_000_000
-#: Tags in an HTML table, or values in JSON: enough for the most answers that a question may have.
+#: Tags and entities in HTML, or values in JSON: enough for the most answers that a question may have.
 MAX_PARTS = 6_000_000
 #: Files in an archive.
 MAX_MEMBERS = MAX_ANSWERS * 2
 #: An export's longer question is cut here, since every row of the output repeats it.
 MAX_PROMPT_CHARS = 4_900
+#: As in Excel.
+MAX_COLUMNS = 16_384
+#: In a CSV, with those inside answers.
+MAX_LINES = 3_000_000

@@ -61,7 +61,7 @@ def _read(archive: zipfile.ZipFile) -> list[Submission] | None:
     if len(texts) > MAX_ANSWERS:
         raise too_large()
     pages = [_unpacked(archive, member) for _, member in texts]
-    if sum(page.count(b"<") for page in pages) > MAX_PARTS:
+    if sum(page.count(b"<") + page.count(b"&") for page in pages) > MAX_PARTS:
         raise too_large()
     return [
         Submission(found[1], int(found[2]) if found[2] else None, text_of_html(page.decode(errors="replace")))

@@ -1,0 +1,40 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.files.samples import MOODLE, rows_of
+from tests.support.chromium import chromium, snap
+
+pytestmark = pytest.mark.browser
+
+
+def test_from_a_worksheet_to_a_worksheet_in_a_frame_without_cookies(make_campus, tmp_path):
+    campus = make_campus()
+    link, teacher = campus.activity()
+    with chromium(tmp_path, {"profile": {"cookie_controls_mode": 0}}) as context:
+        page = context.new_page()
+        page.goto(f"{campus.server.url}/courses/{campus.course.id}/links/{link.id}?as=t1")
+        tool = page.frame_locator("#tool")
+        expect(tool.get_by_role("link", name="Upload answers")).to_be_visible()
+        context.clear_cookies()
+        tool.get_by_role("link", name="Upload answers").click()
+        tool.get_by_label("A report from the LMS").set_input_files(MOODLE / "assign-all-submissions-plain-en.zip")
+        tool.get_by_label("also its grading worksheet").set_input_files(MOODLE / "assign-worksheet-plain-en.csv")
+        snap(page, "upload")
+        tool.get_by_role("button", name="Preview").click()
+
+        expect(tool.get_by_text("6 students matched")).to_be_visible()
+        expect(tool.get_by_label("Points")).to_be_hidden()
+        tool.get_by_label("These answers belong to").select_option("new")
+        expect(tool.get_by_label("Points")).to_have_value("10")
+        tool.locator("textarea").fill("What does p < 0.05 mean?")
+        snap(page, "upload-preview")
+        tool.get_by_role("button", name="Take these answers").click()
+        expect(tool.locator("[data-busy], #preview")).to_have_count(0)
+        expect(tool.locator("#groups a").first).to_be_visible()
+        teacher.grade({"显著 p<0.05 and n>30": "Correct"}, question=2)
+
+        tool.locator("body").evaluate("() => { location.href = '../export' }")
+        with page.expect_download() as download:
+            tool.get_by_role("button", name="Download the worksheet").click()
+        snap(page, "exports")
+        assert [row[:2] for row in rows_of(download.value.path().read_bytes())[1:]] == [["Participant 4", "10.00"]]
