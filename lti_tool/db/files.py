@@ -19,6 +19,7 @@ class UploadSummary(Base):
 
     upload_id: Mapped[int] = mapped_column(ForeignKey("upload.id", ondelete="CASCADE"), primary_key=True)
     kind: Mapped[str]
+    quiz: Mapped[bool]
     #: Prompt, key and points of each question. The upload's rows refer to them by position.
     questions: Mapped[list[dict[str, Any]]]
     warnings: Mapped[list[dict[str, Any]]]
@@ -38,3 +39,12 @@ class WorksheetRow(Base):
     locked: Mapped[bool]
     #: When the worksheet was uploaded. Moodle keeps any grade that it was given after that.
     seen_at: Mapped[datetime]
+
+
+class Undealt(Base):
+    """A random question that a student's uploaded attempt did not have, and that so is no part of their total."""
+
+    __tablename__ = "undealt"
+
+    question_id: Mapped[int] = mapped_column(ForeignKey("question.id", ondelete="CASCADE"), primary_key=True)
+    person_id: Mapped[int] = mapped_column(ForeignKey("person.id", ondelete="CASCADE"), primary_key=True)

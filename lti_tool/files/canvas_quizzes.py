@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lti_tool.files import attempts
-from lti_tool.files.errors import Tally
+from lti_tool.files.errors import FileError, Tally
 from lti_tool.files.header import Header, body
 from lti_tool.files.layouts import CLASSIC_QUESTION, Layout, classic_questions, number, position, squashed
-from lti_tool.files.sheet import Record, Row, Sheet
+from lti_tool.files.sheet import LeftOut, Record, Row, Sheet
 from lti_tool.markup import text_of_html
 from lti_tool.messages import N_
 
@@ -31,11 +31,13 @@ def read_student_analysis(header: Header, records: Iterable[Record], choice: att
     names = [squashed(cell) for cell in header.cells]
     new = header.layout is Layout.NEW_QUIZ
     if new:
-        sheet = Sheet(N_("Canvas's Student Analysis of a New Quiz"))
+        sheet = Sheet(N_("Canvas's Student Analysis of a New Quiz"), quiz=True)
         columns = [i + 1 for i, name in enumerate(names[:-2]) if _ITEM_TYPE.fullmatch(name)]
+        if not all(names[i + 1].startswith("earnedpoints") for i in columns):
+            raise FileError(N_("This report's columns have been moved. Download it again."))
         prompts = attempts.numbered_apart([header.cells[i] for i in columns])
     else:
-        sheet = Sheet(N_("Canvas's Student Analysis of a Classic Quiz"))
+        sheet = Sheet(N_("Canvas's Student Analysis of a Classic Quiz"), quiz=True)
         columns = classic_questions(header.cells)
         prompts = attempts.numbered_apart([CLASSIC_QUESTION.sub("", header.cells[i], count=1) for i in columns])
         sheet.points = {prompt: number(header.cells[i + 1]) or 0 for prompt, i in zip(prompts, columns, strict=True)}
@@ -46,13 +48,16 @@ def read_student_analysis(header: Header, records: Iterable[Record], choice: att
 
     tally, made, closed = Tally(), [], set()
     for line, cells in body(header, records):
-        user_id = "" if user is None else cells[user].strip()
+        user_id = "" if user is None else cells[user].strip().removesuffix(".0")
         student = user_id or ("" if name is None else cells[name].strip())
+        if user_id and not user_id.isdecimal():
+            sheet.left_out.append(LeftOut(line, student, N_("Not a student of this course.")))
+            continue
         rows = []
         for item in items:
             answer, kind = cells[item.answer], "" if item.type is None else squashed(cells[item.type])
             # A blank answer has its points beside it. A question that was not dealt has nothing.
-            if not (answer or kind or cells[item.answer + 1].strip()):
+            if not (answer.strip() or kind or cells[item.answer + 1].strip()):
                 continue
             if kind in _NO_FREE_TEXT:
                 closed.add(item.answer)

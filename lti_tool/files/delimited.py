@@ -62,9 +62,14 @@ def _table(text: str, header: Header, separator: str) -> Table:
 
 
 def decode(data: bytes) -> str:
-    # Judging by a single character leaves the choice to what decodes, and not to how odd the answers look.
+    # Judging by a single character, which may be as odd as it likes, leaves the choice to what decodes.
     text = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, preemptive_behaviour=False
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        preemptive_behaviour=False,
     ).best()
     if text is None:
         raise FileError(N_("The file is not text in a known encoding. Save it as “CSV UTF-8” or XLSX."))

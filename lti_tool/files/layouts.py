@@ -49,9 +49,7 @@ def number(cell: str) -> float | None:
 
 
 def classic_questions(cells: list[str]) -> list[int]:
-    return [
-        i for i in range(1, len(cells) - 1) if CLASSIC_QUESTION.match(cells[i]) and number(cells[i + 1]) is not None
-    ]
+    return [i for i in range(1, len(cells) - 1) if CLASSIC_QUESTION.match(cells[i])]
 
 
 def export_layout(cells: list[str]) -> Layout | None:

@@ -44,7 +44,7 @@ def read_responses(
         cell = cell if form == "html" else unguard_moodle(cell).replace("   ", "\n")
         return "" if cell.strip() == "-" else cell
 
-    sheet, tally, finished = Sheet(N_("Moodle's Responses report")), Tally(), []
+    sheet, tally, finished = Sheet(N_("Moodle's Responses report"), quiz=True), Tally(), []
     for line, cells in body(header, records):
         address = "" if email is None else cells[email].strip()
         student = address or " ".join(cells[i].strip() for i in shown).strip()
@@ -99,7 +99,7 @@ def _slots(names: list[str], line: int, form: str) -> list[_Slot]:
             unnumbered = slots[max(slots)] if form == "json" else by_column.get(i - 1)
             if slot := slots.get(int(found[1])) if found[1] else unnumbered:
                 slot.key = i
-    return list(slots.values())
+    return [slots[number] for number in sorted(slots)]
 
 
 def _drop_varying_keys(rows: list[Row]) -> None:

@@ -63,6 +63,8 @@ class Sheet:
     warnings: list[Message] = field(default_factory=list)
     #: What each question is worth, where the file says.
     points: dict[str, float] = field(default_factory=dict)
+    #: Whether a student who has no row for a question was not dealt it. A quiz gives a row for a blank too.
+    quiz: bool = False
 
     def by_question(self) -> dict[str, list[Row]]:
         questions: dict[str, list[Row]] = {}

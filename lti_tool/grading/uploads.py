@@ -4,18 +4,19 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Question
 from lti_tool.db.answers import Answer, Upload
 from lti_tool.db.base import now
 from lti_tool.db.courses import Person
-from lti_tool.db.database import lock
+from lti_tool.db.database import batches, insert_new, lock
 from lti_tool.db.decisions import Scope
-from lti_tool.db.files import UploadSummary
+from lti_tool.db.files import Undealt, UploadSummary
 from lti_tool.files import Sheet, moodle_submissions
 from lti_tool.files.sheet import LeftOut
 from lti_tool.grading import activities, answers, decisions, forms, marks, participants, tasks
@@ -57,11 +58,20 @@ class Matching:
         parts = (part for section in self.sections for part in (section.rows, section.numbered))
         return list(dict.fromkeys(row["student"] for part in parts for row in part.values()))
 
+    def undealt(self, section: Section) -> set[int]:
+        """The students whose attempt at a quiz did not have this question."""
+        return self._whole_attempts - set(section.rows)
+
     @property
     def uneven(self) -> bool:
-        """Whether some students lack a question that others have, as with random questions."""
-        everyone = {person_id for section in self.sections for person_id in section.rows}
-        return any(len(section.rows) < len(everyone) for section in self.sections)
+        return any(map(self.undealt, self.sections))
+
+    @cached_property
+    def _whole_attempts(self) -> set[int]:
+        """Where part of an attempt was left out, a missing answer may have been lost."""
+        partial = {row.line for row in self.left_out}
+        rows = (item for section in self.sections if self.summary.quiz for item in section.rows.items())
+        return {person_id for person_id, row in rows if row["line"] not in partial}
 
 
 def check_open(activity: Activity, staff: Person) -> None:
@@ -101,7 +111,14 @@ def receive(db: Session, activity: Activity, sheet: Sheet, filename: str) -> Upl
     ]
     left_out = [vars(row) for row in sheet.left_out]
     db.add(
-        UploadSummary(upload_id=upload.id, kind=sheet.kind, questions=about, warnings=sheet.warnings, left_out=left_out)
+        UploadSummary(
+            upload_id=upload.id,
+            kind=sheet.kind,
+            quiz=sheet.quiz,
+            questions=about,
+            warnings=sheet.warnings,
+            left_out=left_out,
+        )
     )
     tasks.request(db, tasks.Kind.ROSTER, activity.course_id)
     return upload
@@ -146,7 +163,8 @@ def confirm(
         raise UserError(N_("These answers have already been taken."))
     if (roster := tasks.find(db, tasks.Kind.ROSTER, activity.course_id)) and roster.busy:
         raise UserError(N_("The list of students has not arrived yet. Try again in a moment."))
-    sections = match(db, activity, upload).sections
+    matching = match(db, activity, upload)
+    sections = matching.sections
     taken = _add_questions(db, activity, {place: choices[place] for place in range(len(sections)) if place in choices})
     questions = {question.id: question for question in activity.questions}
     if not taken or not set(taken.values()) <= set(questions):
@@ -161,6 +179,7 @@ def confirm(
         seats = {person_id: row["seat"] for person_id, row in section.rows.items() if row["seat"]}
         participants.seat(db, question, seats, upload.created_at)
         answers.store(db, question, {person_id: row["answer"] for person_id, row in section.rows.items()})
+        _take_deal(db, question, section, matching.undealt(section))
         _take_key(db, question, section)
         _take_scores(db, question, author, section)
     db.delete(upload)
@@ -187,6 +206,17 @@ def _same_question(activity: Activity, prompt: str, *, alone: bool) -> Question 
         wording = wording_of(prompt)
         same = [question for question in same if wording_of(question.prompt) == wording]
     return same[0] if len(same) == 1 else None
+
+
+def _take_deal(db: Session, question: Question, section: Section, undealt: set[int]) -> None:
+    for people in batches(list(section.rows)):
+        db.execute(delete(Undealt).filter_by(question_id=question.id).where(Undealt.person_id.in_(people)))
+    insert_new(db, Undealt, [{"question_id": question.id, "person_id": person_id} for person_id in undealt])
+    # An answer from an earlier attempt, which had other questions, must not count beside this one's.
+    for people in batches(list(undealt)):
+        db.execute(
+            update(Answer).filter_by(question_id=question.id).where(Answer.person_id.in_(people)).values(current=False)
+        )
 
 
 def _take_key(db: Session, question: Question, section: Section) -> None:

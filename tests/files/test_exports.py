@@ -222,6 +222,7 @@ def test_canvas_classic():
     assert list(sheet.points.values()) == [2, 1, 1]
     italian = CLASSIC.replace("name,id,sis_id,section,", "nome,ID,sis_id,sezione,").replace("attempt", "tentativo")
     assert meaning(read(italian)) == meaning(sheet)
+    assert meaning(read(CLASSIC.replace("Why?,2.0", "Why?,") + "Total,Total,,,,,,,1,,1,,1,,,\n")) == meaning(sheet)
     anonymous = read(saved([row[3:] for row in rows_of(CLASSIC.encode())]))
     assert [row.identified for row in anonymous.rows] == [False] * 6
 
@@ -244,6 +245,7 @@ def test_canvas_new():
         (archive({"A_1_assignsubmission_file/essay.docx": "a"}), "attached files"),
         (archive({"inner.zip": PLAIN_ZIP}), "Unpack it"),
         ("Identifier,Status,Grade,Last modified (grade)\nParticipant 1,Submitted,,-\n", "submissions archive"),
+        (saved(row[::-1] for row in rows_of(NEW.encode())), "moved"),
         (HTML[:3000], "cut short"),
         (sample("quiz-responses-en.json")[:2000], "cut short"),
         (sample("quiz-responses-en.csv")[:-8], "cut short"),

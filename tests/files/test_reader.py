@@ -1,10 +1,12 @@
 import csv
 import io
+import sys
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.limits import PAST, capped_read
 from lti_tool.files import FileError, read_answers
 from lti_tool.files.limits import MAX_ANSWER_CHARS, MAX_ANSWERS, MAX_FILE_BYTES
 from tests.files.workbooks import archive, ods, xlsx
@@ -49,6 +51,11 @@ def test_separators_and_encodings(separator, encoding):
     sheet = read(delimited([HEADER, *ROWS], delimiter=separator).encode(encoding))
     assert sheet.columns == HEADER
     assert meaning(sheet) == EXPECTED
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
+def test_a_title_that_opens_with_a_sign_does_not_change_the_encoding(encoding):
+    assert meaning(read(delimited([["# Exam"], HEADER, *ROWS]).encode(encoding))) == EXPECTED
 
 
 def test_after_italian_excel():
@@ -173,3 +180,12 @@ def test_any_text_is_read_or_refused(pieces):
     except FileError:
         return
     assert {len(row.cells) for row in sheet.rows} == {len(sheet.columns)}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap on memory")
+@pytest.mark.parametrize(
+    "name",
+    [name for name in PAST if any(word in name for word in ("50 million", "archive", "bzip2", "JSON", "unpacked"))],
+)
+def test_a_file_past_a_limit_is_refused_under_a_cap_on_memory_and_time(name):
+    assert capped_read(PAST[name]())["outcome"] == "refused"

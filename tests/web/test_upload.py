@@ -139,3 +139,12 @@ def test_who_may_not_upload(moodle, change, cause):
         assert "Perth" not in refused.text
     with moodle.tool.session() as db:
         assert db.scalar(select(Answer.id)) is None
+
+
+def test_a_later_attempt_with_other_random_questions_replaces_the_earlier(moodle):
+    _, teacher = moodle.activity([("A?", "", "1"), ("B?", "", "1")])
+    report = "Email address,State,Started,Question 1,Response 1\ns1@example.com,Finished,1,A?,old\ns2@example.com,Finished,1,A?,a\n"
+    take(teacher, preview(moodle, teacher, report))
+    take(teacher, preview(moodle, teacher, report + "s1@example.com,Finished,2,B?,new\n"))
+    with moodle.tool.session() as db:
+        assert sorted(db.scalars(select(Answer.text).filter_by(current=True))) == ["a", "new"]
