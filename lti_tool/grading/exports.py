@@ -114,7 +114,10 @@ def _totals(db: Session, activity: Activity, staff: Person, *, missing_as_zero: 
         select(Answer.person_id)
         .where(Answer.current, Answer.question_id.in_([question.id for question in activity.questions]))
         .group_by(Answer.person_id)
-        .having(func.count(Answer.mark_id) == (func.count() if missing_as_zero else len(activity.questions)))
+        .having(
+            func.count(Answer.mark_id)
+            == (func.count() if missing_as_zero or activity.pulled else len(activity.questions))
+        )
     )
     released = releases.latest_deliveries(activity, staff).where(Delivery.person_id.in_(counts))
     return {d.person_id: Total(d.points, d.maximum, d.comment, d.parts) for d in db.scalars(released)} | ready

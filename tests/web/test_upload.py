@@ -143,7 +143,8 @@ def test_who_may_not_upload(moodle, change, cause):
 
 def test_a_later_attempt_with_other_random_questions_replaces_the_earlier(moodle):
     _, teacher = moodle.activity([("A?", "", "1"), ("B?", "", "1")])
-    report = "Email address,State,Started,Question 1,Response 1\ns1@example.com,Finished,1,A?,old\ns2@example.com,Finished,1,A?,a\n"
+    report = "Email address,State,Started,Question 1,Response 1\n"
+    report += "s1@example.com,Finished,1,A?,old\ns2@example.com,Finished,1,A?,a\n"
     take(teacher, preview(moodle, teacher, report))
     take(teacher, preview(moodle, teacher, report + "s1@example.com,Finished,2,B?,new\n"))
     with moodle.tool.session() as db:

@@ -33,12 +33,14 @@ def _refused(error: UserError) -> ResponseReturnValue:
 def show() -> str:
     db, activity, staff = context.db(), context.activity(), context.visit().person
     family = activity.course.platform.family
+    grades = exports.canvas_grades(db, activity, staff) if family == "canvas" else []
     return render_template(
         "exports.html",
         activity=activity,
         family=family,
         worksheets=exports.worksheets(db, activity, staff),
-        canvas_ready=len(exports.canvas_grades(db, activity, staff)) if family == "canvas" else 0,
+        canvas_ready=len(grades),
+        out_of=max((total.maximum for _, total in grades), default=activity.points),
         languages=LANGUAGES,
     )
 
