@@ -30,6 +30,8 @@ _SPLIT_TEAM = N_("The LMS gives a whole group one grade. Give all its members th
 class Preview:
     #: What a release would send now, by person id: new grades, and those that changed since the last one.
     ready: dict[int, Total] = field(default_factory=dict)
+    #: Every complete grade, released or not.
+    complete: dict[int, Total] = field(default_factory=dict)
     #: Students who are held back because an answer has no grade.
     ungraded: int = 0
     #: Students whose answers are all graded, but who have none to some question.
@@ -64,7 +66,8 @@ def preview(db: Session, activity: Activity, staff: Person | None = None, *, mis
         graded[person_id][question_id] = mark_id, scope == Scope.SUGGESTIONS
     pulled = {row.person_id: row for row in db.scalars(select(Submission).filter_by(activity_id=activity.id))}
 
-    result, totals, composer = Preview(), {}, Composer(activity)
+    result, composer = Preview(), Composer(activity)
+    totals = result.complete
     for person_id, given in graded.items():
         submission = pulled.get(person_id)
         if activity.pulled and (hold := submission.hold if submission else _NOT_PULLED):
