@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import corpora
 from benchmarks.corpora import Graded
 from nlp import Answer, Engine
+from nlp.guide import Guide
 from nlp.inference import Inference
 from nlp.models import ENCODER, ENTAILMENT
 
@@ -54,13 +55,15 @@ def one_question(graded: Graded) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             analyse = partial(Engine(cache_dir=Path(scratch), threads=1).analyse, question)
             analyse([Answer("load the models")])
-            first, again = (timed(partial(analyse, answers))[1] for _ in range(2))
+            (analysis, first), (_, again) = (timed(partial(analyse, answers)) for _ in range(2))
         click.echo(f"{len(answers)} answers, {name}: {first:.1f} s, then {again:.2f} s from the cache")
+    one_decision(analysis.guide)
 
 
 def large_classes(graded: Graded) -> None:
     """Made-up classes, 40% distinct, by joining the halves of two real answers. No key: entailment is linear."""
     engine, rng = Engine(threads=1), np.random.default_rng(0)
+    engine.analyse(replace(graded.question, key=()), [Answer("load the models")])
     words = [text.split() for text in graded.texts]
     for size in (10_000, 100_000):
         distinct: dict[str, None] = {}
@@ -69,9 +72,17 @@ def large_classes(graded: Graded) -> None:
             distinct[" ".join(first[: len(first) // 2 + 1] + second[len(second) // 2 :])] = None
         texts = list(distinct)
         answers = [Answer(texts[index % len(texts)]) for index in range(size)]
-        _, seconds = timed(partial(engine.analyse, replace(graded.question, key=()), answers))
+        analysis, seconds = timed(partial(engine.analyse, replace(graded.question, key=()), answers))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20  # Linux counts in KiB.
         click.echo(f"{size} answers: {seconds:.0f} s, peak memory {peak:.1f} GB")
+        one_decision(analysis.guide)
+
+
+def one_decision(guide: Guide) -> None:
+    for graded in (20, len(guide.wordings) // 2):
+        marks = {wording: row % 2 for row, wording in enumerate(guide.wordings[:graded])}
+        seconds = min(timed(partial(guide.advise, marks, {0: 0, 1: 1}))[1] for _ in range(5))
+        click.echo(f"  advice after {graded} of {len(guide.wordings)} wordings: {1000 * seconds:.0f} ms")
 
 
 @click.command(help=__doc__)

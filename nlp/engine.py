@@ -8,12 +8,12 @@ import numpy as np
 from scipy.special import ndtri
 
 from nlp import groups, summaries
-from nlp.arrays import Array, commonest
+from nlp.arrays import Array, commonest, one_thread
 from nlp.consensus import Consensus
 from nlp.guide import Guide
 from nlp.inference import Inference
 from nlp.key import KeyEvidence, key_features, weigh_key
-from nlp.metric import Metric
+from nlp.metric import Metric, dispute_axes
 from nlp.models import ENCODER, ENTAILMENT
 from nlp.space import LANDMARKS, Space
 from nlp.tally import BLANK, Tally
@@ -63,14 +63,22 @@ class Engine:
         Raises `nlp.models.ModelError` when a model can't be had.
         """
         tally = Tally(answers, options)
-        texts, features = self._read(question, tally, store, progress)
+        with one_thread():
+            analysis = self._analyse(answers, tally, *self._read(question, tally, store, progress), options)
+        if progress:
+            progress(len(answers), len(answers))
+        return analysis
+
+    def _analyse(
+        self, answers: Sequence[Answer], tally: Tally, texts: Texts, features: dict[str, Array], options: Options
+    ) -> Analysis:
         metric = Metric(texts, self._weights.metric)
         consensus = Consensus.of(metric, tally.counts)
         if features:
             evidence = weigh_key(texts, features, consensus.support, self._weights)
         else:
             evidence = KeyEvidence(np.full(texts.size, 0.5), np.zeros(texts.size, bool))
-        metric = replace(metric, axes=evidence.axes + consensus.axes)
+        metric = replace(metric, axes=evidence.axes + consensus.axes + dispute_axes(texts))
         guide = _guide(tally, metric, evidence)
         results, clusters = _judge(answers, tally, guide, options), []
         if options.pipeline == "groups" and answers:
@@ -86,15 +94,14 @@ class Engine:
                 for result, (cluster, subcluster), typicality in zip(results, placed, typicalities, strict=True)
             ]
             clusters = summaries.describe(metric, tally, placed, made.misfit_cluster)
-        if progress:
-            progress(len(answers), len(answers))
         return Analysis(results, clusters, self.model_version, guide if answers else None)
 
     def read(
         self, question: Question, texts: Sequence[str], store: OutputStore, progress: Progress | None = None
     ) -> None:
         """Do the model work for some of a question's answers, so that `analyse` finds it in `store`."""
-        self._read(question, Tally([Answer(text) for text in texts], Options()), store, progress)
+        with one_thread():
+            self._read(question, Tally([Answer(text) for text in texts], Options()), store, progress)
         if progress:
             progress(len(texts), len(texts))
 

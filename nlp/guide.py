@@ -11,14 +11,14 @@ from typing import Self
 
 import numpy as np
 
-from nlp.arrays import Array, blocks, commonest
+from nlp.arrays import Array, commonest, one_thread
 from nlp.learner import Learner
 from nlp.space import Space
 from nlp.types import Advice, Hint, Options, Suggestion
 
 ASKED = 20
 # The learner's time grows with the cube of the graded wordings and the square of those it may ask about.
-MAX_GRADED = 400
+MAX_GRADED = 300
 MAX_CANDIDATES = 400
 # The distance over which a graded wording's vote for its mark falls to 1/e.
 MARK_REACH = 2.0
@@ -34,6 +34,8 @@ class Verdicts:
     ask: list[int]
     examples: Array
     """The graded wordings that were learned from."""
+    distances: Array
+    """(wordings, examples)"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +88,10 @@ class Guide:
 
         Unknown wordings are ignored. There is a hint for every wording, and one for "" if any answer is blank.
         """
+        with one_thread():
+            return self._advise(marks, scores, options)
+
+    def _advise(self, marks: Mapping[str, int], scores: Mapping[int, float], options: Options) -> Advice:
         given = [marks.get(wording) for wording in self.wordings]
         passes = {mark: options.is_pass(score) for mark, score in scores.items()}
         share = np.array([np.nan if mark is None else passes[mark] for mark in given], float)
@@ -115,7 +121,13 @@ class Guide:
         """`share` (wordings,) is the share of passes among each wording's grades, or NaN where it has none."""
         ungraded = np.isnan(share)
         examples = self._examples(share)
-        learner = Learner(self.space, self.prior).fit(examples, share[examples] > 0.5)
+        references = np.append(examples, np.arange(len(self.wordings), len(self.shown)))
+        distances = self.space.distances(np.arange(len(self.wordings)), references)
+        to_examples = distances[:, : len(examples)]
+        nearest: list[str | None] = [None] * len(self.wordings)
+        if len(references):
+            nearest = [self.shown[row] for row in references[distances.argmin(axis=1)].tolist()]
+        learner = Learner(self.space, self.prior).fit(examples, share[examples] > 0.5, to_examples)
         p_pass = np.where(ungraded, learner.predict(), share)
         passes = ((p_pass >= options.pass_above) & ~(self.suspect & ungraded)).tolist()
         fails = (p_pass <= options.fail_below).tolist()
@@ -123,9 +135,10 @@ class Guide:
         return Verdicts(
             p_pass=p_pass,
             suggestions=["pass" if yes else "fail" if no else "unsure" for yes, no in zip(passes, fails, strict=True)],
-            nearest=self._nearest(examples),
+            nearest=nearest,
             ask=learner.most_informative(candidates, self.counts[candidates], ASKED),
             examples=examples,
+            distances=to_examples,
         )
 
     def _examples(self, share: Array) -> Array:
@@ -134,12 +147,6 @@ class Guide:
         rarer = commonest(rarer, self.counts, MAX_GRADED // 2)
         return np.union1d(rarer, commonest(commoner, self.counts, MAX_GRADED - len(rarer)))
 
-    def _nearest(self, examples: Array) -> list[str | None]:
-        references = np.append(np.arange(len(self.wordings), len(self.shown)), examples)
-        if not len(references):
-            return [None] * len(self.wordings)
-        return [self.shown[row] for row in self.space.nearest(np.arange(len(self.wordings)), references).tolist()]
-
     def _marks(
         self, given: list[int | None], share: Array, verdicts: Verdicts, plain: Mapping[bool, int | None]
     ) -> list[int | None]:
@@ -147,13 +154,12 @@ class Guide:
         marks = np.array(given, object)
         for passed, fallback in plain.items():
             rows = np.flatnonzero(np.isnan(share) & ((verdicts.p_pass >= 0.5) == passed))
-            voters = verdicts.examples[share[verdicts.examples] == passed]
-            choices = np.unique(marks[voters])
-            if len(choices) < 2:
-                marks[rows] = choices[0] if len(choices) else fallback
-                continue
-            ballots = (marks[voters, None] == choices).astype(np.float32)
-            for block in blocks(len(rows)):
-                votes = np.exp(self.space.distances(rows[block], voters) / -MARK_REACH) @ ballots
-                marks[rows[block]] = choices[votes.argmax(axis=1)]
+            voters = np.flatnonzero(share[verdicts.examples] == passed)
+            cast = marks[verdicts.examples[voters]]
+            if choices := sorted(set(cast)):
+                ballots = (cast[:, None] == np.array(choices)).astype(np.float32)
+                votes = np.exp(verdicts.distances[rows][:, voters] / -MARK_REACH) @ ballots
+                marks[rows] = np.array(choices, object)[votes.argmax(axis=1)]
+            else:
+                marks[rows] = fallback
         return list(marks)

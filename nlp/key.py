@@ -13,7 +13,7 @@ from nlp.entailment import SENTENCE_END, relate
 from nlp.inference import Inference, Report
 from nlp.languages import RULES
 from nlp.metric import differences
-from nlp.polarity import Stance, compare
+from nlp.polarity import compare
 from nlp.texts import QUESTION_WORD_WEIGHT, Texts
 from nlp.weights import Weights
 
@@ -54,8 +54,7 @@ def key_features(texts: Texts, inference: Inference, report: Report = lambda _: 
     forward, backward = (way.clip(1e-3, 1 - 1e-3) for way in relate(texts, entries, inference, report))
     gaps = differences(texts, rows, key)
     rules = RULES[texts.question.language]
-    stances = [Stance.of(spoken, rules, term_of) for spoken, term_of in zip(texts.spoken, texts.term_of, strict=True)]
-    sides = [compare(stances[row], stances[entry], rules) for row, entry in enumerate(entries)]
+    sides = [compare(texts.stances[row], texts.stances[entry], rules) for row, entry in enumerate(entries)]
     checks = (guards.says_nothing, guards.echoes_question, guards.hedges, guards.lists_keywords)
     return {
         **{name: gap[rows, entries - texts.size] for name, gap in gaps.items()},

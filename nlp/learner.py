@@ -5,12 +5,11 @@ all, and each grade corrects the wordings near it.
 """
 
 import math
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from nlp.arrays import Array, blocks
+from nlp.arrays import Array
 from nlp.space import Space
 
 # The kernel's variances: how far the key may be off for a wording and its neighbours, and for the whole question.
@@ -28,9 +27,13 @@ class Learner:
         self._space = space
         self._prior_mean = prior * np.sqrt(1 + LOCAL_VARIANCE + SHARED_VARIANCE)
 
-    def fit(self, rows: Array, passed: Array) -> Self:
-        """Learn from graded wordings, by expectation propagation. All update together, so their order is immaterial."""
-        kernel, start = self._kernel(rows, rows).astype(float), self._prior_mean[rows]
+    def fit(self, rows: Array, passed: Array, distances: Array) -> Self:
+        """Learn from graded wordings, by expectation propagation. All update together, so their order is immaterial.
+
+        `distances` (wordings, rows) are from every wording to the graded ones.
+        """
+        self._to_graded = _kernel(distances)
+        kernel, start = self._to_graded[rows].astype(float), self._prior_mean[rows]
         precision, pull = np.zeros((2, len(rows)))
         # Each wording's belief without its own grade.
         mean, variance = np.zeros(len(rows)), kernel.diagonal()
@@ -44,27 +47,24 @@ class Learner:
             coefficients = inverse @ (pull / precision)
             mean = pull / precision - coefficients / inverse.diagonal()
             variance = 1 / inverse.diagonal() - 1 / precision
-        self._rows = rows
-        self._inverse, self._coefficients = inverse.astype(np.float32), coefficients
+        self._explained = self._to_graded @ inverse.astype(np.float32)
+        variance = LOCAL_VARIANCE + SHARED_VARIANCE - np.einsum("ij,ij->i", self._explained, self._to_graded)
+        # The probit of each wording's probability of a pass.
+        self._margin = (self._prior_mean + self._to_graded @ coefficients) / np.sqrt(1 + variance.clip(0))
         return self
 
     def predict(self) -> Array:
         """Return each wording's probability of a pass."""
-        everything = np.arange(len(self._prior_mean))
-        p_pass = np.empty(len(everything))
-        for block in blocks(len(everything)):
-            p_pass[block] = _normal_below(self._belief(everything[block]).margin)
-        return p_pass
+        return _normal_below(self._margin)
 
     def most_informative(self, rows: Array, counts: Array, how_many: int) -> list[int]:
         """Choose among ungraded `rows`, which `counts` students wrote, those whose grades remove the most error.
 
         Each choice assumes that the earlier ones have been graded, so any first few make a varied batch.
         """
-        belief = self._belief(rows)
-        covariance = self._kernel(rows, rows) - belief.to_graded @ self._inverse @ belief.to_graded.T
-        p_pass = _normal_below(belief.margin)
-        density = np.exp(-(belief.margin**2)) / (2 * np.pi)
+        covariance = _kernel(self._space.distances(rows, rows)) - self._explained[rows] @ self._to_graded[rows].T
+        p_pass = _normal_below(self._margin[rows])
+        density = np.exp(-(self._margin[rows] ** 2)) / (2 * np.pi)
         open_counts = counts.astype(float)
         chosen: list[int] = []
         for _ in range(min(how_many, len(rows))):
@@ -80,22 +80,10 @@ class Learner:
             covariance -= np.outer(covariance[best], covariance[best] / spread[best])
         return chosen
 
-    def _kernel(self, rows: Array, columns: Array) -> Array:
-        kernel: Array = LOCAL_VARIANCE * np.exp(self._space.distances(rows, columns) / -REACH) + SHARED_VARIANCE
-        return kernel
 
-    def _belief(self, rows: Array) -> "_Belief":
-        to_graded = self._kernel(rows, self._rows)
-        mean = self._prior_mean[rows] + to_graded @ self._coefficients
-        variance = LOCAL_VARIANCE + SHARED_VARIANCE - ((to_graded @ self._inverse) * to_graded).sum(axis=1)
-        return _Belief(mean / np.sqrt(1 + variance.clip(0)), to_graded)
-
-
-@dataclass(frozen=True)
-class _Belief:
-    margin: Array
-    """The probit of the probability of a pass."""
-    to_graded: Array
+def _kernel(distances: Array) -> Array:
+    kernel: Array = LOCAL_VARIANCE * np.exp(distances / -REACH) + SHARED_VARIANCE
+    return kernel
 
 
 def _normal_below(values: Array) -> Array:

@@ -7,11 +7,23 @@ a squared Euclidean distance, so their weighted sum is one too, and Ward's metho
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from nlp.arrays import Array, blocks
+from nlp.languages import RULES
+from nlp.polarity import disputes
 from nlp.texts import Texts
 from nlp.weights import Regression
+
+# Sentence vectors put opposites side by side, so this many disputed topics each get an axis this long.
+DISPUTES = 8
+DISPUTE_AXIS = 0.8
+
+
+def dispute_axes(texts: Texts) -> tuple[Array, ...]:
+    sides = disputes(texts.stances, RULES[texts.question.language], DISPUTES)
+    return tuple(DISPUTE_AXIS * np.array(sides, np.float32))
 
 
 def differences(texts: Texts, rows: Array, columns: Array) -> dict[str, Array]:
@@ -35,8 +47,9 @@ class Metric:
     def distances(self, rows: Array, columns: Array) -> Array:
         """Return (rows, columns) squared distances, in log-odds lost against an identical pair."""
         distances = self.regression.intercept - self.regression.log_odds(differences(self.texts, rows, columns))
-        for axis in self.axes:
-            distances += _squared_gaps(axis, rows, columns)
+        if self.axes:
+            own, others = (np.column_stack([axis[some] for axis in self.axes]) for some in (rows, columns))
+            distances += cdist(own, others, "sqeuclidean")
         return np.maximum(distances, 0)
 
     def similarity(self, distances: Array) -> Array:

@@ -4,8 +4,8 @@ The entailment model sees contradictions between many answers that only differ. 
 words themselves show one too.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,6 +17,8 @@ MIN_STEM = 5
 ROUNDING = 0.005
 # A teacher might accept a number this close.
 ESTIMATE = 0.05
+# A topic is in dispute when more than this share of the texts takes each side.
+MINORITY = 0.04
 
 Topic = str | int
 """A term, or the number of a scale."""
@@ -87,6 +89,20 @@ def compare(answer: Stance, key: Stance, rules: Rules) -> Comparison:
     agrees &= not (opposes or changes_number)
     misses_number = changes_number and _misses_number(answer, key)
     return Comparison(opposes, reverses, agrees, wavers, changes_number, misses_number)
+
+
+def disputes(stances: Sequence[Stance], rules: Rules, limit: int) -> list[list[float]]:
+    """Return every text's side, from -1 to 1, on each of the topics that divide the texts most."""
+    taken = Counter((topic, sign) for stance in stances for topic, signs in stance.signs.items() for sign in signs)
+    minority = {}
+    for topic in {topic for topic, _ in taken}:
+        opposites = [other for other in _opposites(topic, rules) if (other, 1) in taken or (other, -1) in taken]
+        if all(str(topic) < other for other in opposites):  # One of a pair stands for both.
+            sides = (taken[topic, sign] + sum(taken[other, -sign] for other in opposites) for sign in (1, -1))
+            minority[topic] = min(sides)
+    disputed = [topic for topic, size in minority.items() if size > MINORITY * len(stances)]
+    disputed = sorted(disputed, key=lambda topic: (-minority[topic], str(topic)))[:limit]
+    return [[sum(stance.on(topic, rules)) for stance in stances] for topic in disputed]
 
 
 def _misses_number(answer: Stance, key: Stance) -> bool:

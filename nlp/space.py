@@ -46,10 +46,3 @@ class Space:
         distances += self.lengths[columns]
         distances[rows[:, None] == columns] = 0
         return distances
-
-    def nearest(self, rows: Array, columns: Array) -> Array:
-        """Return, for each row, the closest of `columns`."""
-        closest = np.empty(len(rows), int)
-        for block in blocks(len(rows)):
-            closest[block] = columns[self.distances(rows[block], columns).argmin(axis=1)]
-        return closest

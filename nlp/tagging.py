@@ -55,7 +55,7 @@ class StanzaTagger:
             os.environ.setdefault("TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD", "1")
             try:
                 if not (self._folder / language).is_dir():
-                    stanza.download(language, str(self._folder), None, _PROCESSORS[language], verbose=False)
+                    stanza.download(language, str(self._folder), processors=_PROCESSORS[language], verbose=False)
                 self._pipelines[language] = spacy_stanza.load_pipeline(
                     language,
                     dir=str(self._folder),

@@ -10,6 +10,7 @@ from nlp.arrays import Array
 from nlp.inference import Inference, Report
 from nlp.languages import RULES
 from nlp.languages.rules import NEGATION
+from nlp.polarity import Stance
 from nlp.types import Question
 from nlp.wording import wording_of
 
@@ -34,6 +35,7 @@ class Texts:
     """For each text, the term of each of its words, or None for a stop word."""
     prompt_words: list[str]
     prompt_terms: frozenset[str]
+    stances: list[Stance]
     meaning: Array
     term_weights: sparse.csr_array
     letter_weights: sparse.csr_array
@@ -69,6 +71,7 @@ def read_texts(
         term_of=term_of,
         prompt_words=prompt,
         prompt_terms=prompt_terms,
+        stances=[Stance.of(text, rules, term) for text, term in zip(spoken, term_of, strict=True)],
         meaning=inference.meanings(spoken, question.language, report),
         term_weights=_tf_idf(counts),
         letter_weights=_tf_idf(counts @ trigrams),

@@ -5,11 +5,14 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nlp import Answer, Options, Question, arrays, groups, wording_of
+from nlp.entailment import relate
+from nlp.texts import read_texts
 
 PLANTS = Question("What do plants need for photosynthesis?", ("sunlight",))
 NO_KEY = replace(PLANTS, key=())
@@ -76,12 +79,15 @@ def test_opposites_of_the_key_never_pass(analyse, language):
             right += (result.p_pass >= 0.5) == (row["gold"] == "1")
     assert said["pass", "0"] == 0
     assert said["pass", "1"] and said["fail", "0"]
-    assert right / said.total() >= 0.8
+    assert said["fail", "1"] == 0
+    assert said["pass", "1"] + said["fail", "0"] >= said.total() / 2
+    assert right / said.total() >= 0.85
 
 
-def test_opposites_are_not_grouped_together(analyse):
+@pytest.mark.parametrize("key", [("The current decreases.",), ()])
+def test_opposites_are_not_grouped_together(analyse, key):
     texts = ["the current decreases", "current decreases", "the current increases", "current increases"]
-    question = Question("What happens when resistance rises?", ("The current decreases.",))
+    question = Question("What happens when resistance rises?", key)
     clusters = [result.cluster for result in analyse(question, answers(texts)).results]
     assert clusters[0] == clusters[1] != clusters[2] == clusters[3]
 
@@ -90,6 +96,15 @@ def test_opposites_are_not_grouped_together(analyse):
 def test_a_hedge_or_a_copy_waits_for_the_teacher(analyse, text):
     (result,) = analyse(PLANTS, [Answer(text)], Options(fail_below=0, pass_above=0.001)).results
     assert result.suggestion == "unsure"
+
+
+def test_a_long_key_is_met_at_its_closest_sentences(shared_engine):
+    filler = " ".join(f"Lamp number {number} hangs from a hook on the wall." for number in range(40))
+    question = Question(key=(f"{filler} The battery pushes charge round the circuit. {filler}",))
+    texts = ["a battery pushes the charge round", "the battery does not push charge round"]
+    inference = shared_engine._inference
+    _, backward = relate(read_texts(question, texts, inference), np.array([2, 2]), inference, lambda _: None)
+    assert backward.argmax(axis=1).tolist() == [0, 2]
 
 
 def test_no_suggestion_without_key_or_score(analyse):
