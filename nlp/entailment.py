@@ -42,7 +42,9 @@ def _excerpts(texts: Texts, entries: Array, inference: Inference) -> list[str]:
                 inference.meanings(sentences, texts.question.language),
             )
             for row in np.flatnonzero(entries == entry):
-                closest = np.argsort(-(vectors @ texts.meaning[row]), kind="stable")
-                fitting = max(1, (lengths[closest].cumsum() <= EXCERPT_WORDS).sum())
+                cosines = vectors @ texts.meaning[row]
+                closest = np.argsort(-cosines, kind="stable")
+                related = cosines[closest] > cosines.max() / 2
+                fitting = max(1, (related & (lengths[closest].cumsum() <= EXCERPT_WORDS)).sum())
                 excerpts[row] = " ".join(sentences[index] for index in sorted(closest[:fitting]))
     return excerpts
