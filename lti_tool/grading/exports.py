@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
 from lti_tool.db.files import WorksheetRow
-from lti_tool.db.releases import Delivery
 from lti_tool.files.canvas_gradebook import gradebook_rows
 from lti_tool.files.csv_output import csv_bytes
 from lti_tool.files.moodle_worksheet import Entry, filled_worksheet
@@ -53,16 +52,16 @@ def worksheets(db: Session, activity: Activity, staff: Person) -> list[Worksheet
     seats = select(WorksheetRow).where(WorksheetRow.question_id.in_(sheets), within(staff, WorksheetRow.person_id))
     rows = db.scalars(seats.order_by(WorksheetRow.seen_at, WorksheetRow.person_id)).all()
     # Only the worksheet's own question goes back, so a missing answer to another counts for nothing.
-    totals = _totals(db, activity, staff, missing_as_zero=True) if rows else {}
+    totals = releases.preview(db, activity, staff, missing_as_zero=True).complete if rows else {}
     for row in rows:
         sheet, total = sheets[row.question_id], totals.get(row.person_id)
         sheet.maximum = row.maximum
-        if total is None or row.maximum is None:
+        part = next((part for part in total.parts if part["question_id"] == row.question_id), None) if total else None
+        if not (total and part and row.maximum):
             sheet.ungraded += 1
         elif row.locked:
             sheet.locked += 1
         else:
-            (part,) = (part for part in total.parts if part["question_id"] == row.question_id)
             feedback = total.comment if len(total.parts) == 1 else part["feedback"]
             entry = Entry(int(row.number), part["points"] / part["maximum"] * row.maximum, feedback, row.seen_at)
             (sheet.replacing if row.graded else sheet.fresh).append(entry)
@@ -88,7 +87,8 @@ def canvas_grades(
     """The complete grades of students whose Canvas id is known. An id would give away an anonymous student."""
     if activity.anonymous:
         return []
-    totals = _totals(db, activity, staff, missing_as_zero=missing_as_zero)
+    preview = releases.preview(db, activity, staff, missing_as_zero=missing_as_zero)
+    totals = {person_id: total for person_id, total in preview.complete.items() if person_id not in preview.held}
     people = select(Person).filter_by(course_id=activity.course_id).where(Person.native_id.is_not(None))
     return [(person, totals[person.id]) for person in db.scalars(people.order_by(Person.name)) if person.id in totals]
 
@@ -107,22 +107,6 @@ def canvas_file(
     return csv_bytes(gradebook_rows(title, grades))
 
 
-def _totals(db: Session, activity: Activity, staff: Person, *, missing_as_zero: bool = False) -> dict[int, Total]:
-    """Every complete grade, released or not: the preview has the new ones, and the deliveries have the unchanged."""
-    ready = releases.preview(db, activity, staff, missing_as_zero=missing_as_zero).ready
-    counts = (
-        select(Answer.person_id)
-        .where(Answer.current, Answer.question_id.in_([question.id for question in activity.questions]))
-        .group_by(Answer.person_id)
-        .having(
-            func.count(Answer.mark_id)
-            == (func.count() if missing_as_zero or activity.pulled else len(activity.questions))
-        )
-    )
-    released = releases.latest_deliveries(activity, staff).where(Delivery.person_id.in_(counts))
-    return {d.person_id: Total(d.points, d.maximum, d.comment, d.parts) for d in db.scalars(released)} | ready
-
-
 def _result_rows(db: Session, activity: Activity, staff: Person) -> Iterator[list[Cell]]:
     marks = {mark.id: mark for question in activity.questions for mark in question.marks}
     given: defaultdict[int, dict[int, list[Cell]]] = defaultdict(dict)
@@ -132,7 +116,7 @@ def _result_rows(db: Session, activity: Activity, staff: Person) -> Iterator[lis
     for person_id, question_id, text, mark_id in db.execute(current):
         mark = marks.get(mark_id or 0)
         given[person_id][question_id] = [text, mark.name, mark.points, mark.feedback] if mark else [text, "", "", ""]
-    totals = _totals(db, activity, staff)
+    totals = releases.preview(db, activity, staff).complete
     people = [
         person for person in db.scalars(select(Person).filter_by(course_id=activity.course_id)) if person.id in given
     ]
