@@ -27,7 +27,7 @@ LEFT = N_("No longer a student of this course, or of this assignment or quiz.")
 
 
 def pull(run: Run) -> None:
-    db = run.db
+    db, start = run.db, time.monotonic()
     activity = db.get_one(Activity, run.subject_id)
     source = db.scalars(select(Source).filter_by(activity_id=activity.id)).one()
     puller = db.get_one(Person, source.puller_id)
@@ -47,7 +47,8 @@ def pull(run: Run) -> None:
     run.progress(source.covered, len(people))
     run.commit()
 
-    end = time.monotonic() + TURN
+    # However long the list took, most of a turn goes to the work.
+    end = time.monotonic() + max(TURN, 4 * (time.monotonic() - start))
     for batch in original.batches(list(people), source.cursor, known):
         if batch.waiting:
             raise PassingFault(N_("The LMS is preparing its report."))
@@ -78,6 +79,8 @@ class _Store:
         activity.title, activity.anonymous = description.title, description.anonymous
         source.points, source.obstacle, source.notes = description.points, description.obstacle, list(description.notes)
         source.unwritable = description.unwritable
+        if not source.obstacle and not activity.column_url:
+            source.diverted = False
         for item in description.items:
             question = self._question(item)
             if question.points != item.points:

@@ -38,3 +38,19 @@ def test_bad_input_names_its_cause(run, line, env, cause):
     result = run(line, **env)
     assert result.exit_code == 2
     assert cause in result.output
+
+
+def test_an_invitation_is_a_fresh_link_each_time(run):
+    links = {run("platform invite", GROUPGRADE_BASE_URL="https://tool.example").output for _ in range(2)}
+    assert [link.startswith("https://tool.example/lti/register/") for link in links] == [True, True]
+
+
+def test_a_secret_comes_from_standard_input_and_is_not_stored_as_it_is(run, tmp_path):
+    def secret(options, text):
+        return CliRunner().invoke(main, ["platform", "secret", "1", *options, "--data-dir", str(tmp_path)], input=text)
+
+    run("platform add --issuer https://canvas.instructure.com --client-id c --site https://canvas.example")
+    assert "needs --api-key-id" in secret([], "open-sesame\n").output
+    assert "is empty" in secret(["--api-key-id", "7"], "\n").output
+    assert secret(["--api-key-id", "7"], "open-sesame\n").exit_code == 0
+    assert not any(b"open-sesame" in path.read_bytes() for path in tmp_path.glob("groupgrade.db*"))

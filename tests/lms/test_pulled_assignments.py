@@ -128,6 +128,7 @@ def test_what_cannot_be_written_is_said_first_and_has_a_way_round(make_world, fl
 
 def test_marks_follow_when_a_scale_becomes_points(moodle):
     assignment, teacher = graded(moodle, scale=True)
+    teacher.post("pull", column="")
     assignment.scale = False
     assert not pull_again(moodle, teacher).all("#obstacle")
     release(moodle, teacher)
@@ -147,12 +148,17 @@ def test_a_marking_workflow_is_released_only_by_those_who_may_and_spares_a_marke
     assert (cell(assignment, "s1"), assignment.work["s1"].state) == ((2, []), "released")
 
 
-def test_a_grade_overridden_in_moodles_gradebook_gets_no_stray_comment(moodle):
+@pytest.mark.parametrize("title", ["Essay", "Q & A"])
+def test_a_grade_overridden_in_moodles_gradebook_gets_no_stray_comment(moodle, title):
     assignment, teacher = graded(moodle)
+    assignment.column.label = title
     moodle.course.override(assignment.column, "s2", 1.75)
     release(moodle, teacher)
     assert "overridden or locked" in teacher.deliveries()["Student 2"].get_text()
     assert assignment.work["s2"].attempts[0].feedback == ""
+    teacher.grade({"Canberra": "Incorrect"})
+    release(moodle, teacher)
+    assert cell(assignment, "s1") == (0, [])
 
 
 def test_canvas_keeps_excuses_and_late_penalties_and_leaves_out_the_test_student(canvas):
@@ -195,12 +201,22 @@ def test_faults_on_every_service_lose_and_double_nothing(world):
     assert set(teacher.states().values()) == {"sent"}
 
 
-def test_a_pull_of_several_pages_goes_on_where_it_was_cut_off(canvas):
-    assignment = canvas.allow_pulls().assignment(*["Sydney"] * 320)
-    teacher = canvas.start_pull(assignment)
-    # A pull that began again each time would never get past the second page.
-    for _ in range(3):
-        canvas.lms.fail("500", after=1, on="submissions")
-    for _ in range(4):
-        canvas.work_once()
-    assert "New or changed answers: 320" in teacher.get().text
+def test_a_worker_that_dies_before_it_records_a_batch_doubles_no_comment(canvas, monkeypatch):
+    assignment, teacher = graded(canvas)
+    with monkeypatch.context() as patch:
+        patch.setattr("lti_tool.grading.deliveries._Courier._record", lambda *_: 1 / 0)
+        release(canvas, teacher)
+    assert (cell(assignment, "s2"), teacher.states()["Student 2"]) == ((0.5, [FEEDBACK]), "waiting")
+    teacher.post("deliveries", retry="")
+    canvas.work()
+    assert (cell(assignment, "s2"), teacher.states()["Student 2"]) == ((0.5, [FEEDBACK]), "sent")
+
+
+def test_a_pull_of_several_pages_goes_on_where_it_was_cut_off(world):
+    teacher = world.start_pull(world.allow_pulls().assignment(*["Sydney"] * 520))
+    # A pull that began again each time would never get past Canvas's second page.
+    for _ in range(5):
+        world.lms.fail("500", after=1, on="submissions")
+    for _ in range(6):
+        world.work_once()
+    assert "New or changed answers: 520" in teacher.get().text

@@ -9,7 +9,7 @@ from lti_tool.lms.ags import NOT_A_STUDENT
 from lti_tool.lms.claims import Member
 from lti_tool.lms.errors import LmsError, StudentRefused
 from lti_tool.lms.gradebook import Grade, Gradebook
-from lti_tool.lms.moodle.service import NO_RIGHTS, Service
+from lti_tool.lms.moodle.service import NO_RIGHTS, Service, Unreportable
 from lti_tool.lms.sources import (
     NOMINAL_POINTS,
     NOT_IN_POINTS,
@@ -31,6 +31,7 @@ _WORKFLOW = N_(
 )
 _TEAMS = N_("Each member of a group has a copy of the group's answer, and is given a grade of their own.")
 _FILES = N_("Attached files are not read. An answer shows only their names.")
+_REOPENED = N_("The submission was reopened or is a draft again. Pull again once the student has handed it in.")
 _HTML = 1
 
 
@@ -98,9 +99,10 @@ class Assignment:
             return NOT_IN_POINTS
         function = "core_course_get_course_module"
         module = self._service.call(function, cmid=self._record["cmid"])["cm"]
-        if "grade" not in module:
+        # Without the rights to see it, a rubric is simply left out.
+        if "advancedgrading" not in module:
             raise LmsError(NO_RIGHTS, function=function)
-        if any(area["method"] for area in module.get("advancedgrading", [])):
+        if any(area["method"] for area in module["advancedgrading"]):
             return RUBRIC
         return None if enabled(self._record, "assignfeedback", "comments") else _NO_COMMENTS
 
@@ -136,9 +138,11 @@ class _Grades:
 
     def write(self, user_id: str, grade: Grade, current: Grade) -> None:
         latest = self._status["lastattempt"].get("teamsubmission" if self._record["teamsubmission"] else "submission")
-        if not latest or latest["status"] != "submitted" or _attempt(latest) != grade.attempt:
+        if not latest or latest["status"] != "submitted":
+            raise StudentRefused(_REOPENED)
+        if _attempt(latest) != grade.attempt:
             raise StudentRefused(OUTDATED)
-        if self._status.get("feedback", {}).get("gradefordisplay") and self._fixed(user_id):
+        if self._status.get("feedback", {}).get("gradefordisplay") and self._fixed(user_id, grade, current):
             raise StudentRefused(
                 N_("The grade is overridden or locked in Moodle's gradebook. Undo that there, then retry.")
             )
@@ -173,8 +177,13 @@ class _Grades:
             self._since = max(self._since, row["timemodified"] - 1)
         return self._rows.get(user_id)
 
-    def _fixed(self, user_id: str) -> bool:
-        report = self._service.call("gradereport_user_get_grade_items", courseid=self._course_id, userid=user_id)
+    def _fixed(self, user_id: str, grade: Grade, current: Grade) -> bool:
+        """Whether the grade that the gradebook has is out of the assignment's hands."""
+        try:
+            report = self._service.call("gradereport_user_get_grade_items", courseid=self._course_id, userid=user_id)
+        except Unreportable:
+            # Then only the plain case can be told beforehand. Reading back finds the others.
+            return current.points is None and grade.attempt["number"] == 0
         return any(
             item.get("gradeisoverridden") or item.get("gradeislocked")
             for user in report["usergrades"]

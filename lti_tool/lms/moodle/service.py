@@ -29,8 +29,14 @@ FUNCTIONS = (
     "mod_quiz_get_user_attempts",
 )
 NO_RIGHTS = N_("Moodle's service user lacks a permission for %(function)s. Ask the administrator to check its role.")
+#: Members in one reply. Moodle looks each one up, so a whole large course would time out.
+_PAGE = 500
 _PASSING = ("dmlreadexception", "dmlwriteexception", "dbconnectionfailed", "sitemaintenance", "locktimeout")
 _NO_SUCH_USER = ("invaliduser", "userdeleted", "suspended", "usernotconfirmed")
+
+
+class Unreportable(LmsError):
+    """Moodle's reply failed Moodle's own check, as the grade report's does if any item has "&" in its name."""
 
 
 class Service:
@@ -52,12 +58,14 @@ class Service:
 
     def enrolled(self, course_id: str, **options: object) -> list[Member]:
         """The course's active members who pass the filters `withcapability` and `groupid`."""
-        options |= {"onlyactive": 1, "userfields": "id,fullname,email"}
-        listed = [{"name": name, "value": value} for name, value in options.items()]
-        return [
-            Member(str(user["id"]), None, user.get("fullname", ""), user.get("email", ""), "student")
-            for user in self.call("core_enrol_get_enrolled_users", courseid=course_id, options=listed)
-        ]
+        options |= {"onlyactive": 1, "userfields": "id,fullname,email", "limitnumber": _PAGE}
+        members: list[Member] = []
+        while True:
+            listed = [{"name": name, "value": value} for name, value in (options | {"limitfrom": len(members)}).items()]
+            page = self.call("core_enrol_get_enrolled_users", courseid=course_id, options=listed)
+            members += [Member(str(u["id"]), None, u.get("fullname", ""), u.get("email", ""), "student") for u in page]
+            if len(page) < _PAGE:
+                return members
 
     def missing_functions(self) -> list[str]:
         offered = {function["name"] for function in self.call("core_webservice_get_site_info")["functions"]}
@@ -90,4 +98,5 @@ def _error(function: str, code: str) -> LmsError:
         return StudentRefused(N_("This student's Moodle account is suspended or deleted."))
     if code in ("invalidrecord", "invalidcoursemodule"):
         return LmsError(GONE)
-    return LmsError(N_("Moodle refused %(function)s (%(code)s)."), function=function, code=code[:60])
+    kind = Unreportable if code == "invalidresponse" else LmsError
+    return kind(N_("Moodle refused %(function)s (%(code)s)."), function=function, code=code[:60])

@@ -85,6 +85,8 @@ class Assignments:
         return status
 
     def grade_items(self, call: Call) -> dict[str, Any]:
+        if any("&" in column.label for column in self._lms.courses[call["courseid"]].gradebook.values()):
+            raise ServiceError("invalidresponse")
         items = [
             {"cmid": one.id, "gradeisoverridden": one.grade(call["userid"]).overridden, "gradeislocked": False}
             for one in self._lms.courses[call["courseid"]].coursework.values()

@@ -83,7 +83,9 @@ class _People:
             holds = "withcapability" not in options or person.role in _HOLDERS[options["withcapability"]]
             return holds and options.get("groupid", str(person.group)) == str(person.group)
 
-        return [{"id": p.id, "fullname": p.name, "email": p.email} for p in course.people.values() if wanted(p)]
+        people = [person for person in course.people.values() if wanted(person)][int(options.get("limitfrom", 0)) :]
+        page = people[: int(options.get("limitnumber", 0)) or None]
+        return [{"id": person.id, "fullname": person.name, "email": person.email} for person in page]
 
     def group_mode(self, call: Call) -> dict[str, Any]:
         return {"groupmode": int(find(self._lms, call["cmid"])[1].separate_groups)}

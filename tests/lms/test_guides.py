@@ -1,0 +1,17 @@
+"""An administrator copies these lists from the guides, so they must be the code's."""
+
+import re
+from pathlib import Path
+
+from lti_tool.lms.canvas.oauth import SCOPES
+from lti_tool.lms.moodle.service import FUNCTIONS
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def test_the_moodle_guide_lists_exactly_the_functions():
+    assert set(re.findall(r"`((?:core|mod|gradereport)_\w+)`", (DOCS / "moodle.md").read_text("utf-8"))) == {*FUNCTIONS}
+
+
+def test_the_canvas_guide_lists_exactly_the_scopes():
+    assert tuple(re.findall(r"url:\S+", (DOCS / "canvas.md").read_text("utf-8"))) == SCOPES
