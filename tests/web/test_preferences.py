@@ -6,7 +6,7 @@ from sqlalchemy import select, update
 
 from lti_tool.db.activities import Mark, Question
 from lti_tool.db.answers import Answer
-from lti_tool.grading import preferences
+from lti_tool.grading import preferences, suggestions
 from tests.support.term import give, submit
 from tests.support.world import CAPITAL
 
@@ -74,9 +74,11 @@ def test_new_settings_make_new_groups_and_lose_no_decision(moodle):
     change(teacher, "settings", clusters="2")
     moodle.work()
     assert len(set(answers(moodle, Answer.cluster))) <= 2
-    change(teacher, "settings/1", pipeline="passfail")
-    moodle.work()
-    assert set(answers(moodle, Answer.cluster)) == {None}
+    change(teacher, "settings/1", pipeline="passfail", pass_above="80")
+    with moodle.tool.session() as db:
+        assert not suggestions.are_current(db, db.get_one(Question, 1))
+        moodle.work()
+        assert suggestions.are_current(db, db.get_one(Question, 1, populate_existing=True))
     assert answers(moodle, Answer.mark_id) == graded
 
 
