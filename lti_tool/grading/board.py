@@ -97,6 +97,11 @@ class Group:
     def colleagues(self) -> set[int]:
         return set(filter(None, map(attrgetter("colleague_id"), self.entries)))
 
+    def inherits(self, opened: "Group") -> bool:
+        """Whether its one mark was given to the open group, or to a subcluster around it."""
+        above = {opened.scope, Scope.SUBCLUSTER if opened.scope == Scope.CLUSTER else None} - {self.scope, None}
+        return len(self.marks) == 1 and all(entry.scope in above for entry in self.entries)
+
     @cached_property
     def flags(self) -> Counter[str]:
         """The ungraded answers that were rewritten after grading, and those that came in after it began."""

@@ -141,11 +141,11 @@ def _listing(shown: Board, groups: list[Group], here: Place, effect: decisions.E
 
 
 def _selected(shown: Board, opened: Group, at: str) -> str:
-    """The row asked for. Else the group, unless it takes no mark or only stragglers are left in it."""
+    """The row asked for. Else the group, unless its answers are unlike or only stragglers are left in it."""
     if f"{at}-".startswith(f"{opened.key}-") and (row := shown.find(at)) and row.scope:
         return at
     ungraded = opened.marks[None]
-    if opened.scope and not 0 < ungraded <= len(opened.entries) / 2:
+    if opened.scope and not opened.about.get("misfits") and not 0 < ungraded <= len(opened.entries) / 2:
         return opened.key
     parents = opened.parts if opened.scope == Scope.CLUSTER else [opened]
     wordings = [wording for parent in parents for wording in parent.parts]

@@ -33,7 +33,9 @@ export function step(by) {
 export function stepToUngraded() {
   const [all, from] = [rows(), selected()];
   if (!from || lineOf(from).matches(".cluster")) return false;
-  const open = (row) => lineOf(row).matches("[data-ungraded]") && !keyOf(row).startsWith(`${keyOf(from)}-`);
+  // Going wording by wording must not land on a whole subgroup, where the next digit would do far more.
+  const kind = lineOf(from).matches(".subcluster") ? "[data-ungraded]" : "[data-ungraded]:not(.subcluster)";
+  const open = (row) => lineOf(row).matches(kind) && !keyOf(row).startsWith(`${keyOf(from)}-`);
   const row = all.slice(all.indexOf(from) + 1).find(open);
   choose(row);
   return Boolean(row);

@@ -143,6 +143,8 @@ export function placeOf({ url }) {
 /** Put a fresh page's regions in place of ours, except `spared` and a form that she has open. */
 export function show(page, { moves = false, panel = null, spared = [] } = {}) {
   const [row, focused] = [selected()?.id, document.activeElement];
+  const height = () => byId(row)?.getBoundingClientRect().top;
+  const before = height();
   // The list of groups to move to goes with the open group, and a half-written mark goes with none.
   const inUse = (region) => region.querySelector("details[open]") && (region.id === "marks" || !moves);
   const keep = (region) => spared.includes(region.id) || inUse(region);
@@ -150,7 +152,11 @@ export function show(page, { moves = false, panel = null, spared = [] } = {}) {
   if (spared.includes("board")) return;
   byId("stale").hidden = true;
   // She may have moved on while the mark was being saved.
-  if (!moves && byId(row)) byId(row).checked = true;
+  if (!moves && byId(row)) {
+    byId(row).checked = true;
+    // New marks can make the rows above taller. The chosen one stays where her eyes are.
+    byId("answers").scrollTop += height() - before;
+  }
   for (const { mark, body } of waiting) if (mark) pencil(body.get("target").split(":")[0], mark);
 
   const refused = panel && document.querySelector("#marks details[open] input[name=name]");
