@@ -47,9 +47,12 @@ def _make_room(db: Session, question: Question) -> int:
     placed = select(Answer.cluster).filter_by(question_id=question.id, current=True).where(Answer.cluster.is_not(None))
     last = max(number or 0 for number in db.scalars(placed.distinct()))
     described = [cluster for cluster in question.clusters if cluster["number"] <= last]
+    # Said here, or the next analysis might take a small last cluster for the misfits'.
+    new = {"representative": "", "words": [], "misfits": False}
     if not any(cluster["number"] == last and cluster["misfits"] for cluster in described):
-        question.clusters = described
+        question.clusters = [*described, new | {"number": last + 1}]
         return last + 1
     db.connection().execute(update(Answer).filter_by(question_id=question.id, cluster=last).values(cluster=last + 1))
-    question.clusters = [c | {"number": last + 1} if c["number"] == last else c for c in described]
+    *others, misfits = sorted(described, key=lambda cluster: cluster["number"])
+    question.clusters = [*others, new | {"number": last}, misfits | {"number": last + 1}]
     return last

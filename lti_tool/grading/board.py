@@ -97,10 +97,16 @@ class Group:
     def colleagues(self) -> set[int]:
         return set(filter(None, map(attrgetter("colleague_id"), self.entries)))
 
-    def inherits(self, opened: "Group") -> bool:
-        """Whether its one mark was given to the open group, or to a subcluster around it."""
-        above = {opened.scope, Scope.SUBCLUSTER if opened.scope == Scope.CLUSTER else None} - {self.scope, None}
-        return len(self.marks) == 1 and all(entry.scope in above for entry in self.entries)
+    @cached_property
+    def own_mark(self) -> int | None:
+        """The mark given to it as a whole. An answer that was moved here may have brought another."""
+        given = Counter(entry.mark_id for entry in self.entries if entry.scope == self.scope)
+        return given.most_common(1)[0][0] if given else None
+
+    def inherits(self, *parents: "Group") -> bool:
+        """Whether all its answers have the mark of one of these groups, and have it from there."""
+        given = {(entry.scope, entry.mark_id) for entry in self.entries}
+        return any(parent.own_mark and given == {(parent.scope, parent.own_mark)} for parent in parents)
 
     @cached_property
     def flags(self) -> Counter[str]:

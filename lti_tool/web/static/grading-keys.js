@@ -66,10 +66,12 @@ document.addEventListener("keydown", (event) => {
   if (panel) return inAPanel(event, panel);
   if (target.matches("textarea, select, input[type=search]") || event.ctrlKey || event.metaKey || event.altKey) return;
   const atHome = target === document.body || target.matches("[name=target], [data-home]:not(a, button)");
+  // After a click on a mark the arrows go on from the chosen row.
+  const onARow = atHome || (key !== "Enter" && target.matches("#side *, #history *"));
   if (atHome && key === "Enter" && isHeld()) {
     event.preventDefault();
     resume();
-  } else if (atHome && key in ON_A_ROW && find("#groups")) {
+  } else if (onARow && key in ON_A_ROW && find("#groups")) {
     event.preventDefault();
     press(...ON_A_ROW[key]);
   } else if (find("[data-shortcuts]") && key.length === 1 && (!event.repeat || "jk".includes(key))) {

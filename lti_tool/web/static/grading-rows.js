@@ -52,3 +52,7 @@ export function pencil(key, { name, tone }) {
     if (`${keyOf(covered)}-`.startsWith(`${key}-`)) lineOf(covered).removeAttribute("data-ungraded");
   }
 }
+
+export function erase() {
+  for (const chip of document.querySelectorAll(".pencilled")) chip.remove();
+}

@@ -2,7 +2,7 @@
 //
 // A mark is bound to its row when she presses it, and shows at once. One pressed while the page is on its way
 // elsewhere has no row that she has seen, so it is held until she confirms it. So is whatever follows a refusal.
-import { goHome, keyOf, pencil, selected } from "./grading-rows.js";
+import { erase, goHome, keyOf, pencil, selected } from "./grading-rows.js";
 import { load, swap } from "./live.js";
 
 const byId = (id) => document.getElementById(id);
@@ -69,7 +69,7 @@ export function resume() {
 export function discard() {
   waiting = [];
   hold(false);
-  for (const chip of document.querySelectorAll(".pencilled")) chip.remove();
+  erase();
   goHome();
 }
 
@@ -125,6 +125,8 @@ async function request(step) {
     if (step.panel) step.panel.open = true;
     return false;
   }
+  // A page that only says what went wrong brings no rows to replace the pencilled ones.
+  erase();
   show(reply.page, step);
   if (reply.ok) history.replaceState(null, "", placeOf(reply));
   else byId("keep")?.focus();
