@@ -85,10 +85,9 @@ def _misleads(
     for passes, mark in zip((True, False), question.marks, strict=True):
         decisions.record(db, question, teacher, Scope.WORDING, [id_ for id_ in sample if truth[id_] == passes], mark)
     progress = audits.Progress(db, question, audit)
-    return any(
-        sum(truth[id_] != (suggestion == "pass") for id_ in progress.ungraded(suggestion)) > finding.most_wrong
-        for suggestion, finding in progress.findings.items()
-    )
+    wrong = {s: sum(truth[id_] != (s == "pass") for id_ in progress.ungraded(s)) for s in audits.SUGGESTED}
+    findings, together = progress.outcome
+    return sum(wrong.values()) > together or any(wrong[s] > finding.most_wrong for s, finding in findings.items())
 
 
 @click.command()

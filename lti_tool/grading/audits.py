@@ -48,6 +48,12 @@ class Finding(NamedTuple):
     most_wrong: int
 
 
+class Outcome(NamedTuple):
+    findings: dict[str, Finding]
+    #: False passes and false fails together. It can be less than the sum of their own bounds.
+    most_wrong: int
+
+
 def population(db: Session, question: Question, entries: list[Entry]) -> Population:
     """The suggestions that an audit can speak for. The model has learned from no answer with their wordings."""
     learned = {entry.wording for entry in entries if (entry.scope or 0) > Scope.SUGGESTIONS}
@@ -66,8 +72,8 @@ def offers(auditable: Population, previous: Audit | None) -> list[Offer]:
     offered: list[Offer] = []
     for effort in EFFORTS:
         plans = _plans(auditable, effort).values()
-        risk = sampling.risk(previous.number + 1 if previous else 1, [(plan.pool, plan.draws) for plan in plans])
-        offered.append(Offer(effort, sum(sampling.most_wrong(plan.pool, plan.draws, 0, risk) for plan in plans)))
+        samples = [sampling.Sample(plan.pool, plan.draws) for plan in plans]
+        offered.append(Offer(effort, sampling.bounds(previous.number + 1 if previous else 1, samples)[1]))
         if all(plan.draws == plan.pool for plan in plans):
             return [*offered[:-1], Offer(effort, 0, sum(map(len, auditable.values())))]
     return offered
@@ -162,8 +168,8 @@ class Progress:
         return Group(f"audit-{self.audit.id}-{turn}", Scope.WORDING, same) if same else None
 
     @cached_property
-    def findings(self) -> dict[str, Finding]:
-        """Of a finished audit, by suggestion."""
+    def outcome(self) -> Outcome:
+        """Of a finished audit."""
         passes, counts = _passes(self.question, self.audit.pass_threshold), {s: Counter[str]() for s in SUGGESTED}
         columns = (AuditedAnswer.suggestion, AuditedAnswer.turn, AuditedAnswer.pooled, AuditedAnswer.drawn)
         rows = self.db.execute(self._items.with_only_columns(*columns, Answer.mark_id, Answer.scope, Answer.current))
@@ -178,16 +184,13 @@ class Progress:
                 "unchecked": current and (scope or 0) <= Scope.SUGGESTIONS,
             }
             counts[suggestion].update({name: many for name, holds in facts.items() if holds})
-        risk = sampling.risk(self.audit.number, [(count["pool"], count["drawn"]) for count in counts.values()])
-        return {
-            suggestion: Finding(
-                count["checked"],
-                count["wrong"],
-                count["unchecked"],
-                min(count["unchecked"], sampling.most_wrong(count["pool"], count["drawn"], count["drawn wrong"], risk)),
-            )
-            for suggestion, count in counts.items()
+        samples = [sampling.Sample(count["pool"], count["drawn"], count["drawn wrong"]) for count in counts.values()]
+        each, together = sampling.bounds(self.audit.number, samples)
+        findings = {
+            suggestion: Finding(count["checked"], count["wrong"], count["unchecked"], min(count["unchecked"], most))
+            for (suggestion, count), most in zip(counts.items(), each, strict=True)
         }
+        return Outcome(findings, min(together, sum(finding.most_wrong for finding in findings.values())))
 
     def ungraded(self, suggestion: str) -> list[int]:
         waiting = self._items.where(AuditedAnswer.suggestion == suggestion, Answer.current, Answer.mark_id.is_(None))

@@ -47,7 +47,8 @@ def release(db: Session, question: Question) -> None:
         return
     fitting = audits.fitting_marks(question, audit)
     # An audit that met no suggested fail, say, has shown nothing about them.
-    checked = {name for name, finding in audits.Progress(db, question, audit).findings.items() if finding.checked}
+    findings = audits.Progress(db, question, audit).outcome.findings
+    checked = {suggestion for suggestion, finding in findings.items() if finding.checked}
     chosen = {
         suggestion: mark_id
         for suggestion, mark_id in (("pass", audit.pass_mark_id), ("fail", audit.fail_mark_id))

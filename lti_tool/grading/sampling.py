@@ -6,14 +6,19 @@ grade serves all who wrote the same. Every size is fixed before the draw, from t
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from math import exp, lgamma, sqrt
+from operator import mul
+from typing import NamedTuple
 
 #: The chance that any bound of any of a question's audits is too low.
 RISK = 0.05
 #: A wording that would be drawn this many times on average is graded outright, and kept out of the draw.
 _SURELY_DRAWN = 3
+#: Keeps the joint bound quick for a large class.
+_STRETCHES = 60
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,23 @@ class Plan:
     #: How many other answers there are, and how many of them to draw.
     pool: int
     draws: int
+
+
+class Sample(NamedTuple):
+    pool: int
+    draws: int
+    #: How many of those drawn were wrong.
+    wrong: int = 0
+
+    def chances(self, undrawn: int, most: int) -> list[float]:
+        """Of drawing 0, 1, … `most` wrong answers, if the pool has `undrawn` more than were found."""
+        bad, everything = self.wrong + undrawn, _log_choose(self.pool, self.draws)
+        return [
+            exp(_log_choose(bad, k) + _log_choose(self.pool - bad, self.draws - k) - everything)
+            if self.draws - (self.pool - bad) <= k <= min(bad, self.draws)
+            else 0.0
+            for k in range(most + 1)
+        ]
 
 
 def plans(counts: Mapping[str, list[int]], effort: int) -> dict[str, Plan]:
@@ -40,24 +62,42 @@ def plans(counts: Mapping[str, list[int]], effort: int) -> dict[str, Plan]:
     return planned
 
 
-def risk(number: int, samples: Iterable[tuple[int, int]]) -> float:
-    """The risk that each (pool, draws) sample of a question's n-th audit may take.
+def bounds(number: int, samples: Sequence[Sample]) -> tuple[list[int], int]:
+    """The most wrong answers left undrawn in each of one or two samples, and in all, in a question's n-th audit."""
+    partial = [sample for sample in samples if sample.draws < sample.pool]
+    # Two samples make three claims. A pool that is drawn whole takes no risk.
+    each_risk = risk(number) / (3 if len(partial) == 2 else 1)
+    each = [most_wrong(sample, each_risk) for sample in samples]
+    return each, _most_wrong_together(partial, each, each_risk) if len(partial) == 2 else sum(each)
 
-    1/2 + 1/6 + 1/12 + … stays below 1, so all bounds hold together however often the teacher audits, and whatever
-    makes her stop. A pool that is drawn whole takes no risk.
-    """
-    return RISK / (number * (number + 1)) / max(1, sum(draws < pool for pool, draws in samples))
+
+def risk(number: int) -> float:
+    """1/2 + 1/6 + 1/12 + … stays below 1, so all bounds hold together however often the teacher audits."""
+    return RISK / (number * (number + 1))
 
 
-def most_wrong(pool: int, draws: int, wrong: int, risk: float) -> int:
-    """The most wrong answers among those not drawn that a sample with `wrong` of them does not rule out."""
+def most_wrong(sample: Sample, risk: float) -> int:
+    """The most wrong answers among those not drawn that the sample does not rule out."""
+    return max(0, _last(sample.pool - sample.draws, lambda undrawn: sum(sample.chances(undrawn, sample.wrong)) > risk))
 
-    def ruled_out(undrawn: int) -> bool:
-        bad, everything = wrong + undrawn, _log_choose(pool, draws)
-        as_few = range(max(0, draws - (pool - bad)), wrong + 1)
-        return sum(exp(_log_choose(bad, k) + _log_choose(pool - bad, draws - k) - everything) for k in as_few) <= risk
 
-    return max(0, bisect_left(range(pool - draws + 1), True, key=ruled_out) - 1)
+def _most_wrong_together(samples: Sequence[Sample], limits: Sequence[int], risk: float) -> int:
+    """Both are seldom at their own limits at once: that would have put more wrong answers in the two samples."""
+    (first, second), found = samples, sum(sample.wrong for sample in samples)
+
+    def beside(undrawn: int) -> int:
+        at_most = list(accumulate(first.chances(undrawn, found)))[::-1]
+        return _last(limits[1], lambda others: sum(map(mul, second.chances(others, found), at_most)) > risk)
+
+    # `beside` only falls, so a stretch of values can be charged with its first one's, which errs on the safe side.
+    stride = limits[0] // _STRETCHES + 1
+    stretches = ((min(start + stride - 1, limits[0]), beside(start)) for start in range(0, limits[0] + 1, stride))
+    return max((end + others for end, others in stretches if others >= 0), default=0)
+
+
+def _last(limit: int, holds: Callable[[int], bool]) -> int:
+    """The last number up to `limit` of which a condition holds that stays false once it is, or -1."""
+    return bisect_left(range(limit + 1), True, key=lambda number: not holds(number)) - 1
 
 
 def _plan(counts: list[int], wordings: float) -> Plan:

@@ -1,5 +1,7 @@
 """An audit's bound holds, its sample is blind and fresh, and automatic release goes no further than allowed."""
 
+from itertools import product
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -20,18 +22,35 @@ from tests.support.world import CAPITAL
 def test_the_bound_is_the_exact_hypergeometric_one(pool, data, risk):
     draws = data.draw(st.integers(1, min(pool, 150)))
     wrong = data.draw(st.integers(0, draws))
-    most = sampling.most_wrong(pool, draws, wrong, risk)
+    most = sampling.most_wrong(sampling.Sample(pool, draws, wrong), risk)
     assert hypergeom.cdf(wrong, pool, wrong + most, draws) >= risk * 0.9999
     assert most == pool - draws or hypergeom.cdf(wrong, pool, wrong + most + 1, draws) <= risk * 1.0001
 
 
+@pytest.mark.parametrize("sizes", [((30, 9), (20, 12)), ((400, 12), (900, 15))])
+def test_over_every_possible_sample_the_three_bounds_hold_together(sizes):
+    outcomes = list(product(*(range(draws + 1) for _, draws in sizes)))
+    claims = [sampling.bounds(1, [sampling.Sample(*s, x) for s, x in zip(sizes, xs, strict=True)]) for xs in outcomes]
+    worst = 0
+    for truth in product(*(range(0, pool + 1, pool // 15) for pool, _ in sizes)):
+        first, second = (hypergeom.pmf(range(n + 1), pool, k, n) for (pool, n), k in zip(sizes, truth, strict=True))
+        missed = sum(
+            first[x] * second[y]
+            for (x, y), (each, together) in zip(outcomes, claims, strict=True)
+            if truth[0] - x > each[0] or truth[1] - y > each[1] or sum(truth) - x - y > together
+        )
+        worst = max(worst, missed)
+    assert 0.005 < worst <= sampling.risk(1)
+    assert claims[0][1] < sum(claims[0][0])
+
+
 def test_all_of_a_questions_audits_together_risk_five_percent_at_most():
-    assert 0.0499 < sum(2 * sampling.risk(number, [(9, 1), (9, 1)]) for number in range(1, 2000)) < 0.05
+    assert 0.0499 < sum(sampling.risk(number) for number in range(1, 2000)) < 0.05
 
 
 def test_repeated_audits_mislead_under_five_percent_of_teachers_and_a_careless_bound_would_show(monkeypatch):
     assert failures(SCENARIOS[3], teachers=100, repeats=3) <= 5
-    monkeypatch.setattr(sampling, "risk", lambda *_: 0.3)
+    monkeypatch.setattr(sampling, "risk", lambda _: 0.9)
     assert failures(SCENARIOS[1], teachers=20, repeats=2) > 4
 
 
