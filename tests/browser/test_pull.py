@@ -39,15 +39,17 @@ def test_register_connect_pull_and_release(served, tabs):
     tab.get_by_role("button", name="Pull again").click()
     expect(tab.locator("#pulled")).to_contain_text("New or changed answers: 0")
     Visitor(tab.url, tab.locator("meta[name=token]").get_attribute("content")).grade({"Canberra": "Correct"})
+    tab.close()
+    page.bring_to_front()
 
     page.goto(f"{campus.server.url}/courses/c1/links/course_navigation?as=t1")
     tool = page.frame_locator("#tool")
     expect(tool.locator("#offers button")).to_have_text(["Pull and grade", "Carry on grading"])
     snap(page, "picker")
     tool.get_by_role("button", name="Carry on grading").click()
-    # Once its scripts have run, the frame is ready for a click.
-    expect(tool.locator("#pulled time")).not_to_contain_text("UTC")
+    expect(tool.locator("#pulled")).to_be_visible()
     tool.get_by_role("link", name="Preview the release").click()
+    expect(tool.locator("tbody tr")).to_have_count(1)
     tool.locator("main button.primary").click()
     expect(tool.locator("#states .chip")).to_have_text(["Sent: 1"])
     assert assignment.grade("s1").score == 2
