@@ -64,7 +64,12 @@ def through_the_pages(tool, campus, texts, number):
         page = teacher.get(link["href"])
         marked = teacher.give("Correct", page, page.one(".cluster"))
     times["page: give a mark"].append(sum(r.elapsed.total_seconds() for r in [*marked.reply.history, marked.reply]))
-    pages = {"overview": "", "grading": url, "insights": f"{url}/insights", "release preview": "release"}
+    pages = {
+        "overview": "",
+        "grading": url,
+        "insights": url.replace("/questions/", "/insights/"),
+        "release preview": "release",
+    }
     for name, path in pages.items():
         page = teacher.get(path)
         assert page.status == 200, name

@@ -8,7 +8,7 @@ import click
 from lti_tool.messages import UserError
 
 #: Each is the command of that name in the module of that name, imported only when it runs.
-COMMANDS = ("backup", "demo", "grade", "keys", "platform", "privacy", "restore", "serve", "worker")
+COMMANDS = ("backup", "demo", "doctor", "grade", "keys", "platform", "privacy", "restore", "serve", "worker")
 
 
 class BadInput(click.ClickException):

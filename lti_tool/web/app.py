@@ -39,11 +39,16 @@ def create_app(tool: Tool | None = None) -> Flask:
 def _protect(response: Response) -> Response:
     response.headers["X-Content-Type-Options"] = "nosniff"
     if request.endpoint != "static":
-        # A page from before the platform is known only says what went wrong, and must be able to in any frame.
-        framers = " ".join(sorted(registration_of(g.platform).origins)) if "platform" in g else "*"
-        response.headers["Content-Security-Policy"] = (
-            f"default-src 'self'; base-uri 'none'; object-src 'none'; frame-ancestors {framers}"
-        )
+        response.headers["Content-Security-Policy"] = _policy(response)
         response.headers["Referrer-Policy"] = "no-referrer"
         response.headers["Cache-Control"] = "no-store"
     return response
+
+
+def _policy(response: Response) -> str:
+    platform = " ".join(sorted(registration_of(g.platform).origins)) if "platform" in g else ""
+    # An LMS that is not registered yet must be able to show why, and the result of registering. Neither has a form.
+    stranger = response.status_code >= 400 or request.path.startswith("/lti/register/")
+    framers = platform or ("*" if stranger else "'none'")
+    own_only = "default-src 'self'; base-uri 'none'; object-src 'none'"
+    return f"{own_only}; form-action 'self' {platform}; frame-ancestors {framers}"

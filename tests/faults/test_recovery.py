@@ -1,8 +1,10 @@
 """Each fault strikes in the middle of the work, and nobody helps."""
 
 import random
+from contextlib import suppress
 
 import pytest
+import requests
 
 from tests.faults.stage import RECOVERY, STUDENTS
 from tests.support.classes import PROMPT, made_up_answers, upload_class
@@ -36,6 +38,24 @@ def graded_class(stage, seed):
     )
 
 
+def test_during_a_pull(stage):
+    stage.allow_pulls(stage.tool, platform_id=1)
+    texts, chance = made_up_answers(STUDENTS, seed=20), random.Random(20)
+    assignment, picker = stage.assignment(*texts), stage.picker()
+    faults = [*stage.process_faults("lms").values(), *stage.lms_faults("submissions").values()]
+    chance.shuffle(faults)
+    stage.plan("/submissions", [(chance.randint(1, 3), fault) for fault in faults])
+    # The first fault may strike before this request has its reply, so the database says how it went.
+    with suppress(requests.ConnectionError):
+        picker.post("sources", key=stage.key_of(assignment))
+
+    state = "SELECT state FROM task WHERE kind = 'pull'"
+    wait_for(lambda: stage.all_struck, 2 * RECOVERY)
+    wait_for(lambda: stage.query(state) == [("done",)], RECOVERY)
+    assert stored(stage) == {f"s{n}": (text.strip(), None) for n, text in enumerate(texts, 1)}
+    wait_for(lambda: not stage.query("SELECT id FROM task WHERE state != 'done'"), RECOVERY)
+
+
 def test_during_a_grouping(stage):
     state = f"SELECT state FROM task WHERE kind = 'analyse' AND subject_id = {NEWEST}"
     for seed, (name, fault) in enumerate(stage.process_faults("models").items()):
@@ -67,7 +87,7 @@ def test_during_a_release(stage):
     stage.plan("/scores", [(chance.randint(20, 60), fault) for fault in faults])
     teacher.release()
 
-    wait_for(lambda: stage.all_struck, len(faults) * RECOVERY)
+    wait_for(lambda: stage.all_struck, 2 * RECOVERY)
     wait_for(lambda: stage.query("SELECT DISTINCT state FROM delivery") == [("sent",)], RECOVERY)
     assert stored(stage) == expected
     for user, (_, points) in expected.items():

@@ -6,9 +6,12 @@ import requests
 
 from lti_tool.web.access import ANYONE, STUDENT
 from tests.support.visitor import Visitor
+from tests.support.world import Campus
 
-PUBLIC = {"/", "/healthz", "/lti/jwks", "/lti/launch", "/lti/login", "/static/<path:filename>"}
-FOR_STUDENTS = {"", "answers"}
+PUBLIC = {"/", "/healthz", "/metrics", "/static/<path:filename>"} | {
+    f"/lti/{path}" for path in ("jwks", "launch", "login", "consent", "register/<code>", "canvas.json")
+}
+FOR_STUDENTS = {"", "answers", "draft", "second-look/1"}
 
 
 def private_routes(app):
@@ -31,20 +34,34 @@ def send(visitor, method, path):
 def test_every_route_refuses_those_it_is_not_for(moodle):
     link, teacher = moodle.activity()
     moodle.answer(link, "words of student one")
+    teacher.grade({"words of student one": "Correct"})
+    teacher.release()
+    moodle.work()
+    owner, classmate = moodle.launch("s1", link), moodle.launch("s2", link)
+    assert owner.post("second-look/1", reason="words of protest").status == 200
     teacher.upload("student,answer\ns2,words of student two")
-    student = moodle.launch("s2", link)
     _, neighbour = moodle.activity(course=moodle.add_course("c2"))
+    elsewhere = Campus("moodle", moodle.tool_url)
+    moodle.register(elsewhere.lms)
+    _, namesake = elsewhere.activity()
+    elsewhere.close()
+    before = teacher.get(teacher.question()).text
+
     routes = list(private_routes(moodle.app))
-    assert len(routes) > 15
+    assert len(routes) > 40
     for method, path in routes:
-        for token in ("", student.token, neighbour.token):
-            assert send(Visitor(teacher.home, token), method, path).status in (401, 403), path
-        if path not in FOR_STUDENTS:
-            assert send(student, method, path).status == 403, path
-        page = send(neighbour, method, path)
-        assert "words of" not in page.text
-        if "1" in path:
-            assert page.status == 404, path
+        home = owner.home if path in FOR_STUDENTS else teacher.home
+        for token in ("", classmate.token, neighbour.token, namesake.token):
+            assert send(Visitor(home, token), method, path).status in (401, 403), path
+        for visitor in (classmate, neighbour, namesake):
+            page = send(visitor, method, path)
+            assert "words of" not in page.text, path
+            assert page.status < 500, path
+            if visitor is classmate:
+                assert (page.status == 403) == (path not in FOR_STUDENTS), path
+            elif "1" in path:
+                assert page.status == (403 if path in FOR_STUDENTS else 404), path
+    assert teacher.get(teacher.question()).text == before
 
 
 def test_a_student_sees_only_their_own_answer_and_never_the_key(moodle):

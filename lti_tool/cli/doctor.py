@@ -1,0 +1,69 @@
+"""`groupgrade doctor`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import requests
+
+from lti_tool.cli.startup import data_dir_option, open_existing_tool, read_settings
+from lti_tool.grading import platform_checks, platforms
+from lti_tool.grading.health import health
+from lti_tool.grading.tool import Tool
+from lti_tool.lms.registration import check_address
+from lti_tool.messages import UserError
+
+#: What was checked, whether it passed, and how to mend it.
+Check = tuple[str, bool, str]
+
+
+@click.command()
+@data_dir_option
+def doctor(data_dir: Path | None) -> None:
+    """Check the database, keys, queue, models and each platform, and say how to mend what fails."""
+    tool = open_existing_tool(read_settings(data_dir=data_dir))
+    failed = False
+    for subject, passed, remedy in _checks(tool):
+        click.echo(f"ok    {subject}" if passed else f"FAIL  {subject}\n      {remedy}")
+        failed |= not passed
+    raise SystemExit(int(failed))
+
+
+def _checks(tool: Tool) -> Iterator[Check]:
+    up = health(tool)
+    yield "The database is migrated, and the secret opens the signing key", up["database"], "Check the database."
+    yield "The queue answers", up["queue"], "Start `groupgrade serve`, or check GROUPGRADE_REDIS_URL."
+    yield "Model and LMS workers are running", up["workers"], "Start `groupgrade serve` or `groupgrade worker`."
+    yield _models(tool)
+    yield _address(tool)
+    with tool.session() as db:
+        registered = platforms.active(db)
+        yield "An LMS is registered", bool(registered), "See `groupgrade platform --help`."
+        for platform in registered:
+            for subject, passed, remedy in platform_checks.check(tool, db, platform):
+                yield f"Platform {platform.id}: {subject}", passed, remedy
+
+
+def _models(tool: Tool) -> Check:
+    from nlp.engine import Engine
+    from nlp.models import ModelError
+    from nlp.types import Answer, Question
+
+    subject = "The models load and run"
+    try:
+        Engine(tool.settings.models_dir).analyse(Question("Which colour?", ("It is blue",)), [Answer("A dark red")])
+    except ModelError as error:
+        return subject, False, str(error)
+    return subject, True, ""
+
+
+def _address(tool: Tool) -> Check:
+    url = f"{tool.settings.base_url}/lti/jwks"
+    subject = f"This tool's public keys are at {url}"
+    try:
+        check_address(url)
+        published = [key["kid"] for key in requests.get(url, timeout=10, allow_redirects=False).json()["keys"]]
+    except (UserError, requests.RequestException, LookupError, TypeError) as error:
+        cause = error if isinstance(error, UserError) else f"No keys came back ({type(error).__name__})."
+        return subject, False, f"{cause} Check GROUPGRADE_BASE_URL, the proxy and its certificate."
+    return subject, tool.signing_key().kid in published, "Another installation answers there."
