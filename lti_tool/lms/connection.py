@@ -4,6 +4,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from http.cookiejar import DefaultCookiePolicy
 from typing import Any
 from urllib.parse import urljoin
@@ -48,13 +49,22 @@ def json_of(reply: requests.Response) -> Any:
 
 def session() -> requests.Session:
     http = requests.Session()
+    # `exchange` supplies the environment's settings. This also keeps a .netrc from replacing a token.
+    http.trust_env = False
     http.headers["User-Agent"] = "groupgrade"
     http.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
     return http
 
 
+@lru_cache(maxsize=256)
+def _environment(site: str) -> dict[str, Any]:
+    """The proxy and certificates for a site. Looking them up would be a third of each request's cost."""
+    return dict(requests.Session().merge_environment_settings(site, {}, None, None, None))
+
+
 def exchange(http: requests.Session, method: str, url: str, timeout: float, **options: Any) -> requests.Response:
     try:
+        options |= _environment(origin(url))
         return http.request(method, url, timeout=timeout, allow_redirects=False, **options)
     except requests.Timeout:
         raise PassingFault(N_("The LMS did not answer in time.")) from None
