@@ -91,12 +91,10 @@ def _misleads(
 
 
 @click.command()
-@click.option("--teachers", default=1000, show_default=True)
+@click.option("--teachers", default=250, show_default=True)
 def main(teachers: int) -> None:
-    print("| Class | Misled in one audit | In any of four |\n|---|---|---|")
     for scenario in SCENARIOS:
-        once, repeated = (failures(scenario, teachers, repeats) / teachers for repeats in (1, 4))
-        print(f"| {scenario.name} | {once:.1%} | {repeated:.1%} |", flush=True)
+        print(f"{scenario.name}: {failures(scenario, teachers, 3)} of {teachers} misled in three audits", flush=True)
 
 
 if __name__ == "__main__":
