@@ -97,5 +97,5 @@ def _count(rows: Iterable[list[str]]) -> tuple[sparse.csr_array, list[str]]:
 
 def _tf_idf(counts: sparse.sparray) -> sparse.csr_array:
     weights = counts * (1 + np.log((1 + counts.shape[0]) / (1 + counts.sign().sum(axis=0))))
-    lengths = np.sqrt(weights.power(2).sum(axis=1))
+    lengths = np.sqrt(weights.power(2).sum(axis=1)).clip(1e-9)
     return sparse.csr_array(weights / lengths[:, None], dtype=np.float32)
