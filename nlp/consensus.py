@@ -12,8 +12,6 @@ from nlp.metric import Metric
 SAMPLE = 700
 # The distances over which another answer's support falls to 1/e.
 NEAR, WIDE = 1.5, 3.0
-# How far apart, in the metric, lie two wordings when one has e times the close neighbours of the other.
-DENSITY_AXIS = 1.4
 # Support counts half in a class of this size, and less in a smaller one.
 HALF_TRUSTED = 20
 
@@ -42,5 +40,5 @@ class Consensus:
         own[sample] = 1
         others = np.log((wide - own).clip(0)[: len(counts)] + 0.05)
         trust = float(1 / (1 + (HALF_TRUSTED / students) ** 2))
-        axes = (trust * remoteness, trust * DENSITY_AXIS * np.log(near + 1 - own))
+        axes = (trust * remoteness, trust * np.log(near + 1 - own))
         return cls(axes, trust * np.tanh(others - others.mean()))

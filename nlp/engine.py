@@ -77,7 +77,7 @@ class Engine:
         if features:
             evidence = weigh_key(texts, features, consensus.support, self._weights)
         else:
-            evidence = KeyEvidence(np.full(texts.size, 0.5), np.zeros(texts.size, bool))
+            evidence = KeyEvidence(np.full(texts.size, 0.5), np.full(texts.size, 0.5), np.zeros(texts.size, bool))
         metric = replace(metric, axes=evidence.axes + consensus.axes + dispute_axes(texts))
         guide = _guide(tally, metric, evidence)
         results, clusters = _judge(answers, tally, guide, options), []
@@ -131,7 +131,7 @@ def _guide(tally: Tally, metric: Metric, evidence: KeyEvidence) -> Guide:
         shown=shown,
         blanks=tally.rows.count(BLANK),
         counts=tally.counts,
-        prior=ndtri(evidence.p_pass.clip(1e-4, 1 - 1e-4)),
+        prior=ndtri(np.clip([evidence.p_pass, evidence.p_plain], 1e-4, 1 - 1e-4)),
         suspect=evidence.suspect,
         space=Space.of(metric.distances, len(shown), commonest(rows, tally.counts, LANDMARKS)),
     )

@@ -20,6 +20,8 @@ ASKED = 20
 # The learner's time grows with the cube of the graded wordings and the square of those it may ask about.
 MAX_GRADED = 300
 MAX_CANDIDATES = 400
+# With this many graded wordings, the two priors count the same.
+MANY_GRADES = 15
 # The distance over which a graded wording's vote for its mark falls to 1/e.
 MARK_REACH = 2.0
 
@@ -48,7 +50,7 @@ class Guide:
     blanks: int
     counts: Array
     prior: Array
-    """The probit of each wording's probability of a pass before any grade."""
+    """(2, wordings): the probits of a pass by the key, to start from with no grades and with many."""
     suspect: Array
     """Wordings that need a teacher's eye before they pass, however likely that seems."""
     space: Space
@@ -127,7 +129,9 @@ class Guide:
         nearest: list[str | None] = [None] * len(self.wordings)
         if len(references):
             nearest = [self.shown[row] for row in references[distances.argmin(axis=1)].tolist()]
-        learner = Learner(self.space, self.prior).fit(examples, share[examples] > 0.5, to_examples)
+        early = 1 / (1 + (len(examples) / MANY_GRADES) ** 2)
+        prior = early * self.prior[0] + (1 - early) * self.prior[1]
+        learner = Learner(self.space, prior).fit(examples, share[examples] > 0.5, to_examples)
         p_pass = np.where(ungraded, learner.predict(), share)
         passes = ((p_pass >= options.pass_above) & ~(self.suspect & ungraded)).tolist()
         fails = (p_pass <= options.fail_below).tolist()

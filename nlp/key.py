@@ -40,6 +40,8 @@ ENTAILMENT_AXIS = 0.8
 @dataclass(frozen=True)
 class KeyEvidence:
     p_pass: Array
+    p_plain: Array
+    """The same without the class's support or a rule's lift, which only stand in for the teacher's grades."""
     suspect: Array
     """Wordings that need a teacher's eye before they pass, however likely that seems."""
     axes: tuple[Array, ...] = ()
@@ -83,7 +85,7 @@ def weigh_key(texts: Texts, features: Mapping[str, Array], support: Array, weigh
     )
     either, both = np.maximum(contradicts, contradicted), np.minimum(contradicts, contradicted)
     opposes, wavers, evades = features["opposes"], features["wavers"], features["hedges"] | features["lists_keywords"]
-    suspect = evades | features["echoes_question"] | features["changes_number"] | (either > 0.5)
+    suspect = evades | features["echoes_question"] | features["changes_number"] | features["reverses"] | (either > 0.5)
     is_statement = features["one_claim"] & (features["terms_in_key"] <= STATEMENT_TERMS)
     is_fact = is_statement & (features["terms_in_key"] <= FACT_TERMS)
     is_brief = features["terms_in_answer"] <= features["terms_in_key"] + 2
@@ -101,22 +103,27 @@ def weigh_key(texts: Texts, features: Mapping[str, Array], support: Array, weigh
 
     right = (entails > 0.9) | (features["agrees"] & (entailed > 0.9) & is_statement)
     right &= (expit(log_odds) > np.where(is_fact & is_brief, 0.6, 0.88)) & (familiarity == 1)
-    right &= ~(suspect | wavers | features["reverses"])
+    right &= ~(suspect | wavers)
     wrong = np.where(wavers, evades, opposes & ((contradicted > 0.9) | (both > 0.8))) & is_statement
     wrong |= features["misses_number"] & is_fact & (len(texts.key) == 1)
     wrong = (wrong & is_brief) | features["says_nothing"]
     p_pass = np.select([wrong, right], [1 - CLEAR, CLEAR + (1 - CLEAR) * expit(log_odds) / 2], p_pass)
 
+    p_plain = np.where(wrong, 1 - CLEAR, expit(log_odds * familiarity) * (1 - against))
+
     key = set(texts.spoken[texts.size :])
     verbatim = np.array([text in key for text in texts.spoken[: texts.size]])
-    p_pass[verbatim], suspect[verbatim] = VERBATIM, False
+    p_pass[verbatim], p_plain[verbatim], suspect[verbatim] = VERBATIM, VERBATIM, False
 
     def axis(length: float, values: Array, of_key: float) -> Array:
         return length * np.append(values, [of_key] * len(texts.key)).astype(np.float32)
 
     relations = ((entails, 1), (entailed, 1), (contradicts, 0))
     return KeyEvidence(
-        p_pass, suspect, (axis(PASS_AXIS, p_pass, VERBATIM), *(axis(ENTAILMENT_AXIS, *one) for one in relations))
+        p_pass,
+        p_plain,
+        suspect,
+        (axis(PASS_AXIS, p_pass, VERBATIM), *(axis(ENTAILMENT_AXIS, *one) for one in relations)),
     )
 
 

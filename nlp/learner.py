@@ -13,10 +13,12 @@ from nlp.arrays import Array
 from nlp.space import Space
 
 # The kernel's variances: how far the key may be off for a wording and its neighbours, and for the whole question.
-LOCAL_VARIANCE = 30.0
-SHARED_VARIANCE = 8.0
+LOCAL_VARIANCE = 60.0
+SHARED_VARIANCE = 15.0
 # The distance over which a grade's influence falls to 1/e.
 REACH = 12.0
+# Teachers are not wholly consistent, so this share of the doubt that their grades remove is put back.
+INCONSISTENCY = 0.1
 _ROUNDS = 6
 _DAMPING = 0.25
 
@@ -48,14 +50,16 @@ class Learner:
             mean = pull / precision - coefficients / inverse.diagonal()
             variance = 1 / inverse.diagonal() - 1 / precision
         self._explained = self._to_graded @ inverse.astype(np.float32)
-        variance = LOCAL_VARIANCE + SHARED_VARIANCE - np.einsum("ij,ij->i", self._explained, self._to_graded)
+        removed = np.einsum("ij,ij->i", self._explained, self._to_graded)
+        variance = (LOCAL_VARIANCE + SHARED_VARIANCE - removed).clip(0)
         # The probit of each wording's probability of a pass.
-        self._margin = (self._prior_mean + self._to_graded @ coefficients) / np.sqrt(1 + variance.clip(0))
+        self._margin = (self._prior_mean + self._to_graded @ coefficients) / np.sqrt(1 + variance)
+        self._caution = np.sqrt((1 + variance) / (1 + variance + INCONSISTENCY * removed))
         return self
 
     def predict(self) -> Array:
         """Return each wording's probability of a pass."""
-        return _normal_below(self._margin)
+        return _normal_below(self._margin * self._caution)
 
     def most_informative(self, rows: Array, counts: Array, how_many: int) -> list[int]:
         """Choose among ungraded `rows`, which `counts` students wrote, those whose grades remove the most error.
