@@ -1,11 +1,11 @@
 """Each fault strikes in the middle of the work, and nobody helps."""
 
 import random
-from contextlib import suppress
+import threading
 
 import pytest
-import requests
 
+from lti_tool.lms.claims import PROVISIONAL
 from tests.faults.stage import RECOVERY, STUDENTS
 from tests.support.classes import PROMPT, made_up_answers, upload_class
 from tests.support.servers import wait_for
@@ -23,7 +23,7 @@ def stored(stage):
         f"LEFT JOIN mark ON mark.id = mark_id WHERE answer.question_id = {NEWEST}"
     )
     assert len(rows) == len({row[0] for row in rows}), "an answer is stored twice"
-    return {user: (text, points) for user, text, points in rows}
+    return {user.removeprefix(PROVISIONAL): (text, points) for user, text, points in rows}
 
 
 def graded_class(stage, seed):
@@ -40,20 +40,20 @@ def graded_class(stage, seed):
 
 def test_during_a_pull(stage):
     stage.allow_pulls(stage.tool, platform_id=1)
-    texts, chance = made_up_answers(STUDENTS, seed=20), random.Random(20)
-    assignment, picker = stage.assignment(*texts), stage.picker()
     faults = [*stage.process_faults("lms").values(), *stage.lms_faults("submissions").values()]
-    chance.shuffle(faults)
-    stage.plan("/submissions", [(chance.randint(1, 3), fault) for fault in faults])
-    # The first fault may strike before this request has its reply, so the database says how it went.
-    with suppress(requests.ConnectionError):
-        picker.post("sources", key=stage.key_of(assignment))
-
-    state = "SELECT state FROM task WHERE kind = 'pull'"
-    wait_for(lambda: stage.all_struck, 2 * RECOVERY)
-    wait_for(lambda: stage.query(state) == [("done",)], RECOVERY)
-    assert stored(stage) == {f"s{n}": (text.strip(), None) for n, text in enumerate(texts, 1)}
-    wait_for(lambda: not stage.query("SELECT id FROM task WHERE state != 'done'"), RECOVERY)
+    random.Random(20).shuffle(faults)
+    # A pull of this class has seven pages, which is room for four faults.
+    for first in range(0, len(faults), 4):
+        stage.wait_until_healthy()
+        texts, chosen = made_up_answers(STUDENTS, first, distinct=0.05), threading.Event()
+        assignment, picker = stage.assignment(*texts), stage.picker()
+        stage.plan("/submissions", [(1, fault) for fault in [chosen.wait, *faults[first : first + 4]]])
+        assert picker.post("sources", key=stage.key_of(assignment)).status == 200
+        chosen.set()
+        wait_for(lambda: stage.all_struck, RECOVERY)
+        wait_for(lambda: not stage.query("SELECT id FROM task WHERE state != 'done'"), RECOVERY)
+        assert stored(stage) == {f"s{n}": (text.strip(), None) for n, text in enumerate(texts, 1)}
+        stage.lms.faults.clear()
 
 
 def test_during_a_grouping(stage):
