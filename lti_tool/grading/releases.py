@@ -13,6 +13,7 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
 from lti_tool.db.database import batches, lock
 from lti_tool.db.decisions import Scope
+from lti_tool.db.files import PARTICIPANT, Undealt
 from lti_tool.db.releases import Delivery, DeliveryState, Release
 from lti_tool.db.sources import Submission
 from lti_tool.grading import sources, tasks
@@ -23,6 +24,7 @@ from lti_tool.messages import N_, UserError
 
 UNSETTLED = (DeliveryState.WAITING, DeliveryState.CONFLICT, DeliveryState.FAILED)
 _NOT_PULLED = N_("The answer did not come from the LMS.")
+_NUMBER_ONLY = N_("The LMS does not say who they are. Their grades go back in a worksheet.")
 _SPLIT_TEAM = N_("The LMS gives a whole group one grade. Give all its members the same points.")
 
 
@@ -36,7 +38,7 @@ class Preview:
     ungraded: int = 0
     #: Students whose answers are all graded, but who have none to some question.
     incomplete: int = 0
-    #: Why a student whose work was pulled can be sent nothing: a message template, by person id.
+    #: Why a student can be sent nothing: a message template, by person id.
     held: dict[int, str] = field(default_factory=dict)
 
     @property
@@ -65,24 +67,30 @@ def preview(db: Session, activity: Activity, staff: Person | None = None, *, mis
     for person_id, question_id, mark_id, scope in db.execute(current):
         graded[person_id][question_id] = mark_id, scope == Scope.SUGGESTIONS
     pulled = {row.person_id: row for row in db.scalars(select(Submission).filter_by(activity_id=activity.id))}
+    undealt = defaultdict(set)
+    for row in db.scalars(select(Undealt).where(Undealt.question_id.in_([q.id for q in activity.questions]))):
+        undealt[row.person_id].add(row.question_id)
 
     result, composer = Preview(), Composer(activity)
     totals = result.complete
     for person_id, given in graded.items():
-        submission = pulled.get(person_id)
+        submission, skipped = pulled.get(person_id), undealt[person_id].difference(given)
         if activity.pulled and (hold := submission.hold if submission else _NOT_PULLED):
             result.held[person_id] = hold
         elif any(mark_id is None for mark_id, _ in given.values()):
             result.ungraded += 1
-        elif submission or len(given) == len(activity.questions):
-            totals[person_id] = composer.total(given, submission)
+        elif submission or len(given) + len(skipped) == len(activity.questions):
+            totals[person_id] = composer.total(given, submission, skipped)
         else:
             result.incomplete += 1
             if missing_as_zero:
-                totals[person_id] = composer.total(given, None)
+                totals[person_id] = composer.total(given, None, skipped)
 
     for person_id in _split_teams(pulled.values(), totals):
         result.held[person_id] = _SPLIT_TEAM
+    for person_id in db.scalars(select(Person.id).filter_by(course_id=activity.course_id, role=PARTICIPANT)):
+        if person_id in totals:
+            result.held[person_id] = _NUMBER_ONLY
     columns = [getattr(Delivery, name) for name in ("person_id", "points", "maximum", "comment", "attempt")]
     released = {row[0]: row[1:] for row in db.execute(latest_deliveries(activity).with_only_columns(*columns))}
     for person_id, total in totals.items():

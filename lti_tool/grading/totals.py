@@ -1,6 +1,6 @@
 """Adding up one student's marks, and wording the feedback that goes with the total."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -30,12 +30,14 @@ class Composer:
         self._language = activity.course.language
         self._questions = {question.id: question for question in activity.questions}
         self._marks = {mark.id: mark for question in activity.questions for mark in question.marks}
-        self._numbers = {question_id: str(position) for position, question_id in enumerate(self._questions, 1)}
         self._made: dict[object, Total] = {}
 
-    def total(self, given: Mapping[int, tuple[int | None, bool]], submission: Submission | None) -> Total:
-        """`given` holds the end of a `_Line` by question id. Pulled work counts only the questions that were dealt."""
-        numbers, rest = self._numbers, None
+    def total(
+        self, given: Mapping[int, tuple[int | None, bool]], submission: Submission | None, undealt: Container[int]
+    ) -> Total:
+        """`given` holds the end of a `_Line` by question id. Only the questions that were dealt count."""
+        dealt = (question_id for question_id in self._questions if question_id not in undealt)
+        numbers, rest = {question_id: str(position) for position, question_id in enumerate(dealt, 1)}, None
         if submission:
             numbers = {int(question_id): label for question_id, label in submission.numbers.items()}
             rest = (submission.rest_points or 0, submission.rest_maximum) if submission.rest_maximum else None

@@ -62,10 +62,6 @@ class Matching:
         """The students whose attempt at a quiz did not have this question."""
         return self._whole_attempts - set(section.rows)
 
-    @property
-    def uneven(self) -> bool:
-        return any(map(self.undealt, self.sections))
-
     @cached_property
     def _whole_attempts(self) -> set[int]:
         """Where part of an attempt was left out, a missing answer may have been lost."""

@@ -72,6 +72,9 @@ def test_blind_participants_are_graded_and_keep_their_grades_when_named(moodle):
     assert "participant number only: 2" in page.text
     take(teacher, page)
     teacher.grade({"Canberra": "Correct"})
+    release = teacher.get("release")
+    assert "Participant 11" in release.one(".held").get_text()
+    assert not release.all("tbody .points")
     take(teacher, preview(moodle, teacher, worksheet(*rows, blind=True)))
     assert [row[:3] for row in results(teacher)] == [["Participant 11", "", 2], ["Participant 12", "", ""]]
     assert [row[:2] for row in rows_of(download(teacher, ".worksheet").reply.content)[1:]] == [

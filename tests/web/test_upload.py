@@ -149,3 +149,6 @@ def test_a_later_attempt_with_other_random_questions_replaces_the_earlier(moodle
     take(teacher, preview(moodle, teacher, report + "s1@example.com,Finished,2,B?,new\n"))
     with moodle.tool.session() as db:
         assert sorted(db.scalars(select(Answer.text).filter_by(current=True))) == ["a", "new"]
+    teacher.grade({"a": "Incorrect"})
+    teacher.grade({"new": "Correct"}, question=2)
+    assert [cell.get_text() for cell in teacher.get("release").all("tbody .points")] == ["1/1", "0/1"]
