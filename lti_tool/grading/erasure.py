@@ -13,6 +13,7 @@ from lti_tool.db.base import Base, now
 from lti_tool.db.courses import Course, Person, Visit
 from lti_tool.db.database import lock
 from lti_tool.db.graph import belonging_to
+from lti_tool.db.platforms import Grant
 from lti_tool.db.tasks import Task, TaskState
 from lti_tool.grading import tasks
 from lti_tool.grading.kinds import Kind
@@ -59,6 +60,10 @@ def erase_people(db: Session, course: Course, which: ColumnElement[bool]) -> Non
     db.execute(delete(Person).where(which, *(~condition for condition in acted)))
     for person in db.scalars(select(Person).where(which)).all():
         person.lms_id, person.native_id, person.name, person.email = f"erased-{person.id}", None, "", ""
+
+    # A teacher's consent serves all her courses, and goes with the last of them.
+    still_here = select(Person.lms_id).join(Course).filter_by(platform_id=course.platform_id)
+    db.execute(delete(Grant).where(Grant.platform_id == course.platform_id, Grant.lms_id.not_in(still_here)))
 
     # A file that waits in its preview may hold anybody's rows.
     uploads = _TABLES["upload"]

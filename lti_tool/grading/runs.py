@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import update
-from sqlalchemy.exc import NoResultFound, OperationalError
+from sqlalchemy.exc import NoResultFound, OperationalError, PendingRollbackError
 from sqlalchemy.orm import Session
 
 from lti_tool.db.base import now
@@ -105,7 +105,8 @@ def _attempt(run: Run, job: Callable[[Run], None]) -> UserError | None:
         pass
     except UserError as error:
         return error
-    except OperationalError:
+    except (OperationalError, PendingRollbackError):
+        # The second comes from a job that tries to record what it did after the connection broke.
         return PassingFault(N_("The database is not answering."))
     except Exception as error:
         log_unexpected(error)

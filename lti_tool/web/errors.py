@@ -23,7 +23,7 @@ def refuse(error: UserError) -> None:
     g.error = error.message
 
 
-def problem(template: str, status: int, **values: object) -> ResponseReturnValue:
+def problem(template: str, status: int, /, **values: object) -> ResponseReturnValue:
     refuse(UserError(template, **values))
     return render_template("problem.html"), status
 

@@ -13,6 +13,7 @@ from lti_tool.db.courses import Visit
 from lti_tool.db.graph import belonging_to
 from lti_tool.db.outputs import ModelOutput
 from lti_tool.grading import erasure
+from tests.support import pulling
 from tests.support.world import Campus
 
 OWN = "Wollongong by the sea"
@@ -46,7 +47,7 @@ def test_erasure_knows_every_table_with_personal_data():
     uploads = belonging_to(Base.metadata.tables["upload"], true())
     reached = {table.name for table in [*erasure.rows_of_people(true()), *erasure.derived_tables(), *uploads]}
     personal = {t.name for t in Base.metadata.tables.values() if any(c.info.get("personal") for c in t.c)}
-    assert personal - reached == {"question"}, "whose cluster descriptions are cleared by name"
+    assert personal - reached == {"question", "api_grant"}, "which erasure deals with by name"
 
 
 def test_a_students_export_has_their_data_and_nobody_elses(graded, command):
@@ -86,6 +87,15 @@ def test_erasing_a_course_leaves_nothing_of_it_and_all_of_another(graded, comman
     graded.work()
     assert not [word for word in (b"wollongong", b"australia", b"course c1") if word in stored(graded)]
     assert "0 of 1 graded" in neighbour.get().text
+
+
+def test_erasing_a_pulled_course_takes_the_teachers_token_too(canvas, command):
+    _, teacher = pulling.graded(canvas)
+    pulling.release(canvas, teacher)
+    assert command("privacy erase --course 1 --yes", canvas).exit_code == 0
+    with canvas.tool.session() as db:
+        left = {table.name for table in Base.metadata.tables.values() if db.execute(select(table)).first()}
+    assert left == {"platform", "tool_key", "task"}
 
 
 def test_an_id_that_two_platforms_share_erases_nobody(graded, command):
