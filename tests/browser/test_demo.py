@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.chromium import snap
+from tests.support.desk import read_the_groups
 from tests.support.process import Running
 
 pytestmark = pytest.mark.browser
@@ -18,6 +19,7 @@ def test_the_demo_opens_on_grouped_answers_and_keeps_its_grades(tmp_path, tabs):
         page.goto(f"{page.url}courses/en?as=teacher")
         page.locator("a[href*='/links/']").first.click()
         tool.get_by_role("link", name="Grade question 1").click()
+        read_the_groups(tool)
         expect(tool.locator("#open-c3")).to_be_visible()
 
     with Running("demo", tmp_path / "demo") as demo:

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.chromium import chromium
+from tests.support.desk import read_the_groups
 
 pytestmark = pytest.mark.browser
 
@@ -51,7 +52,7 @@ def test_with_storage_but_no_cookie_the_tab_remembers_the_visit(make_campus, tmp
         expect(tool.get_by_text("0 of 1 graded")).to_be_visible()
         context.clear_cookies()
         tool.get_by_role("link", name="Grade question 1").click()
-        expect(tool.locator("#open-c1")).to_be_visible()
+        read_the_groups(tool)
         tool.locator("[name=mark]").first.click()
         expect(tool.get_by_text("1 of 1 graded")).to_be_visible()
         expect(tool.locator("#offline")).to_be_hidden()

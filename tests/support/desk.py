@@ -46,6 +46,13 @@ def stalled(world):
         gate.set()
 
 
+def read_the_groups(tool):
+    """Wait for the first groups, and look at them: a mark in the instant after they appear is held."""
+    first = tool.locator("#open-c1")
+    expect(first).to_be_visible()
+    first.page.wait_for_timeout(800)
+
+
 class Desk:
     """The first question's page, in an LMS frame of about 800 by 600 pixels. Only the keyboard is used."""
 
