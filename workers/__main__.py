@@ -31,6 +31,9 @@ class Worker(SimpleWorker):
     #: Seconds between tries to reach a Redis that is down. RQ's own back-off grows to a minute.
     max_connection_wait_time = 2.0
 
+    def set_shutdown_requested_date(self) -> None:
+        """Nothing: this runs in a signal handler, where an error from Redis would surface inside the job."""
+
 
 def keep_house(tool: Tool, queues: list[str]) -> None:
     tidied = -float("inf")

@@ -83,8 +83,7 @@ def perform(tool: Tool, task_id: int, job_id: str, job: Callable[[Run], None]) -
                 setattr(task, name, value)
         db.commit()
         fields = {"kind": task.kind, "state": task.state, "seconds": round(time.monotonic() - started, 3)}
-        # The cause's values may come from outside; its template is ours.
-        cause = error.template if error else ""
+        cause = str(error or "")
         log.log(
             logging.WARNING if error else logging.INFO,
             "%s %s %s",
