@@ -12,7 +12,7 @@ install: .venv/installed
 
 test: install .venv/installed-dev check
 	@for program in chromium postgresql caddy; do deploy/install-system-package $$program || exit; done
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

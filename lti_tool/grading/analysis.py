@@ -107,7 +107,7 @@ def _consult(
     examples: list[tuple[str, float]],
 ) -> types.Analysis:
     """Earlier terms' examples inform the suggestions, but must not shape, name or take up this term's groups."""
-    store = outputs.QuestionStore(run.tool, run.subject_id)
+    store = outputs.QuestionStore(run, run.subject_id)
     own = engine.analyse(question, answers, options, run.progress, store=store)
     if not examples or not answers:
         return own

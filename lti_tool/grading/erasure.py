@@ -13,6 +13,7 @@ from lti_tool.db.base import Base, now
 from lti_tool.db.courses import Course, Person, Visit
 from lti_tool.db.database import lock
 from lti_tool.db.graph import belonging_to
+from lti_tool.db.outputs import Chunk
 from lti_tool.db.platforms import Grant
 from lti_tool.db.tasks import Task, TaskState
 from lti_tool.grading import tasks
@@ -109,11 +110,13 @@ def _delete(db: Session, rows: dict[Table, ColumnElement[bool]]) -> None:
 
 def _forget_derived(db: Session, question: Question) -> None:
     """Vectors and what was learned mix the whole class, so they all go, and are made again from who is left."""
+    # A worker that is reading the old answers loses its claim, and so stores nothing more.
+    running = update(Task).filter_by(state=TaskState.RUNNING).values(state=TaskState.QUEUED, job_id=None)
+    chunks = select(Chunk.id).filter_by(question_id=question.id)
+    db.execute(running.filter_by(kind=Kind.ANALYSE, subject_id=question.id))
+    db.execute(running.filter_by(kind=Kind.READ).where(Task.subject_id.in_(chunks)))
     for table in derived_tables():
         _delete(db, belonging_to(table, table.c.question_id == question.id))
     db.execute(update(Answer).filter_by(question_id=question.id).values(nearest=None))
     question.clusters = []
-    # A worker that is reading the old answers loses its claim, and so stores nothing.
-    running = update(Task).filter_by(kind=Kind.ANALYSE, subject_id=question.id, state=TaskState.RUNNING)
-    db.execute(running.values(state=TaskState.QUEUED, job_id=None))
     tasks.request(db, Kind.ANALYSE, question.id)

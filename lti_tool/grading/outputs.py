@@ -15,8 +15,7 @@ from lti_tool.db.tasks import Task, TaskState
 from lti_tool.files.limits import MAX_ANSWER_CHARS
 from lti_tool.grading import preferences, tasks
 from lti_tool.grading.kinds import Kind
-from lti_tool.grading.runs import Run
-from lti_tool.grading.tool import Tool
+from lti_tool.grading.runs import Run, Superseded
 
 if TYPE_CHECKING:
     from nlp.engine import Engine
@@ -28,10 +27,10 @@ LOOK_AGAIN = 30
 
 
 class QuestionStore:
-    """The engine's `OutputStore` for one question."""
+    """The engine's `OutputStore` for one question. A run that has lost its task, to an erasure say, stores nothing."""
 
-    def __init__(self, tool: Tool, question_id: int) -> None:
-        self._tool, self._question_id = tool, question_id
+    def __init__(self, run: Run, question_id: int) -> None:
+        self._run, self._tool, self._question_id = run, run.tool, question_id
 
     def get_many(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         stored = select(ModelOutput.key, ModelOutput.value).filter_by(question_id=self._question_id)
@@ -44,6 +43,8 @@ class QuestionStore:
             # In one order, so that two workers with the same keys cannot deadlock.
             rows = [{"question_id": self._question_id, "key": key, "value": items[key]} for key in sorted(items)]
             insert_new(db, ModelOutput, rows)
+            if not self._run.show_life(db):
+                raise Superseded
 
 
 def spread(run: Run, question: Question, texts: Sized) -> bool:
@@ -85,7 +86,7 @@ def read(run: Run, engine: "Engine") -> None:
     texts = db.scalars(select(Answer.text).where(Answer.id.in_(chunk.work["answer_ids"]))).all()
     asked = preferences.question_of(question)
     db.commit()
-    engine.read(asked, texts, QuestionStore(run.tool, question.id))
+    engine.read(asked, texts, QuestionStore(run, question.id))
     lock(db, question)
     db.execute(update(Chunk).filter_by(id=run.subject_id).values(read=True))
     done, total = _progress(db, question.id)

@@ -12,7 +12,10 @@ from lti_tool.db.base import Base, now
 from lti_tool.db.courses import Visit
 from lti_tool.db.graph import belonging_to
 from lti_tool.db.outputs import ModelOutput
-from lti_tool.grading import erasure
+from lti_tool.grading import erasure, tasks
+from lti_tool.grading.outputs import QuestionStore
+from lti_tool.grading.runs import perform
+from nlp import types
 from tests.support import pulling
 from tests.support.world import Campus
 
@@ -71,6 +74,23 @@ def test_erasing_a_student_reaches_what_was_derived_and_spares_the_others(graded
     assert 0 < outputs(graded) < before
     assert "1 of 2 graded" in graded.teacher.get().text
     assert graded.teacher.states() == {"Student 2": "sent"}
+
+
+def test_a_worker_that_is_reading_an_erased_answer_stores_nothing_of_it(moodle, command, shared_engine):
+    link, teacher = moodle.activity()
+    moodle.answer(link, OWN, "Canberra")
+    teacher.post(f"{teacher.question()}/analysis")
+    with moodle.tool.session() as db:
+        task = tasks.find(db, tasks.Kind.ANALYSE, 1)
+
+    def overtaken(run):
+        command("privacy erase --student s1 --yes", moodle)
+        shared_engine.read(types.Question(), [OWN], QuestionStore(run, 1))
+
+    perform(moodle.tool, task.id, task.job_id, overtaken)
+    assert outputs(moodle) == 0
+    moodle.work()
+    assert outputs(moodle) > 0
 
 
 def test_erasing_a_teacher_keeps_her_decisions(graded, command):
