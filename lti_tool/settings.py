@@ -40,6 +40,10 @@ class Settings(BaseSettings):
     workers: int = Field(default=1, ge=0)
     #: Cores that one model worker uses. None means all.
     model_threads: int | None = Field(default=None, ge=1)
+    #: A fastText .bin file, or a folder of them, in place of the sentence encoder. Needs the extra `fasttext`.
+    vectors: Path | None = None
+    #: Where lemmas come from. "stanza" needs the extra of that name.
+    tagger: Literal["simple", "stanza"] = "simple"
     #: Seconds to wait for an LMS to answer.
     lms_timeout: float = Field(default=20, gt=0)
     #: Seconds of silence after which a task counts as lost and is queued again.

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
+from lti_tool.engines import engine_for
 from lti_tool.grading.tool import Tool
 from lti_tool.settings import Settings
 
@@ -18,7 +19,4 @@ def tool() -> Tool:
 @cache
 def engine() -> "Engine":
     """One per process, so that the models stay loaded between jobs. A worker that only sends grades never loads it."""
-    from nlp.engine import Engine
-
-    settings = tool().settings
-    return Engine(settings.models_dir, threads=settings.model_threads)
+    return engine_for(tool().settings)

@@ -7,6 +7,7 @@ import click
 import requests
 
 from lti_tool.cli.startup import data_dir_option, open_existing_tool, read_settings
+from lti_tool.engines import engine_for
 from lti_tool.grading import platform_checks, platforms
 from lti_tool.grading.health import health
 from lti_tool.grading.tool import Tool
@@ -45,13 +46,12 @@ def _checks(tool: Tool) -> Iterator[Check]:
 
 
 def _models(tool: Tool) -> Check:
-    from nlp.engine import Engine
     from nlp.models import ModelError
     from nlp.types import Answer, Question
 
     subject = "The models load and run"
     try:
-        Engine(tool.settings.models_dir).analyse(Question("Which colour?", ("It is blue",)), [Answer("A dark red")])
+        engine_for(tool.settings).analyse(Question("Which colour?", ("It is blue",)), [Answer("A dark red")])
     except ModelError as error:
         return subject, False, str(error)
     return subject, True, ""

@@ -137,11 +137,11 @@ def _opened(output: Path) -> Iterator[TextIO]:
 def _analyse(sheet: Sheet, language: Language | None, options: Options) -> dict[Row, Result]:
     """Over-long answers have no result."""
     # These take most of the start-up time, which help and a refused file need not wait for.
+    from lti_tool.engines import engine_for
     from lti_tool.settings import Settings
-    from nlp.engine import Engine
 
     settings = Settings()
-    engine = Engine(settings.models_dir, settings.cache_dir)
+    engine = engine_for(settings, settings.cache_dir)
     questions = sheet.by_question()
     file_language = language_of([*questions, *(row.answer for row in sheet.rows)])
     results: dict[Row, Result] = {}

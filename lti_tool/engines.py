@@ -1,0 +1,15 @@
+"""The engine, as the settings describe it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lti_tool.settings import Settings
+
+if TYPE_CHECKING:
+    from nlp.engine import Engine
+
+
+def engine_for(settings: Settings, cache_dir: Path | None = None) -> "Engine":
+    from nlp.engine import Engine  # Slow to import, and most commands and processes never need it.
+
+    return Engine(settings.models_dir, cache_dir, settings.model_threads, settings.vectors, settings.tagger)
