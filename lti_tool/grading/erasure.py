@@ -40,7 +40,8 @@ def rows_of_course(course: Course) -> dict[Table, ColumnElement[bool]]:
 def derived_tables() -> list[Table]:
     """Those that hold personal data about a question's whole class."""
     personal = (table for table in _TABLES.values() if any(column.info.get("personal") for column in table.c))
-    return [table for table in personal if "question_id" in table.c and table not in rows_of_people(true())]
+    owned = rows_of_people(true())
+    return [table for table in personal if "question_id" in table.c and table not in owned]
 
 
 def erase_people(db: Session, course: Course, which: ColumnElement[bool]) -> None:
@@ -70,8 +71,9 @@ def erase_people(db: Session, course: Course, which: ColumnElement[bool]) -> Non
     uploads = _TABLES["upload"]
     activities = select(Activity.id).filter_by(course_id=course.id)
     _delete(db, belonging_to(uploads, uploads.c.activity_id.in_(activities)))
+    derived = derived_tables()
     for question in questions:
-        _forget_derived(db, question)
+        _forget_derived(db, question, derived)
 
 
 def erase_course(db: Session, course: Course) -> None:
@@ -108,14 +110,14 @@ def _delete(db: Session, rows: dict[Table, ColumnElement[bool]]) -> None:
         db.execute(delete(table).where(condition))
 
 
-def _forget_derived(db: Session, question: Question) -> None:
+def _forget_derived(db: Session, question: Question, derived: list[Table]) -> None:
     """Vectors and what was learned mix the whole class, so they all go, and are made again from who is left."""
     # A worker that is reading the old answers loses its claim, and so stores nothing more.
     running = update(Task).filter_by(state=TaskState.RUNNING).values(state=TaskState.QUEUED, job_id=None)
     chunks = select(Chunk.id).filter_by(question_id=question.id)
     db.execute(running.filter_by(kind=Kind.ANALYSE, subject_id=question.id))
     db.execute(running.filter_by(kind=Kind.READ).where(Task.subject_id.in_(chunks)))
-    for table in derived_tables():
+    for table in derived:
         _delete(db, belonging_to(table, table.c.question_id == question.id))
     db.execute(update(Answer).filter_by(question_id=question.id).values(nearest=None))
     question.clusters = []
