@@ -66,7 +66,7 @@ def _load(db: Session, platform: Platform, lms: PracticeLms, content: dict[str, 
 
     for entry in content["activities"]:
         drafts = [QuestionDraft(None, q["prompt"], "\n".join(q["key"]), str(q["points"])) for q in entry["questions"]]
-        activity = activities.create(db, course, Draft(entry["title"], entry["pipeline"], language, "60", drafts))
+        activity = activities.create(db, course, Draft(entry["title"], entry["pipeline"], language, drafts))
         there.add_link(activity.title, {ACTIVITY: activity.uuid}, activity.points, activity.uuid)
         for question, given in zip(activity.questions, entry["questions"], strict=True):
             texts = {person.id: text.strip() for person, text in zip(people, given["answers"], strict=False)}

@@ -36,12 +36,11 @@ class QuestionDraft:
 
 @dataclass
 class Draft:
-    """An activity and two of its course's settings, as the form holds them. None leaves a value as it is."""
+    """An activity and its course's language, as the form holds them. None leaves a value as it is."""
 
     title: str
     pipeline: str
     language: str | None = None
-    pass_percent: str | None = None
     questions: list[QuestionDraft] = field(default_factory=list)
     revision: int = 0
     closes: str | None = None
@@ -90,9 +89,8 @@ def create(db: Session, course: Course, draft: Draft, author: Person | None = No
 
 def save(db: Session, activity: Activity, draft: Draft, author: Person | None = None) -> None:
     """Apply the form. An empty question is left out. No decision is lost. Reusing a question takes an `author`."""
-    course_settings = {"language": draft.language, "pass_threshold": draft.pass_percent}
-    if typed := {name: value for name, value in course_settings.items() if value is not None}:
-        tuning.set_course(db, activity.course, typed)
+    if draft.language is not None:
+        tuning.set_course(db, activity.course, {"language": draft.language})
     lock(db, activity)
     if draft.revision != activity.revision:
         raise UserError(

@@ -51,7 +51,7 @@ class Visitor:
         """`questions` holds (prompt, key, points) or, to keep an existing one, (prompt, key, points, id)."""
         prompts, keys, points, ids = zip(*((*question, "")[:4] for question in questions), strict=True)
         revision = self.get("edit").one("[name=revision]")["value"]
-        form = {"title": "Quiz", "pipeline": "groups", "language": "en", "pass_percent": "60", "revision": revision}
+        form = {"title": "Quiz", "pipeline": "groups", "language": "en", "revision": revision}
         return self.post("edit", **form | changes, id=ids, prompt=prompts, key=keys, points=points)
 
     def add_activity(self, course, questions, **changes):

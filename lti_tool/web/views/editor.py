@@ -49,7 +49,6 @@ def _posted() -> Draft:
         title=form["title"],
         pipeline=form["pipeline"],
         language=form.get("language"),
-        pass_percent=form.get("pass_percent"),
         revision=form.get("revision", 0, type=int),
         closes=form.get("closes"),
         time_zone=form.get("time_zone", "UTC"),
