@@ -75,13 +75,16 @@ class Group:
         return _digest([entry.id for entry in self.entries])
 
     @property
-    def target(self) -> str:
-        """The key and a seal, so that a decision covers just what the teacher saw.
+    def seal(self) -> str:
+        """Makes a decision cover just what the teacher saw: it changes with the members and with colleagues' marks.
 
-        The seal changes with the members and with colleagues' marks. Her own are left out: she may press the next
-        mark before the last is saved.
+        Her own are left out: she may press the next mark before the last is saved.
         """
-        return f"{self.key}:{_digest([(e.id, e.mark_id) if e.colleague_id else e.id for e in self.entries])}"
+        return _digest([(e.id, e.mark_id) if e.colleague_id else e.id for e in self.entries])
+
+    @property
+    def target(self) -> str:
+        return f"{self.key}:{self.seal}"
 
     @cached_property
     def spellings(self) -> list[tuple[str, int]]:
@@ -181,12 +184,14 @@ class Board:
         return find([self.all] if top == ALL else self.found if top == FOUND else self.clusters, key)
 
     def sealed(self, target: str) -> Group:
-        return sealed(self.find(target.partition(":")[0]), target)
+        key = target.partition(":")[0]
+        # A wording is the same answers in whichever group the worker or a colleague has put it since.
+        return sealed(self.find(key) or self.find(f"{ALL}-w{key.partition('-w')[2]}"), target)
 
 
 def sealed(group: Group | None, target: str) -> Group:
-    """The group, if it still is what the page showed as `target`."""
-    if group is None or group.target != target:
+    """The group, if it still holds what the page showed as `target`."""
+    if group is None or group.seal != target.partition(":")[2]:
         raise UserError(
             N_("These answers changed since you saw them: new ones came in, or someone graded them. Look again.")
         )

@@ -95,6 +95,21 @@ def test_a_late_answer_joins_its_group_ungraded_and_the_groups_stay_put(moodle):
     assert (late.cluster, late.mark_id) == (before[0].cluster, None)
 
 
+def test_a_wording_takes_its_mark_though_the_worker_grouped_it_meanwhile(moodle):
+    link, teacher = moodle.activity()
+    moodle.answer(link, "Sydney", "Canberra", "sydney")
+    ungrouped = teacher.find("Canberra")
+    moodle.work()
+    assert "Saved: “Correct” for 1 answer." in teacher.give("Correct", *ungrouped).text
+    assert "Correct" in teacher.find("Canberra")[1].get_text()
+
+    moodle.launch("s4", link).answer("Perth")
+    ungrouped = teacher.find("Perth")
+    moodle.launch("s5", link).answer("Perth")
+    moodle.work()
+    assert "changed since you saw them" in teacher.give("Incorrect", *ungrouped).error
+
+
 def test_a_decision_never_covers_what_the_teacher_has_not_seen(moodle):
     link, teacher = moodle.activity()
     moodle.answer(link, "Sydney")

@@ -69,12 +69,17 @@ class Visitor:
 
     def find(self, text, question=1):
         """The page that shows a wording, and that wording's row."""
-        for link in self.get(self.question(question)).all("#groups a"):
+        address = self.question(question)
+        start = self.get(address)
+        for link in start.all("#groups a"):
             page = self.get(link["href"])
             for row in page.all(".wording"):
                 if row.select_one(".text").get_text() == text:
                     return page, row
-        raise AssertionError(f"no wording {text!r}")
+        # A worker may have moved it into a group that was already passed.
+        pulses = [page.one("#heading")["data-pulse"] for page in (start, self.get(address))]
+        assert pulses[0] != pulses[1], f"no wording {text!r}"
+        return self.find(text, question)
 
     def give(self, mark, page, row):
         """Press a mark's button with a row selected."""
