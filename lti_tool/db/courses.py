@@ -46,7 +46,9 @@ class Person(Row):
     role: Mapped[str | None]
     #: Whether the roster, or a later launch, lists this person as a student.
     enrolled: Mapped[bool] = mapped_column(default=False)
-    #: Staff whom the LMS limits to a section or group see only the students listed in `Reach`.
+    #: Canvas's ids of their sections, from the last launch or roster, each between commas: ",5,6,".
+    sections: Mapped[str | None]
+    #: Staff whom the LMS limits to a section or group see only the students in their `sections` or their `Reach`.
     limited: Mapped[bool] = mapped_column(default=False)
 
     @property

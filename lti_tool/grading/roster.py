@@ -19,6 +19,8 @@ def describe(person: Person, member: Member) -> None:
     person.name = member.name or person.name
     person.email = member.email or person.email
     person.native_id = member.native_id or person.native_id
+    if member.sections:
+        person.sections = f",{','.join(member.sections)},"
 
 
 def people_for(db: Session, course_id: int, students: Collection[Member]) -> dict[str, int]:

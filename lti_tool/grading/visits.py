@@ -43,6 +43,8 @@ def open_visit(db: Session, platform: Platform, launch: Launch, nonce: str, stor
     person = get_or_create(db, Person, course_id=course.id, lms_id=launch.member.lms_id)
     roster.describe(person, launch.member)
     person.role, person.enrolled = role, role == "student"
+    if role == "staff" and launch.member.sections:
+        person.limited = launch.restricted
     activity = None if launch.deep_link or launch.picking else links.activity_for(db, course, person, launch)
     # The button beside an assignment is launched on every view of its page, so it asks the LMS nothing.
     may_pick = not launch.beside and (activity is None or not activity.questions)

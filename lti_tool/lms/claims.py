@@ -1,5 +1,6 @@
 """Reading a verified launch into plain values."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -24,6 +25,8 @@ VARIABLES = {
     "canvas_course_id": "$Canvas.course.id",
     "canvas_assignment_id": "$Canvas.assignment.id",
     "canvas_lock_at": "$Canvas.assignment.lockAt.iso8601",
+    "canvas_section_ids": "$Canvas.course.sectionIds",
+    "canvas_section_restricted": "$Canvas.course.sectionRestricted",
 }
 PLACEMENT = "https://www.instructure.com/placement"
 #: Stands for the LTI id of someone known only through Canvas's own API, with Canvas's number after it.
@@ -38,11 +41,15 @@ class Member:
     email: str
     #: "staff", "student", or None for observers and other guests.
     role: str | None
+    #: Canvas's ids of the sections that they are enrolled in, where it has said.
+    sections: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Launch:
     member: Member
+    #: Whether the LMS lets this person see only those in her own sections.
+    restricted: bool
     locale: str
     family: str
     course_id: str
@@ -79,7 +86,8 @@ def custom_of(claims: dict[str, Any]) -> dict[str, str]:
 
 def member_of(lms_id: object, person: dict[str, Any], roles: Iterable[str], custom: dict[str, str]) -> Member:
     name = person.get("name") or " ".join(filter(None, (person.get("given_name"), person.get("family_name"))))
-    return Member(str(lms_id), custom.get("canvas_user_id"), name, person.get("email") or "", role_of(roles))
+    sections = tuple(re.findall(r"\d+", custom.get("canvas_section_ids", "")))
+    return Member(str(lms_id), custom.get("canvas_user_id"), name, person.get("email") or "", role_of(roles), sections)
 
 
 def time_of(text: str | None) -> datetime | None:
@@ -101,6 +109,7 @@ def read_launch(claims: dict[str, Any]) -> Launch:
     placement = claims.get(PLACEMENT)
     return Launch(
         member=member_of(claims["sub"], claims, claims[LTI + "roles"], custom),
+        restricted=custom.get("canvas_section_restricted", "").lower() == "true",
         locale=part(LTI + "launch_presentation").get("locale") or claims.get("locale") or "en",
         family=(part(LTI + "tool_platform").get("product_family_code") or "").lower(),
         course_id=str(context["id"]),

@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from lti_tool.db.courses import Person
 from lti_tool.db.platforms import Grant, Platform
+from lti_tool.lms.claims import LTI
 from tests.support.pulling import cell, graded, release
 from tests.support.visitor import CONTENT_ITEMS, Page
 from tests.support.world import follow
@@ -39,6 +40,26 @@ def test_a_limited_assistant_sees_nothing_at_first_and_then_only_her_students(wo
     assistant.post("deliveries", overwrite=teacher.deliveries()["Student 1"].select_one("[name=overwrite]")["value"])
     world.work()
     assert cell(assignment, "s1") == (1, [])
+
+
+def test_a_canvas_assistant_sees_only_her_sections_answers_in_the_tool(canvas):
+    assistant_of(canvas, "s2")
+    canvas.course.people["s3"].group = 77
+    link, teacher = canvas.activity()
+    assistant = canvas.launch("a1", link)
+    canvas.answer(link, "Canberra", "Sydney", "Perth")
+    canvas.work()
+    assert "0 of 1 graded" in assistant.get().text
+    assert "0 of 3 graded" in teacher.get().text
+    assert assistant.find("Sydney")
+    assert not assistant.get(assistant.question(), q="Perth").all(".wording")
+
+    # Some versions of Canvas send a JSON boolean.
+    two = {"canvas_section_ids": "7,77", "canvas_section_restricted": True}
+    assistant = canvas.launch("a1", link, change=lambda claims: claims[LTI + "custom"].update(two))
+    assert "0 of 2 graded" in assistant.get().text
+    canvas.course.people["a1"].limited = False
+    assert "0 of 3 graded" in canvas.launch("a1", link).get().text
 
 
 def test_a_moodle_marker_sees_only_those_allocated_to_her(moodle):

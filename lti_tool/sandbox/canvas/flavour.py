@@ -54,7 +54,8 @@ class Canvas(Flavour):
         variables = {
             "$Canvas.api.baseUrl": self.lms.base_url,
             "$Canvas.course.id": course.id,
-            "$Canvas.course.sectionRestricted": "false",
+            "$Canvas.course.sectionIds": str(person.group),
+            "$Canvas.course.sectionRestricted": str(person.limited).lower(),
             "$Canvas.user.id": person.id,
             "$Context.id": course.id,
             "$Context.id.history": "",
