@@ -70,4 +70,6 @@ class Upload(Row):
 
     activity_id: Mapped[int] = mapped_column(ForeignKey("activity.id"), index=True)
     filename: Mapped[str]
+    #: The seconds between the file's saving and its upload, if the browser told.
+    file_age: Mapped[int] = mapped_column(server_default="0")
     rows: Mapped[list[dict[str, Any]]] = mapped_column(info=PERSONAL, deferred=True)

@@ -37,7 +37,7 @@ class WorksheetRow(Base):
     maximum: Mapped[float | None]
     graded: Mapped[bool]
     locked: Mapped[bool]
-    #: When the worksheet was uploaded. Moodle keeps any grade that it was given after that.
+    #: When the worksheet was saved. Moodle keeps any grade that it was given after that.
     seen_at: Mapped[datetime]
 
 

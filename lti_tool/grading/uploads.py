@@ -29,6 +29,8 @@ from nlp.wording import wording_of
 LIFETIME = timedelta(days=1)
 #: The preview has a card for each. It is above an activity's limit, since some may be left out.
 MOST_QUESTIONS = 200
+#: In seconds: thirty years. A file with no date of its own says 1970.
+_OLDEST = 10**9
 
 
 @dataclass
@@ -79,7 +81,7 @@ def check_open(activity: Activity, staff: Person) -> None:
         raise UserError(N_("A file can hold any student of the course, so only staff who see them all can upload one."))
 
 
-def receive(db: Session, activity: Activity, sheet: Sheet, filename: str) -> Upload:
+def receive(db: Session, activity: Activity, sheet: Sheet, filename: str, file_age: int) -> Upload:
     """Keep what was read, and fetch the roster that it will be matched to."""
     if not any((row.student and row.identified) or row.seat for row in sheet.rows):
         raise UserError(_lacks_identity(sheet))
@@ -99,7 +101,8 @@ def receive(db: Session, activity: Activity, sheet: Sheet, filename: str) -> Upl
         for place, own in enumerate(questions.values())
         for row in own
     ]
-    db.add(upload := Upload(activity_id=activity.id, filename=forms.text(filename[-255:], 255), rows=rows))
+    name, age = forms.text(filename[-255:], 255), min(max(file_age, 0), _OLDEST)
+    db.add(upload := Upload(activity_id=activity.id, filename=name, file_age=age, rows=rows))
     db.flush()
     about = [
         {"prompt": forms.plain(prompt), "key": own[0].key, "points": round(sheet.points.get(prompt, 0), 2) or 1}
@@ -173,7 +176,7 @@ def confirm(
             people = participants.people_for(db, question, {n: row["student"] for n, row in section.numbered.items()})
             section.rows = {people[number]: row for number, row in section.numbered.items()} | section.rows
         seats = {person_id: row["seat"] for person_id, row in section.rows.items() if row["seat"]}
-        participants.seat(db, question, seats, upload.created_at)
+        participants.seat(db, question, seats, upload.created_at - timedelta(seconds=upload.file_age))
         answers.store(db, question, {person_id: row["answer"] for person_id, row in section.rows.items()})
         _take_deal(db, question, section, matching.undealt(section))
         _take_key(db, question, section)

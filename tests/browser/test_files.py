@@ -1,3 +1,7 @@
+import os
+import shutil
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from playwright.sync_api import expect
 
@@ -10,6 +14,10 @@ pytestmark = pytest.mark.browser
 def test_from_a_worksheet_to_a_worksheet_in_a_frame_without_cookies(make_campus, tmp_path):
     campus = make_campus()
     link, teacher = campus.activity()
+    archive = shutil.copy(MOODLE / "assign-all-submissions-plain-en.zip", tmp_path)
+    worksheet = shutil.copy(MOODLE / "assign-worksheet-plain-en.csv", tmp_path)
+    downloaded = datetime.now(UTC) - timedelta(days=2)
+    os.utime(worksheet, (downloaded.timestamp(),) * 2)
     with chromium(tmp_path, {"profile": {"cookie_controls_mode": 0}}) as context:
         page = context.new_page()
         page.goto(f"{campus.server.url}/courses/{campus.course.id}/links/{link.id}?as=t1")
@@ -17,8 +25,8 @@ def test_from_a_worksheet_to_a_worksheet_in_a_frame_without_cookies(make_campus,
         expect(tool.get_by_role("link", name="Upload answers")).to_be_visible()
         context.clear_cookies()
         tool.get_by_role("link", name="Upload answers").click()
-        tool.get_by_label("A report from the LMS").set_input_files(MOODLE / "assign-all-submissions-plain-en.zip")
-        tool.get_by_label("also its grading worksheet").set_input_files(MOODLE / "assign-worksheet-plain-en.csv")
+        tool.get_by_label("A report from the LMS").set_input_files(archive)
+        tool.get_by_label("also its grading worksheet").set_input_files(worksheet)
         snap(page, "upload")
         tool.get_by_role("button", name="Preview").click()
 
@@ -36,4 +44,7 @@ def test_from_a_worksheet_to_a_worksheet_in_a_frame_without_cookies(make_campus,
         with page.expect_download() as download:
             tool.get_by_role("button", name="Download the worksheet").click()
         snap(page, "exports")
-        assert [row[:2] for row in rows_of(download.value.path().read_bytes())[1:]] == [["Participant 4", "10.00"]]
+        ((participant, grade, seen),) = rows_of(download.value.path().read_bytes())[1:]
+        assert (participant, grade) == ("Participant 4", "10.00")
+        # So Moodle keeps a grade that a colleague gave in those two days.
+        assert abs(datetime.fromisoformat(seen) - downloaded) < timedelta(hours=1)

@@ -78,7 +78,7 @@ def receive() -> ResponseReturnValue:
         (data, name), *others = [(file.read(), file.filename or "") for file in chosen]
         first = request.form.get("attempts") == "first"
         sheet = read_answers(data, name, companion=next(iter(others), None), attempts="first" if first else "last")
-        upload = uploads.receive(context.db(), activity, sheet, name)
+        upload = uploads.receive(context.db(), activity, sheet, name, request.form.get("age", 0, type=int))
     except UserError as error:
         refuse(error)
         return show(), 400
