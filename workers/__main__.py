@@ -12,7 +12,7 @@ from sqlalchemy.exc import OperationalError
 
 from lti_tool.grading import erasure, keys, tasks, uploads, visits
 from lti_tool.grading.health import report_presence
-from lti_tool.grading.kinds import MODELS
+from lti_tool.grading.kinds import CHUNKS, MODELS
 from lti_tool.grading.tool import Tool
 from lti_tool.logs import configure_logging, log_unexpected
 from workers import shared
@@ -63,7 +63,7 @@ def main(names: list[str]) -> None:
         shared.engine()
         # Grouping takes every cycle it is given. Students handing in on the same machine come first.
         os.nice(15)
-        names = [*names, tasks.CHUNKS]
+        names = [*names, CHUNKS]
     threading.Thread(target=keep_house, args=(tool, names), daemon=True).start()
     redis = Redis.from_url(tool.settings.queue_url)
     queues = [tasks.queue(name, redis) for name in names]

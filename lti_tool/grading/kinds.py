@@ -4,6 +4,8 @@ from enum import StrEnum
 
 #: Model work has a queue to itself, so that grouping a large class holds up no release.
 MODELS, LMS = "models", "lms"
+#: Model workers turn to this queue when theirs is empty, so that a small class never waits behind a huge one.
+CHUNKS = "chunks"
 
 
 class Kind(StrEnum):
@@ -17,5 +19,9 @@ class Kind(StrEnum):
     DELIVER = "deliver"  # an activity
 
 
-def queue_of(kind: str) -> str:
+def worker_of(kind: str) -> str:
     return MODELS if kind in (Kind.ANALYSE, Kind.READ) else LMS
+
+
+def queue_of(kind: str) -> str:
+    return CHUNKS if kind == Kind.READ else worker_of(kind)

@@ -16,16 +16,14 @@ from sqlalchemy.orm import Session
 from lti_tool.db.base import now
 from lti_tool.db.database import changed, get_or_create, lock
 from lti_tool.db.tasks import Task, TaskState
-from lti_tool.grading.kinds import LMS, MODELS, Kind, queue_of
+from lti_tool.grading.kinds import CHUNKS, LMS, MODELS, Kind, queue_of, worker_of
 from lti_tool.grading.tool import Tool
 from lti_tool.messages import N_, UserError
 
-__all__ = ["CHUNKS", "Kind", "commit", "dispatch", "find", "queue", "request", "sweep"]
+__all__ = ["Kind", "commit", "dispatch", "find", "queue", "request", "sweep"]
 
 log = logging.getLogger(__name__)
 
-#: Model workers turn to this queue when theirs is empty, so that a small class never waits behind a huge one.
-CHUNKS = "chunks"
 #: A task that has taken down this many workers in a row is not given another.
 MOST_CRASHES = 5
 #: Time for a worker to claim a job that it has taken from Redis.
@@ -76,8 +74,8 @@ def dispatch(tool: Tool, db: Session) -> None:
         if ours:
             try:
                 # No time-out: a large class takes as long as it takes, and `sweep` notices a dead worker.
-                queue(CHUNKS if kind == Kind.READ else queue_of(kind), tool.redis).enqueue(
-                    f"workers.{queue_of(kind)}_jobs.{kind}",
+                queue(queue_of(kind), tool.redis).enqueue(
+                    f"workers.{worker_of(kind)}_jobs.{kind}",
                     task_id,
                     job_id,
                     job_id=job_id,
@@ -103,7 +101,7 @@ def sweep(tool: Tool) -> None:
                     changed(db, untouched.values(job_id=None))
             elif silence > lease:
                 lost = untouched.values(state=TaskState.QUEUED, job_id=None, again=False, setbacks=task.setbacks + 1)
-                if queue_of(task.kind) == MODELS and task.setbacks + 1 >= MOST_CRASHES:
+                if worker_of(task.kind) == MODELS and task.setbacks + 1 >= MOST_CRASHES:
                     cause = UserError(N_("The worker keeps stopping on this job. The server may be short of memory."))
                     lost = lost.values(state=TaskState.FAILED, cause=cause.message)
                 changed(db, lost)

@@ -5,7 +5,7 @@ from sqlalchemy import func, select
 from lti_tool.db.answers import Answer
 from lti_tool.db.outputs import Chunk, ModelOutput
 from lti_tool.grading import outputs, tasks
-from lti_tool.grading.kinds import MODELS
+from lti_tool.grading.kinds import CHUNKS, MODELS
 from nlp import types
 from tests.support.classes import KEY, PROMPT, made_up_answers
 from tests.support.world import _Worker
@@ -28,7 +28,7 @@ def test_chunks_do_the_model_work_and_change_no_result(moodle, monkeypatch, shar
 
     assert work(MODELS) == 0
     assert "Reading the answers" in teacher.get(teacher.question()).text
-    after_chunks = work(tasks.CHUNKS)
+    after_chunks = work(CHUNKS)
     assert after_chunks >= 0.8 * work(MODELS)
 
     with moodle.tool.session() as db:

@@ -174,7 +174,7 @@ class World(Campus):
             db.execute(update(Task).filter_by(state=TaskState.QUEUED).values(due_at=now()))
             db.commit()
             tasks.dispatch(self.tool, db)
-        queues = [tasks.queue(name, self.tool.redis) for name in (kinds.LMS, kinds.MODELS, tasks.CHUNKS)]
+        queues = [tasks.queue(name, self.tool.redis) for name in (kinds.LMS, kinds.MODELS, kinds.CHUNKS)]
         worker = _Worker(queues, connection=self.tool.redis, serializer="json")
         worker.work(burst=True, logging_level="ERROR")
         return queued is not None
