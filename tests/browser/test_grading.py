@@ -212,6 +212,8 @@ def test_colleagues_late_answers_and_no_shortcuts(moodle, sit_down):
     page = colleague.get(colleague.question())
     colleague.give("Incorrect", page, page.one(".subcluster"))
     colleague.give("Incorrect", page, page.one(".cluster"))
+    # Without a count, so the page has seen both of her decisions.
+    expect(desk(".cluster .chip")).to_have_text("Incorrect")
     expect(desk(".cluster .by")).to_have_text("by Teacher 2")
     size = desk.chosen_count
     desk.press("1")
