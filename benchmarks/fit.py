@@ -13,7 +13,8 @@ from nlp import weights
 from nlp.arrays import Array
 from nlp.consensus import Consensus
 from nlp.inference import Inference
-from nlp.key import key_features
+from nlp.key import LENIENCY
+from nlp.key_features import key_features
 from nlp.languages import RULES
 from nlp.metric import Metric, differences
 from nlp.tally import Tally
@@ -29,6 +30,7 @@ TOGETHER = 0.4
 PAIRS_IN_A_CLASS = 100
 KEY_FEATURES = """
     meaning terms letters negation length entails entailed contradicts contradicted recall precision shortfall agrees
+    denial
 """
 
 
@@ -46,9 +48,9 @@ def metric_examples(data: Path, inference: Inference) -> Examples:
     return examples
 
 
-def key_examples(data: Path, inference: Inference, metric: weights.Regression) -> Examples:
+def key_examples(questions: list[corpora.Graded], inference: Inference, metric: weights.Regression) -> Examples:
     examples: Examples = []
-    for graded in corpora.scientsbank(data, "train"):
+    for graded in questions:
         tally = Tally([Answer(text) for text in graded.texts], Options())
         texts = read_texts(graded.question, tally.wordings, inference)
         features = key_features(texts, inference)
@@ -57,10 +59,11 @@ def key_examples(data: Path, inference: Inference, metric: weights.Regression) -
     return examples
 
 
-def regress(examples: Examples, names: list[str] | None = None) -> weights.Regression:
+def regress(examples: Examples, names: list[str] | None = None, class_weight: str | None = None) -> weights.Regression:
     names = names or list(examples[0][0])
     table = np.vstack([np.column_stack([features[name] for name in names]) for features, _ in examples])
-    model = LogisticRegression(max_iter=1000, tol=1e-6).fit(table, np.concatenate([truth for _, truth in examples]))
+    model = LogisticRegression(max_iter=1000, tol=1e-6, class_weight=class_weight)
+    model.fit(table, np.concatenate([truth for _, truth in examples]))
     coefficients = {name: round(float(value), 3) for name, value in zip(names, model.coef_[0], strict=True)}
     return weights.Regression(round(float(model.intercept_[0]), 3), coefficients)
 
@@ -73,10 +76,18 @@ def main(data: Path, cache_dir: Path | None) -> None:
     metric = regress(metric_examples(data, inference))
     if max(metric.coefficients.values()) > 0:
         raise click.ClickException(f"A difference must never bring two answers closer: {metric}")
-    examples = key_examples(data, inference, metric)
+    examples = key_examples(corpora.scientsbank(data, "train"), inference, metric)
     key = regress(examples, KEY_FEATURES.split())
     support = regress([({"key": key.log_odds(one), "support": one["support"]}, truth) for one, truth in examples])
-    parts = {"metric": asdict(metric), "key": asdict(key), "support": asdict(support)}
+    # Balanced, because one lenient course says where passes part from fails, and not how many there are elsewhere.
+    long_key = regress(
+        [
+            ({"short_key": support.log_odds(one | {"key": key.log_odds(one)}) + LENIENCY}, truth)
+            for one, truth in key_examples(corpora.italian_safety(data), inference, metric)
+        ],
+        class_weight="balanced",
+    )
+    parts = {"metric": asdict(metric), "key": asdict(key), "support": asdict(support), "long_key": asdict(long_key)}
     weights.PATH.write_text(json.dumps(parts, indent=2) + "\n", encoding="utf-8")
 
 

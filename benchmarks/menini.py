@@ -20,7 +20,7 @@ from benchmarks.measures import row
 from nlp import Engine, wording_of
 from nlp.arrays import Array
 from nlp.inference import Inference
-from nlp.key import key_features
+from nlp.key_features import key_features
 from nlp.texts import read_texts
 
 GRID = {"svc__C": [1, 10], "svc__gamma": [3e-4, 1e-3, 3e-3]}

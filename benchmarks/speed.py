@@ -34,14 +34,15 @@ def against_baseline(graded: Graded, python: Path) -> None:
     """Both sides get the same distinct texts and pairs, sorted by length so that the baseline pads little."""
     texts = sorted(set(graded.texts[:200]), key=lambda text: (len(text), text))
     pairs = [(text, graded.question.key[0]) for text in texts]
-    job = {"encoder": asdict(ENCODER), "entailment": asdict(ENTAILMENT), "texts": texts, "pairs": pairs}
+    judge = ENTAILMENT[graded.question.language]
+    job = {"encoder": asdict(ENCODER), "entailment": asdict(judge), "texts": texts, "pairs": pairs}
     script = Path(__file__).with_name("baseline.py")
     theirs = json.loads(subprocess.check_output([python, script], input=json.dumps(job), text=True))
 
     inference = Inference(None, None, 1)
-    inference.embed(texts[:1]), inference.entail(pairs[:1])
+    inference.embed(texts[:1]), inference.entail(judge, pairs[:1])
     vectors, encoding = timed(lambda: inference.embed(texts))
-    probabilities, entailing = timed(lambda: inference.entail(pairs))
+    probabilities, entailing = timed(lambda: inference.entail(judge, pairs))
     cosine = (vectors * theirs["vectors"]).sum(axis=1).min()
     agreement = (probabilities.argmax(axis=1) == np.argmax(theirs["probabilities"], axis=1)).mean()
     ratios = np.divide(theirs["seconds"], [encoding, entailing])

@@ -12,8 +12,9 @@ from nlp.arrays import Array, commonest, one_thread
 from nlp.consensus import Consensus
 from nlp.guide import Guide
 from nlp.inference import Inference
-from nlp.key import KeyEvidence, key_features, weigh_key
-from nlp.metric import Metric, dispute_axes
+from nlp.key import KeyEvidence, weigh_key
+from nlp.key_features import key_features
+from nlp.metric import Metric, wording_axes
 from nlp.models import ENCODER, ENTAILMENT
 from nlp.space import LANDMARKS, Space
 from nlp.tally import BLANK, Tally
@@ -46,7 +47,8 @@ class Engine:
         self._inference = Inference(models_dir, cache_dir, threads, vectors, tagger)
         self._weights = shipped_weights()
         encoder = "fasttext" if vectors else ENCODER.revision[:8]
-        self.model_version = f"{encoder}-{ENTAILMENT.revision[:8]}-{tagger}-{self._weights.digest}"
+        judges = (model.revision[:8] for model in ENTAILMENT.values())
+        self.model_version = "-".join([encoder, *judges, tagger, self._weights.digest])
 
     def analyse(
         self,
@@ -78,7 +80,7 @@ class Engine:
             evidence = weigh_key(texts, features, consensus.support, self._weights)
         else:
             evidence = KeyEvidence(np.full(texts.size, 0.5), np.full(texts.size, 0.5), np.zeros(texts.size, bool))
-        metric = replace(metric, axes=evidence.axes + consensus.axes + dispute_axes(texts))
+        metric = replace(metric, axes=evidence.axes + consensus.axes + wording_axes(texts))
         guide = _guide(tally, metric, evidence)
         results, clusters = _judge(answers, tally, guide, options), []
         if options.pipeline == "groups" and answers:
@@ -99,7 +101,10 @@ class Engine:
     def read(
         self, question: Question, texts: Sequence[str], store: OutputStore, progress: Progress | None = None
     ) -> None:
-        """Do the model work for some of a question's answers, so that `analyse` finds it in `store`."""
+        """Do the model work for some of a question's answers, so that `analyse` finds it in `store`.
+
+        That leaves only the wordings whose spelling the whole class mends in another way than these texts do.
+        """
         with one_thread():
             self._read(question, Tally([Answer(text) for text in texts], Options()), store, progress)
         if progress:
@@ -126,13 +131,14 @@ class Engine:
 def _guide(tally: Tally, metric: Metric, evidence: KeyEvidence) -> Guide:
     rows = np.arange(len(tally.wordings))
     shown = [tally.shown[row] for row in rows.tolist()] + metric.texts.key
+    metric = replace(metric, axes=metric.axes + evidence.word_axes)
     return Guide(
         wordings=tally.wordings,
         shown=shown,
         blanks=tally.rows.count(BLANK),
         counts=tally.counts,
         prior=ndtri(np.clip([evidence.p_pass, evidence.p_plain], 1e-4, 1 - 1e-4)),
-        suspect=evidence.suspect,
+        suspect=evidence.suspect | metric.texts.guessed,
         space=Space.of(metric.distances, len(shown), commonest(rows, tally.counts, LANDMARKS)),
     )
 

@@ -1,35 +1,64 @@
 """Entailment between each wording and its key entry. It is nearly all of the engine's time, so little is asked."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
 from nlp.arrays import Array
 from nlp.inference import Inference, Report
+from nlp.languages import RULES
+from nlp.models import ENTAILMENT
 from nlp.texts import Texts
 
 # A key entry with more words is a model answer. A wording meets only its closest sentences, up to this many words.
 EXCERPT_WORDS = 50
 SENTENCE_END = re.compile(r"(?<=\w{3}[.!?;]) |(?<=\)[.;]) ")
-# The forward direction takes about this share of the time.
-_FORWARD_SHARE = 0.75
+# About these shares of the time are spent after the way forward, and after the way back.
+_FORWARD, _BACKWARD = 0.65, 0.9
 
 
-def relate(texts: Texts, entries: Array, inference: Inference, report: Report) -> tuple[Array, Array]:
-    """Return (wordings, 3) probabilities from each wording to its key entry, and from the entry back to it.
+class Relations(NamedTuple):
+    forward: Array
+    """(wordings, 3): the probabilities that the wording entails its key entry, leaves it open or contradicts it."""
+    backward: Array
+    """The same from the entry to the wording. Where that could say nothing new, it repeats the way forward."""
+    denial: Array
+    """(wordings,): the probability that what the wording denies contradicts the entry, where neither way decides."""
 
-    The way back is run only where it can say something new, and repeats the way forward elsewhere.
+
+def relate(
+    texts: Texts, entries: Array, claims: Array, sided: Array, inference: Inference, report: Report
+) -> Relations:
+    """`claims` marks the short wordings that meet a short entry, and `sided` those of them that take a side in words.
+
+    The two models err in different places, so both judge those that are sided, or that the first flatly rejects.
     """
     pairs = list(zip(texts.spoken, _excerpts(texts, entries, inference), strict=False))
-    forward = inference.entail(pairs, lambda share: report(_FORWARD_SHARE * share))
+    first = ENTAILMENT[texts.question.language]
+    forward = inference.entail(first, pairs, lambda share: report(_FORWARD * share))
     is_shorter = np.array([len(wording) < len(entry) for wording, entry in pairs])
     # A shorter answer may be a part of the key, and a contradiction counts for little until it holds both ways.
-    unclear = np.flatnonzero((is_shorter & (forward[:, 0] < 0.9)) | (forward[:, 2] > 0.3))
+    unclear = np.flatnonzero(sided | (is_shorter & (forward[:, 0] < 0.9)) | (forward[:, 2] > 0.3))
     backward = forward.copy()
     backward[unclear] = inference.entail(
-        [pairs[row][::-1] for row in unclear], lambda share: report(_FORWARD_SHARE + (1 - _FORWARD_SHARE) * share)
+        first, [pairs[row][::-1] for row in unclear], lambda share: report(_FORWARD + (_BACKWARD - _FORWARD) * share)
     )
-    return forward, backward
+
+    rejected = claims & (forward[:, 2] + backward[:, 2] > 1.6) & (len(texts.key) == 1)
+    forward, rows = forward.copy(), np.flatnonzero(sided | rejected)
+    (second,) = set(ENTAILMENT.values()) - {first}
+    both_ways = [pairs[row] for row in rows] + [pairs[row][::-1] for row in rows]
+    opinions = inference.entail(second, both_ways, lambda share: report(_BACKWARD + (1 - _BACKWARD) * share))
+    for way, opinion in zip((forward, backward), np.split(opinions, 2), strict=True):
+        way[rows] = (way[rows] + opinion) / 2
+
+    # The models see a contradiction more readily than the agreement that denying it amounts to.
+    rules, denial = RULES[texts.question.language], np.zeros(texts.size)
+    undecided = np.flatnonzero((forward[:, 0] < 0.5) & (forward[:, 2] < 0.3)).tolist()
+    denied = {row: (claim, pairs[row][1]) for row in undecided if (claim := rules.denied(pairs[row][0]))}
+    denial[list(denied)] = inference.entail(first, list(denied.values()))[:, 2]
+    return Relations(forward, backward, denial)
 
 
 def _excerpts(texts: Texts, entries: Array, inference: Inference) -> list[str]:

@@ -1,4 +1,4 @@
-"""ONNX graphs of the two transformers, written straight from their published weights, so PyTorch is never needed.
+"""ONNX graphs of BERT and DeBERTa, written straight from their published weights, so PyTorch is never needed.
 
 Both graphs take `embedded` (batch, tokens, width), the looked-up word vectors, and `padding` (batch, 1, 1, tokens),
 which is 0 on real tokens and very negative elsewhere.

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from nlp.arrays import Array, commonest, one_thread
-from nlp.learner import Learner
+from nlp.learner import Learner, normal_below
 from nlp.space import Space
 from nlp.types import Advice, Hint, Options, Suggestion
 
@@ -21,7 +21,9 @@ ASKED = 20
 MAX_GRADED = 300
 MAX_CANDIDATES = 400
 # With this many graded wordings, the two priors count the same.
-MANY_GRADES = 15
+MANY_GRADES = 30
+# However a wording's neighbours were failed, it keeps this share of the better chance that the key gives it.
+SECOND_CHANCE = 0.1
 # The distance over which a graded wording's vote for its mark falls to 1/e.
 MARK_REACH = 2.0
 
@@ -132,15 +134,20 @@ class Guide:
         early = 1 / (1 + (len(examples) / MANY_GRADES) ** 2)
         prior = early * self.prior[0] + (1 - early) * self.prior[1]
         learner = Learner(self.space, prior).fit(examples, share[examples] > 0.5, to_examples)
-        p_pass = np.where(ungraded, learner.predict(), share)
+        p_pass = learner.predict()
+        if self.has_key:
+            p_pass += SECOND_CHANCE * (normal_below(self.prior[0]) - p_pass).clip(0)
+        p_pass = np.where(ungraded, p_pass, share)
         passes = ((p_pass >= options.pass_above) & ~(self.suspect & ungraded)).tolist()
         fails = (p_pass <= options.fail_below).tolist()
         candidates = commonest(np.flatnonzero(ungraded), self.counts * p_pass * (1 - p_pass), MAX_CANDIDATES)
+        # A key's worst mistakes are wrong answers that resemble it, so likely passes are checked sooner.
+        stakes = 0.5 + self.has_key * p_pass[candidates]
         return Verdicts(
             p_pass=p_pass,
             suggestions=["pass" if yes else "fail" if no else "unsure" for yes, no in zip(passes, fails, strict=True)],
             nearest=nearest,
-            ask=learner.most_informative(candidates, self.counts[candidates], ASKED),
+            ask=learner.most_informative(candidates, self.counts[candidates], stakes, ASKED),
             examples=examples,
             distances=to_examples,
         )

@@ -12,7 +12,7 @@ import numpy as np
 from nlp.arrays import Array
 from nlp.cache import OutputCache, cache_key
 from nlp.languages.rules import Rules
-from nlp.models import ENCODER, ENTAILMENT, Model, model_folder
+from nlp.models import ENCODER, Model, model_folder
 from nlp.tagging import StanzaTagger
 from nlp.types import Language, OutputStore, Tagger
 from nlp.word_vectors import WordVectors
@@ -32,6 +32,7 @@ class _Networks:
     def __init__(self, models_dir: Path | None, threads: int | None) -> None:
         self._models_dir = models_dir
         self._threads = threads
+        self._judges: dict[Model, Entailment] = {}
 
     @cached_property
     def encoder(self) -> "Encoder":
@@ -39,11 +40,12 @@ class _Networks:
 
         return Encoder(model_folder(ENCODER, self._models_dir), self._threads)
 
-    @cached_property
-    def entailment(self) -> "Entailment":
+    def judge(self, model: Model) -> "Entailment":
         from nlp.networks import Entailment
 
-        return Entailment(model_folder(ENTAILMENT, self._models_dir), self._threads)
+        if model not in self._judges:
+            self._judges[model] = Entailment(model_folder(model, self._models_dir), self._threads)
+        return self._judges[model]
 
 
 class Inference:
@@ -84,9 +86,9 @@ class Inference:
         """Return unit vectors (texts, 384)."""
         return self._outputs(ENCODER, texts, lambda chunk: self._networks.encoder(chunk), report).reshape(-1, 384)
 
-    def entail(self, pairs: Sequence[tuple[str, str]], report: Report | None = None) -> Array:
+    def entail(self, model: Model, pairs: Sequence[tuple[str, str]], report: Report | None = None) -> Array:
         """Return (pairs, 3): the probabilities that the first text entails, leaves open or contradicts the second."""
-        return self._outputs(ENTAILMENT, pairs, lambda chunk: self._networks.entailment(chunk), report).reshape(-1, 3)
+        return self._outputs(model, pairs, lambda chunk: self._networks.judge(model)(chunk), report).reshape(-1, 3)
 
     def _outputs(
         self, model: Model, items: Sequence[Item], compute: Callable[[list[Item]], Array], report: Report | None

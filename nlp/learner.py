@@ -17,8 +17,6 @@ LOCAL_VARIANCE = 60.0
 SHARED_VARIANCE = 15.0
 # The distance over which a grade's influence falls to 1/e.
 REACH = 12.0
-# Teachers are not wholly consistent, so this share of the doubt that their grades remove is put back.
-INCONSISTENCY = 0.1
 _ROUNDS = 6
 _DAMPING = 0.25
 
@@ -54,20 +52,20 @@ class Learner:
         variance = (LOCAL_VARIANCE + SHARED_VARIANCE - removed).clip(0)
         # The probit of each wording's probability of a pass.
         self._margin = (self._prior_mean + self._to_graded @ coefficients) / np.sqrt(1 + variance)
-        self._caution = np.sqrt((1 + variance) / (1 + variance + INCONSISTENCY * removed))
         return self
 
     def predict(self) -> Array:
         """Return each wording's probability of a pass."""
-        return _normal_below(self._margin * self._caution)
+        return normal_below(self._margin)
 
-    def most_informative(self, rows: Array, counts: Array, how_many: int) -> list[int]:
+    def most_informative(self, rows: Array, counts: Array, stakes: Array, how_many: int) -> list[int]:
         """Choose among ungraded `rows`, which `counts` students wrote, those whose grades remove the most error.
 
-        Each choice assumes that the earlier ones have been graded, so any first few make a varied batch.
+        Each one's gain is weighed by its `stakes`. Each choice assumes that the earlier ones have been graded, so
+        any first few make a varied batch.
         """
         covariance = _kernel(self._space.distances(rows, rows)) - self._explained[rows] @ self._to_graded[rows].T
-        p_pass = _normal_below(self._margin[rows])
+        p_pass = normal_below(self._margin[rows])
         density = np.exp(-(self._margin[rows] ** 2)) / (2 * np.pi)
         open_counts = counts.astype(float)
         chosen: list[int] = []
@@ -77,7 +75,7 @@ class Learner:
             shrink = density / (spread * (p_pass * (1 - p_pass)).clip(1e-9))
             sensitivity = (open_counts * density / spread).astype(np.float32)
             neighbours = sensitivity @ covariance**2 - sensitivity * covariance.diagonal() ** 2
-            gain = open_counts * p_pass * (1 - p_pass) + shrink * neighbours
+            gain = stakes * (open_counts * p_pass * (1 - p_pass) + shrink * neighbours)
             best = int(np.where(open_counts > 0, gain, -np.inf).argmax())
             chosen.append(int(rows[best]))
             open_counts[best] = 0
@@ -90,7 +88,7 @@ def _kernel(distances: Array) -> Array:
     return kernel
 
 
-def _normal_below(values: Array) -> Array:
+def normal_below(values: Array) -> Array:
     return np.array([math.erfc(value) / 2 for value in (values / -math.sqrt(2)).tolist()], float)
 
 
@@ -98,5 +96,5 @@ def _surprise(mean: Array, variance: Array, sign: Array) -> tuple[Array, Array]:
     """Return the slope and the negated curvature of a grade's log-likelihood, as functions of the mean."""
     spread = np.sqrt(1 + variance)
     margin = (sign * mean / spread).clip(-30, 30)
-    ratio = np.exp(-(margin**2) / 2) / (np.sqrt(2 * np.pi) * _normal_below(margin))
+    ratio = np.exp(-(margin**2) / 2) / (np.sqrt(2 * np.pi) * normal_below(margin))
     return sign * ratio / spread, ratio * (margin + ratio) / spread**2

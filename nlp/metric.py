@@ -19,11 +19,14 @@ from nlp.weights import Regression
 # Sentence vectors put opposites side by side, so this many disputed topics each get an axis this long.
 DISPUTES = 8
 DISPUTE_AXIS = 0.8
+# A word that was read as a misspelling may be another term, so those wordings lie this far from the others.
+GUESS_AXIS = 1.5
 
 
-def dispute_axes(texts: Texts) -> tuple[Array, ...]:
-    sides = disputes(texts.stances, RULES[texts.question.language], DISPUTES)
-    return tuple(DISPUTE_AXIS * np.array(sides, np.float32))
+def wording_axes(texts: Texts) -> tuple[Array, ...]:
+    """Axes for differences that the words show and the vectors hide."""
+    sides = np.array(disputes(texts.stances, RULES[texts.question.language], DISPUTES), np.float32)
+    return *(DISPUTE_AXIS * sides), GUESS_AXIS * np.pad(texts.guessed, (0, len(texts.key))).astype(np.float32)
 
 
 def differences(texts: Texts, rows: Array, columns: Array) -> dict[str, Array]:

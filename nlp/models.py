@@ -9,6 +9,8 @@ from typing import Literal
 
 from filelock import FileLock
 
+from nlp.types import Language
+
 # Raise this whenever nlp/graphs.py changes what it writes, so that stored models and cached outputs are left behind.
 FORMAT = 1
 
@@ -31,12 +33,16 @@ class Model:
 ENCODER = Model(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "bert"
 )
-ENTAILMENT = Model("MoritzLaurer/mDeBERTa-v3-base-mnli-xnli", "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c", "deberta")
+#: Each language's first judge of entailment. The other gives a second opinion, since both read both languages.
+ENTAILMENT: dict[Language, Model] = {
+    "en": Model("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", "deberta"),
+    "it": Model("MoritzLaurer/mDeBERTa-v3-base-mnli-xnli", "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c", "deberta"),
+}
 
 
 def ensure_models(models_dir: Path | None = None) -> None:
     """Download and convert whichever models are missing. Several processes may call this at once."""
-    for model in (ENCODER, ENTAILMENT):
+    for model in (ENCODER, *ENTAILMENT.values()):
         model_folder(model, models_dir)
 
 
@@ -66,7 +72,7 @@ def model_folder(model: Model, models_dir: Path | None = None) -> Path:
 def _download(model: Model, parent: Path) -> dict[str, str]:
     from huggingface_hub import hf_hub_download
 
-    print(f"Fetching {model.repository} (about 500 MB, once)", file=sys.stderr)
+    print(f"Fetching {model.repository} (up to 600 MB, once)", file=sys.stderr)
     try:
         return {
             name: hf_hub_download(model.repository, name, revision=model.revision)

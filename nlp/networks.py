@@ -1,4 +1,4 @@
-"""Running the two transformers: tokens, windows over long texts, and batches of similar length."""
+"""Running the transformers: tokens, windows over long texts, and batches of similar length."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence

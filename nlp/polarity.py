@@ -53,7 +53,7 @@ class Stance:
 
     def on(self, topic: Topic, rules: Rules) -> set[int]:
         """Return the text's signs on a topic, counting "independent" against "dependent"."""
-        opposed = (self.signs.get(other, ()) for other in _opposites(topic, rules))
+        opposed = (self.signs.get(other, ()) for other in opposites(topic, rules))
         return self.signs.get(topic, set()) | {-sign for signs in opposed for sign in signs}
 
 
@@ -62,7 +62,10 @@ class Comparison:
     opposes: bool
     """The answer takes another side than the key on something."""
     reverses: bool
-    """It does so on a scale or with a prefix, which the entailment model can miss, and not just with a "not"."""
+    """It does so on a scale or with a prefix, which the entailment model can miss, and not just with a "not".
+
+    Naming one end of a scale where the key names both opposes it, but may be no more than half of it.
+    """
     agrees: bool
     """It takes the key's side on a denial, a scale or a number, and opposes nothing."""
     wavers: bool
@@ -80,7 +83,7 @@ def compare(answer: Stance, key: Stance, rules: Rules) -> Comparison:
             by_antonym = isinstance(topic, int) or topic not in answer.signs
             differs = not expected <= own and (len(expected) == 1 or isinstance(topic, int))
             opposes |= differs
-            reverses |= differs and by_antonym
+            reverses |= differs and by_antonym and not own < expected
             agrees |= own == expected and (by_antonym or own == {-1})
             wavers |= own > expected
     missing = [number for number in key.numbers if not _among(number, answer.numbers)]
@@ -96,9 +99,9 @@ def disputes(stances: Sequence[Stance], rules: Rules, limit: int) -> list[list[f
     taken = Counter((topic, sign) for stance in stances for topic, signs in stance.signs.items() for sign in signs)
     minority = {}
     for topic in {topic for topic, _ in taken}:
-        opposites = [other for other in _opposites(topic, rules) if (other, 1) in taken or (other, -1) in taken]
-        if all(str(topic) < other for other in opposites):  # One of a pair stands for both.
-            sides = (taken[topic, sign] + sum(taken[other, -sign] for other in opposites) for sign in (1, -1))
+        present = [other for other in opposites(topic, rules) if (other, 1) in taken or (other, -1) in taken]
+        if all(str(topic) < other for other in present):  # One of a pair stands for both.
+            sides = (taken[topic, sign] + sum(taken[other, -sign] for other in present) for sign in (1, -1))
             minority[topic] = min(sides)
     disputed = [topic for topic, size in minority.items() if size > MINORITY * len(stances)]
     disputed = sorted(disputed, key=lambda topic: (-minority[topic], str(topic)))[:limit]
@@ -114,7 +117,7 @@ def _misses_number(answer: Stance, key: Stance) -> bool:
     return same_unit and abs(own - expected) > ESTIMATE * abs(expected)
 
 
-def _opposites(topic: Topic, rules: Rules) -> Iterator[str]:
+def opposites(topic: Topic, rules: Rules) -> Iterator[str]:
     if isinstance(topic, str):
         for one, other in (*rules.opposed_prefixes, *((prefix, "") for prefix in rules.negating_prefixes)):
             for old, new in ((one, other), (other, one)):

@@ -11,6 +11,7 @@ from nlp.inference import Inference, Report
 from nlp.languages import RULES
 from nlp.languages.rules import NEGATION
 from nlp.polarity import Stance
+from nlp.spelling import respell
 from nlp.types import Question
 from nlp.wording import wording_of
 
@@ -28,6 +29,8 @@ class Texts:
     key: list[str]
     """The key's entries as the teacher wrote them, in row order."""
     spoken: list[str]
+    guessed: Array
+    """(wordings,): whether a word was read as another, which it may or may not be a misspelling of."""
     words: list[list[str]]
     terms: list[list[str]]
     """Base forms without stop words."""
@@ -48,8 +51,9 @@ def read_texts(
 ) -> Texts:
     rules = RULES[question.language]
     key = dict(sorted((wording_of(entry), entry) for entry in question.key if wording_of(entry)))
-    spoken = [rules.spoken(wording) for wording in [*wordings, *key]]
-    asked = rules.spoken(wording_of(question.prompt))
+    *entries, asked = map(rules.spoken, [*key, wording_of(question.prompt)])
+    spoken, guessed = respell([rules.spoken(wording) for wording in wordings], [*entries, asked], rules)
+    spoken += entries
     *words, prompt = (rules.words(text) for text in [*spoken, asked])
     *term_of, in_prompt = inference.terms([*spoken, asked], rules)
     # An answer made only of stop words or signs, such as "A" or "+", is its own term.
@@ -66,6 +70,7 @@ def read_texts(
         size=len(wordings),
         key=list(key.values()),
         spoken=spoken,
+        guessed=np.array(guessed, bool),
         words=words,
         terms=terms,
         term_of=term_of,

@@ -27,9 +27,11 @@ class Weights:
     metric: Regression
     """Whether two answers belong together, from nlp.metric.differences."""
     key: Regression
-    """Whether an answer passes, from nlp.key.key_features."""
+    """Whether an answer passes, from nlp.key_features."""
     support: Regression
     """The same, from the key's log-odds and the support of the class."""
+    long_key: Regression
+    """The same against a model answer, from the log-odds that a short key would give."""
     digest: str
 
 
@@ -37,4 +39,4 @@ class Weights:
 def shipped_weights() -> Weights:
     content = PATH.read_bytes()
     parts = {name: Regression(**part) for name, part in json.loads(content).items()}
-    return Weights(parts["metric"], parts["key"], parts["support"], hashlib.sha256(content).hexdigest()[:8])
+    return Weights(**parts, digest=hashlib.sha256(content).hexdigest()[:8])

@@ -51,7 +51,8 @@ def _models(tool: Tool) -> Check:
 
     subject = "The models load and run"
     try:
-        engine_for(tool.settings).analyse(Question("Which colour?", ("It is blue",)), [Answer("A dark red")])
+        # A plain contradiction goes to both entailment models.
+        engine_for(tool.settings).analyse(Question("Which colour?", ("It is blue",)), [Answer("It is not blue")])
     except ModelError as error:
         return subject, False, str(error)
     return subject, True, ""

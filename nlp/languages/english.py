@@ -68,6 +68,7 @@ ENGLISH = Rules(
     respellings={
         r"\bcan(?:'?t|not)\b": "can not",
         r"(?<![\w)] )\bminus (?=\d)": "-",
+        r"\bfail(?:s|ed)? to\b": "do not",
         r"\bwon'?t\b": "will not",
         r"\b(is|are|was|were|do|does|did|has|have|had|could|should|would)n'?t\b": r"\1 not",
     },

@@ -63,6 +63,15 @@ class Rules:
             return str(self.numbers[word])
         return unaccented(lemma or _LEMMATIZER.lemmatize(word, self.code)) if word.isalpha() else self._figure(word)
 
+    def denied(self, spoken: str) -> str | None:
+        """Return the text without its negation, if it has just one."""
+        words = spoken.split()
+        kept = [word for word in words if word not in self.negations]
+        return " ".join(kept) if len(kept) == len(words) - 1 else None
+
+    def knows(self, word: str) -> bool:
+        return simplemma.is_known(word, self.code)
+
     @cached_property
     def places(self) -> dict[str, tuple[int, int]]:
         """For each word on a scale, with or without accents: the scale's number, and 1, -1 or 0 for its place there."""

@@ -5,13 +5,12 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nlp import Answer, Options, Question, arrays, groups, wording_of
-from nlp.entailment import relate
+from nlp.key_features import key_features
 from nlp.texts import read_texts
 
 PLANTS = Question("What do plants need for photosynthesis?", ("sunlight",))
@@ -80,8 +79,8 @@ def test_opposites_of_the_key_never_pass(analyse, language):
     assert said["pass", "0"] == 0
     assert said["pass", "1"] and said["fail", "0"]
     assert said["fail", "1"] == 0
-    assert said["pass", "1"] + said["fail", "0"] >= said.total() / 2
-    assert right / said.total() >= 0.85
+    assert said["pass", "1"] + said["fail", "0"] >= 0.55 * said.total()
+    assert right / said.total() >= 0.9
 
 
 @pytest.mark.parametrize("key", [("The current decreases.",), ()])
@@ -103,8 +102,8 @@ def test_a_long_key_is_met_at_its_closest_sentences(shared_engine):
     question = Question(key=(f"{filler} The battery pushes charge round the circuit. {filler}",))
     texts = ["a battery pushes the charge round", "the battery does not push charge round"]
     inference = shared_engine._inference
-    _, backward = relate(read_texts(question, texts, inference), np.array([2, 2]), inference, lambda _: None)
-    assert backward.argmax(axis=1).tolist() == [0, 2]
+    features = key_features(read_texts(question, texts, inference), inference)
+    assert features["entailed"][0] > 0 < features["contradicted"][1]
 
 
 def test_no_suggestion_without_key_or_score(analyse):

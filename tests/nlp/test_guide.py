@@ -40,6 +40,14 @@ def test_it_suggests_the_teachers_marks(guide):
     assert set(advice.ask) == set(marks) - {"soil", "bees", ""}
 
 
+def test_failing_its_neighbours_leaves_what_the_key_favours_unsure(shared_engine):
+    failed = [f"sunlight {when}" for when in ("at noon", "at dawn", "at dusk", "in May", "in June", "in July")]
+    failed += [f"{text} only" for text in failed]
+    guide = shared_engine.analyse(PLANTS, [Answer(text) for text in [*failed, "sunlight in April"]]).guide
+    hint = guide.advise({wording_of(text): WRONG for text in failed}, SCORES).hints[wording_of("sunlight in April")]
+    assert hint.p_pass < 0.5 and hint.suggestion == "unsure"
+
+
 def test_it_agrees_with_the_engine_after_a_round_trip(shared_engine, guide):
     advice = Guide.from_bytes(guide.to_bytes()).advise({"soil": RIGHT}, SCORES)
     results = shared_engine.analyse(PLANTS, [Answer(text, 1 if text == "soil" else None) for text in CLASS]).results

@@ -10,10 +10,11 @@ from lti_tool.settings import Settings
 from nlp import Answer, Engine, Question
 from nlp.cache import OutputCache, cache_key
 from nlp.inference import Inference
-from nlp.models import ENCODER, ModelError, ensure_models
+from nlp.models import ENCODER, ENTAILMENT, ModelError, ensure_models
 
 QUESTION = Question("What happens to the current?", ("The current decreases.",))
 ANSWERS = [Answer("it dwindles away"), Answer("it rises")]
+JUDGE = ENTAILMENT["en"]
 FILLER = "The circuit has a battery, a switch and two lamps. "
 
 
@@ -27,26 +28,33 @@ def test_the_encoder_agrees_with_sentence_transformers(inference):
     assert (vectors @ vectors.T)[np.triu_indices(3, 1)] == pytest.approx([0.762, -0.017, 0.038], abs=0.02)
 
 
-def test_entailment_agrees_with_transformers(inference):
-    expected = {
-        ("It goes down.", "The current decreases."): [0.984, 0.016, 0.000],
-        ("La corrente aumenta.", "La corrente diminuisce."): [0.000, 0.000, 0.999],
-        ("The wire is red.", "The current decreases."): [0.139, 0.835, 0.026],
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [
+        ("en", [[0.908, 0.091, 0.002], [0.000, 0.000, 0.999], [0.009, 0.985, 0.006], [0.981, 0.018, 0.001]]),
+        ("it", [[0.984, 0.016, 0.000], [0.000, 0.000, 0.999], [0.139, 0.835, 0.026], [0.775, 0.211, 0.013]]),
+    ],
+)
+def test_entailment_agrees_with_transformers(inference, language, expected):
+    pairs = [
+        ("It goes down.", "The current decreases."),
+        ("La corrente aumenta.", "La corrente diminuisce."),
+        ("The wire is red.", "The current decreases."),
         # Long enough to reach the logarithmic position buckets.
-        ("Less may flow. " + FILLER * 14, "The current decreases."): [0.775, 0.211, 0.013],
-    }
-    assert inference.entail(list(expected)) == pytest.approx(np.array(list(expected.values())), abs=0.08)
+        ("Less may flow. " + FILLER * 14, "The current decreases."),
+    ]
+    assert inference.entail(ENTAILMENT[language], pairs) == pytest.approx(np.array(expected), abs=0.08)
 
 
 def test_a_result_does_not_depend_on_its_batch(inference):
     pair = ("The wire is red.", "The current decreases.")
-    together = inference.entail([pair, ("The wire is made of red copper.", "The current decreases.")])
-    assert together[0] == pytest.approx(inference.entail([pair])[0], abs=0.02)
+    together = inference.entail(JUDGE, [pair, ("The wire is made of red copper.", "The current decreases.")])
+    assert together[0] == pytest.approx(inference.entail(JUDGE, [pair])[0], abs=0.02)
 
 
 def test_the_end_of_a_long_answer_is_read(inference):
     lower, higher = (FILLER * 40 + f"So the current {verb}." for verb in ("decreases", "increases"))
-    entailed, contradicted = inference.entail([(lower, "The current decreases."), (higher, "The current decreases.")])
+    entailed, contradicted = inference.entail(JUDGE, [(text, "The current decreases.") for text in (lower, higher)])
     assert entailed[0] > entailed[2] and contradicted[2] > contradicted[0]
     plain, with_bees, bees = inference.embed([FILLER * 40, FILLER * 40 + "Bees make honey. " * 20, "Bees make honey."])
     assert with_bees @ bees > plain @ bees + 0.05

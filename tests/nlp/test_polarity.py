@@ -5,8 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nlp import Answer, Options, Question, wording_of
+from nlp.key_features import key_features
 from nlp.languages import RULES
 from nlp.polarity import Stance, compare
+from nlp.texts import read_texts
 
 
 def sides(answer, key, language="en"):
@@ -75,3 +77,27 @@ def test_a_popular_wrong_answer_fails_and_a_rare_right_one_passes(shared_engine)
     texts = ["water expands when it freezes", "I don't know", FROST.prompt] + 60 * ["water contracts as it freezes"]
     results = shared_engine.analyse(FROST, [Answer(text) for text in texts]).results
     assert [result.suggestion for result in results[:4]] == ["pass", "fail", "fail", "fail"]
+
+
+def test_the_same_amount_in_another_unit_is_not_failed(shared_engine):
+    question = Question("How long does the Sun's light take to reach us?", ("8 minutes",))
+    results = shared_engine.analyse(question, [Answer("480 seconds"), Answer("80 minutes")]).results
+    assert [result.suggestion for result in results] == ["unsure", "fail"]
+
+
+def test_an_opposite_that_no_list_names_fails(shared_engine):
+    question = Question("What happens to ice in the sun?", ("It melts.",))
+    assert shared_engine.analyse(question, [Answer("it freezes")]).results[0].suggestion == "fail"
+
+
+@pytest.mark.parametrize(
+    ("language", "key", "text"),
+    [
+        ("en", "The circuit is broken.", "the lamp fails to light"),
+        ("it", "Il farmaco è inutile.", "i pazienti non migliorano"),
+    ],
+)
+def test_what_an_answer_denies_is_held_against_the_key(shared_engine, language, key, text):
+    inference = shared_engine._inference
+    texts = read_texts(Question(key=(key,), language=language), [text], inference)
+    assert key_features(texts, inference)["denial"][0] > 0.5
