@@ -104,7 +104,7 @@ def opposites(data: Path, language: Language) -> list[Graded]:
 
 
 def held_out_opposites(language: Language) -> list[Graded]:
-    """Model-written and model-labelled. No weight or constant was chosen on them."""
+    """Model-written and model-labelled. No rule or weight was drawn from them."""
     return _opposites(Path(__file__).with_name(f"held-out-opposites-{language}.csv"), language)
 
 

@@ -62,9 +62,9 @@ def one_question(graded: Graded) -> None:
 
 
 def large_classes(graded: Graded) -> None:
-    """Made-up classes, 40% distinct, by joining the halves of two real answers. No key: entailment is linear."""
+    """Made-up classes, 40% distinct, by joining the halves of two real answers."""
     engine, rng = Engine(threads=1), np.random.default_rng(0)
-    engine.analyse(replace(graded.question, key=()), [Answer("load the models")])
+    engine.analyse(graded.question, [Answer("load the models")])
     words = [text.split() for text in graded.texts]
     for size in (10_000, 100_000):
         distinct: dict[str, None] = {}
@@ -73,7 +73,7 @@ def large_classes(graded: Graded) -> None:
             distinct[" ".join(first[: len(first) // 2 + 1] + second[len(second) // 2 :])] = None
         texts = list(distinct)
         answers = [Answer(texts[index % len(texts)]) for index in range(size)]
-        analysis, seconds = timed(partial(engine.analyse, replace(graded.question, key=()), answers))
+        analysis, seconds = timed(partial(engine.analyse, graded.question, answers))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20  # Linux counts in KiB.
         click.echo(f"{size} answers: {seconds:.0f} s, peak memory {peak:.1f} GB")
         one_decision(analysis.guide)
@@ -90,11 +90,12 @@ def one_decision(guide: Guide) -> None:
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--baseline", type=click.Path(path_type=Path), help="A Python that has sentence-transformers.")
 @click.option("--large", is_flag=True, help="Time only classes of 10,000 and 100,000.")
-def main(data: Path, baseline: Path | None, large: bool) -> None:
+@click.option("--with-key", is_flag=True, help="Give those a key, which takes a quarter of an hour.")
+def main(data: Path, baseline: Path | None, large: bool, with_key: bool) -> None:
     graded = next(graded for graded in corpora.powergrading(data) if graded.name == "3")
     with threadpool_limits(1):
         if large:
-            large_classes(graded)
+            large_classes(graded if with_key else replace(graded, question=replace(graded.question, key=())))
             return
         if baseline:
             against_baseline(graded, baseline)
