@@ -44,9 +44,17 @@ def describe(metric: Metric, tally: Tally, groups: Sequence[Group], misfit_clust
             clusters[number][row] += 1
     words = _telling_words(metric.texts, clusters)
     return [
-        Cluster(number, tally.shown[_centre(metric, own)] if own else "", words[number], number == misfit_cluster)
+        Cluster(number, _representative(metric, tally, own) if own else "", words[number], number == misfit_cluster)
         for number, own in clusters.items()
     ]
+
+
+def _representative(metric: Metric, tally: Tally, members: Members) -> str:
+    """Return the centre in its commonest spelling: a misspelling that is read the same lies just as near."""
+    spoken = metric.texts.spoken
+    centre = spoken[_centre(metric, members)]
+    alike = [row for row in sorted(members) if spoken[row] == centre]
+    return tally.shown[max(alike, key=lambda row: (members[row], tally.wordings[row] == centre))]
 
 
 def _centre(metric: Metric, members: Members) -> int:
@@ -63,6 +71,9 @@ def _telling_words(texts: Texts, clusters: dict[int, Members]) -> dict[int, tupl
     overall, spellings = Counter[str](), Counter[tuple[str, str | None]]()
     for number, members in clusters.items():
         for row, count in members.items():
+            # A guessed word may not be what the student wrote or meant.
+            if texts.guessed[row]:
+                continue
             inside[number].update(dict.fromkeys(texts.terms[row], count))
             spellings.update({(word, texts.term_of[row][word]): count for word in texts.words[row]})
         overall.update(inside[number])

@@ -58,3 +58,14 @@ def test_a_slip_passes_and_a_guess_waits_apart(shared_engine):
 
     graded = [Answer(text, 0 if text == "sulfite" else None) for text in texts]
     assert shared_engine.analyse(question, graded).results[0].p_pass > 0.5
+
+
+def test_a_group_is_described_as_most_of_its_students_wrote(shared_engine):
+    question = Question("Which ion does barium chloride test for?", ("sulfate",))
+    texts = ["sulfate"] * 6 + ["sulfat", "sulfaet"] + ["sulfite"] * 3 + ["iron"] * 2
+    clusters = shared_engine.analyse(question, [Answer(text) for text in texts]).clusters
+    assert {one.representative: one.words for one in clusters} == {
+        "sulfate": ("sulfate",),
+        "sulfite": (),
+        "iron": ("iron",),
+    }
