@@ -20,16 +20,19 @@ _IDEAS = [
     "hydrogen bonds form an open lattice",
 ]
 _ENDINGS = ["", " as we saw in class", " in winter", " like an iceberg", " at zero degrees", " in a glass"]
+# Not typos: the engine reads those as one text, which would flatter the benchmarks.
+_FILLERS = ["really", "just", "simply", "basically", "so", "then", "always", "clearly"]
 
 
 def made_up_answers(count, seed=0, distinct=0.4):
-    """Model-written phrases, recombined and mistyped until about that share of the answers differ."""
+    """Model-written phrases, recombined and padded until about that share of the answers differ."""
     chance, wordings = random.Random(seed), set()
     while len(wordings) < max(1, count * distinct):
         text = "".join(map(chance.choice, (_OPENINGS, _IDEAS, _ENDINGS)))
         while text in wordings:
-            place = chance.randrange(len(text))
-            text = text[:place] + chance.choice("aeinorst") + text[place + 1 :]
+            words = text.split()
+            words.insert(chance.randrange(len(words) + 1), chance.choice(_FILLERS))
+            text = " ".join(words)
         wordings.add(text)
     texts = sorted(wordings)
     texts += chance.choices(texts, k=count - len(texts))
