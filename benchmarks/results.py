@@ -15,6 +15,7 @@ from benchmarks import quality, speed
 def main(context: click.Context, data: Path, baseline: Path | None, cache_dir: Path | None) -> None:
     # Speed comes first, because it reports the peak memory of the whole process.
     context.invoke(speed.main, data=data, large=True)
+    context.invoke(speed.main, data=data, large=True, with_key=True)
     context.invoke(speed.main, data=data, baseline=baseline)
     context.invoke(quality.main, data=data, measures=(), cache_dir=cache_dir)
 

@@ -90,7 +90,7 @@ def one_decision(guide: Guide) -> None:
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--baseline", type=click.Path(path_type=Path), help="A Python that has sentence-transformers.")
 @click.option("--large", is_flag=True, help="Time only classes of 10,000 and 100,000.")
-@click.option("--with-key", is_flag=True, help="Give those a key, which takes a quarter of an hour.")
+@click.option("--with-key", is_flag=True, help="Give those a key, which takes six times as long.")
 def main(data: Path, baseline: Path | None, large: bool, with_key: bool) -> None:
     graded = next(graded for graded in corpora.powergrading(data) if graded.name == "3")
     with threadpool_limits(1):
