@@ -13,6 +13,8 @@ _ON_MACOS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
 BLOCK_THIRD_PARTY = {"profile": {"cookie_controls_mode": 1, "block_third_party_cookies": True}}
+# A launch would move the frame between processes three times, and Playwright now and then loses it on the way.
+_FLAGS = ["--disable-quic", "--disable-site-isolation-trials"]
 
 expect.set_options(timeout=60_000)
 
@@ -24,7 +26,7 @@ def chromium(folder, preferences=BLOCK_THIRD_PARTY):
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", *_ON_MACOS))))
     with sync_playwright() as playwright:
         context = playwright.chromium.launch_persistent_context(
-            folder, executable_path=program, viewport={"width": 1280, "height": 760}, args=["--disable-quic"]
+            folder, executable_path=program, viewport={"width": 1280, "height": 760}, args=_FLAGS
         )
         errors = []
         context.on("weberror", lambda error: errors.append(error.error))
