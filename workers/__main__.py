@@ -61,8 +61,9 @@ def main(names: list[str]) -> None:
     configure_logging(tool.settings)
     if MODELS in names:
         shared.engine()
-        # Grouping takes every cycle it is given. Students handing in on the same machine come first.
-        os.nice(15)
+        # Grouping takes every cycle it is given. Students handing in on the same machine come first,
+        # but at a lower priority than this a busy machine would all but stop it.
+        os.nice(10)
         names = [*names, CHUNKS]
     threading.Thread(target=keep_house, args=(tool, names), daemon=True).start()
     redis = Redis.from_url(tool.settings.queue_url)
