@@ -79,7 +79,7 @@ class Engine:
         if features:
             evidence = weigh_key(texts, features, consensus.support, self._weights)
         else:
-            evidence = KeyEvidence(np.full(texts.size, 0.5), np.full(texts.size, 0.5), np.zeros(texts.size, bool))
+            evidence = KeyEvidence(np.full(texts.size, 0.5), np.full(texts.size, 0.5), texts.guessed)
         metric = replace(metric, axes=evidence.axes + consensus.axes + wording_axes(texts))
         guide = _guide(tally, metric, evidence)
         results, clusters = _judge(answers, tally, guide, options), []
@@ -138,7 +138,7 @@ def _guide(tally: Tally, metric: Metric, evidence: KeyEvidence) -> Guide:
         blanks=tally.rows.count(BLANK),
         counts=tally.counts,
         prior=ndtri(np.clip([evidence.p_pass, evidence.p_plain], 1e-4, 1 - 1e-4)),
-        suspect=evidence.suspect | metric.texts.guessed,
+        suspect=evidence.suspect,
         space=Space.of(metric.distances, len(shown), commonest(rows, tally.counts, LANDMARKS)),
     )
 

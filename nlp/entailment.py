@@ -36,7 +36,7 @@ def relate(
     """
     pairs = list(zip(texts.spoken, _excerpts(texts, entries, inference), strict=False))
     first = ENTAILMENT[texts.question.language]
-    forward = inference.entail(first, pairs, lambda share: report(_FORWARD * share))
+    forward = inference.entail(first, pairs, lambda share: report(_FORWARD * share)).copy()
     is_shorter = np.array([len(wording) < len(entry) for wording, entry in pairs])
     # A shorter answer may be a part of the key, and a contradiction counts for little until it holds both ways.
     unclear = np.flatnonzero(sided | (is_shorter & (forward[:, 0] < 0.9)) | (forward[:, 2] > 0.3))
@@ -46,7 +46,7 @@ def relate(
     )
 
     rejected = claims & (forward[:, 2] + backward[:, 2] > 1.6) & (len(texts.key) == 1)
-    forward, rows = forward.copy(), np.flatnonzero(sided | rejected)
+    rows = np.flatnonzero(sided | rejected)
     (second,) = set(ENTAILMENT.values()) - {first}
     both_ways = [pairs[row] for row in rows] + [pairs[row][::-1] for row in rows]
     opinions = inference.entail(second, both_ways, lambda share: report(_BACKWARD + (1 - _BACKWARD) * share))
