@@ -17,6 +17,7 @@ from lti_tool.db.courses import Course, Person
 from lti_tool.db.database import connect
 from lti_tool.db.decisions import Scope
 from lti_tool.grading import audits, decisions, marks, suggestions
+from lti_tool.grading.reach import viewer_of
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def failures(scenario: Scenario, teachers: int, repeats: int, effort: int = 40, 
 def _misleads(
     db: Session, question: Question, teacher: Person, truth: dict[int, bool], effort: int, chance: Random
 ) -> bool:
-    audits.start(db, question, teacher, effort, chance)
+    audits.start(db, question, viewer_of(db, teacher, question.activity), effort, chance)
     audit = audits.latest(db, question)
     assert audit
     asked = select(AuditedAnswer.answer_id).filter_by(audit_id=audit.id).where(AuditedAnswer.turn.is_not(None))

@@ -80,3 +80,5 @@ class Clearance(Row):
     offers: Mapped[list[dict[str, Any]]]
     #: The keys of the sources for which her reach was worked out.
     keys: Mapped[list[str]]
+    #: By key, the ids of the students whom she may grade there, or None for all. Other keys follow her `Reach`.
+    limits: Mapped[dict[str, Any]] = mapped_column(server_default="{}")

@@ -12,7 +12,7 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.database import lock
 from lti_tool.db.decisions import Scope
 from lti_tool.files.limits import MAX_ANSWER_CHARS
-from lti_tool.grading import audits, automatic, marks, outputs, preferences, suggestions, tasks
+from lti_tool.grading import audits, automatic, marks, outputs, preferences, suggestions
 from lti_tool.grading.examples import examples_of
 from lti_tool.grading.runs import Run
 from nlp import types
@@ -37,13 +37,6 @@ class _Seen(NamedTuple):
     cluster: int | None
     subcluster: int | None
     moved: bool
-
-
-def regroup(db: Session, question: Question) -> None:
-    """Make the groups afresh. No grade changes: decisions name answers, not groups."""
-    lock(db, question)
-    question.regroups_asked += 1
-    tasks.request(db, tasks.Kind.ANALYSE, question.id)
 
 
 def analyse(run: Run, engine: "Engine") -> None:

@@ -1,6 +1,6 @@
 """Storing answers, whatever their source. A new text is a new version, and starts without a grade."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from sqlalchemy import exists, func, insert, select, update
 from sqlalchemy.orm import Session
@@ -53,6 +53,18 @@ def store(db: Session, question: Question, texts: Mapping[int, str], delay: floa
         db.execute(insert(Answer), rows)
         tasks.request(db, tasks.Kind.ANALYSE, question_id, delay)
     return len(rows)
+
+
+def withdraw(db: Session, question: Question, person_ids: Collection[int], delay: float = 0) -> int:
+    """These people no longer have an answer to the question. Their texts and grades stay, as earlier versions."""
+    lock(db, question)
+    theirs = update(Answer).filter_by(question_id=question.id, current=True).values(current=False)
+    count = 0
+    for batch in batches(list(person_ids)):
+        count += db.connection().execute(theirs.where(Answer.person_id.in_(batch))).rowcount
+    if count:
+        tasks.request(db, tasks.Kind.ANALYSE, question.id, delay)
+    return count
 
 
 def tally(db: Session, question: Question) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.database import batches
+from lti_tool.db.database import batches, lock
 from lti_tool.db.decisions import Scope
 from lti_tool.grading import tasks
 from lti_tool.grading.board import Group, split
@@ -40,6 +40,13 @@ def move(db: Session, question: Question, group: Group, destination: Group | Non
     question.regroups_done = question.regroups_asked
     tasks.request(db, tasks.Kind.ANALYSE, question.id)
     return number
+
+
+def regroup(db: Session, question: Question) -> None:
+    """Make the groups afresh. No grade changes: decisions name answers, not groups."""
+    lock(db, question)
+    question.regroups_asked += 1
+    tasks.request(db, tasks.Kind.ANALYSE, question.id)
 
 
 def _make_room(db: Session, question: Question) -> int:

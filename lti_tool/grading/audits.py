@@ -11,12 +11,12 @@ from sqlalchemy.orm import Session
 from lti_tool.db.activities import Mark, Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.audits import Audit, AuditedAnswer
-from lti_tool.db.courses import Person
 from lti_tool.db.decisions import Decision, Scope
 from lti_tool.grading import board, decisions, marks, sampling, suggestions
 from lti_tool.grading.board import Board, Entry, Group
 from lti_tool.grading.examples import examples_of
 from lti_tool.grading.preferences import options_of
+from lti_tool.grading.reach import Viewer
 from lti_tool.messages import N_, UserError
 from nlp.types import Options
 from nlp.wording import wording_of
@@ -83,7 +83,7 @@ def latest(db: Session, question: Question) -> Audit | None:
     return db.scalar(select(Audit).filter_by(question_id=question.id).order_by(Audit.number.desc()).limit(1))
 
 
-def start(db: Session, question: Question, author: Person, effort: int, chance: Random = _CHANCE) -> None:
+def start(db: Session, question: Question, author: Viewer, effort: int, chance: Random = _CHANCE) -> None:
     """Freeze the suggestions and draw the sample. The caller holds the question's lock."""
     check_auditor(author)
     previous = latest(db, question)
@@ -123,7 +123,7 @@ def start(db: Session, question: Question, author: Person, effort: int, chance: 
     db.connection().execute(insert(AuditedAnswer), rows)
 
 
-def check_auditor(person: Person) -> None:
+def check_auditor(person: Viewer) -> None:
     if person.limited:
         raise UserError(N_("An audit samples the whole class, and you see only part of it."))
 
@@ -158,7 +158,7 @@ class Progress:
     def finished(self) -> bool:
         return not self.audit.stopped and self.done == self.total
 
-    def asked(self, viewer: Person) -> Group | None:
+    def asked(self, viewer: Viewer) -> Group | None:
         """The wording to grade now."""
         if not self.under_way:
             return None
@@ -197,7 +197,7 @@ class Progress:
         return list(self.db.scalars(waiting))
 
 
-def finished(db: Session, question: Question, author: Person, audit_id: int | None) -> Progress:
+def finished(db: Session, question: Question, author: Viewer, audit_id: int | None) -> Progress:
     """The audit that the page showed, if it is complete and the latest."""
     check_auditor(author)
     audit = latest(db, question)
@@ -220,7 +220,7 @@ def fitting_mark(question: Question, audit: Audit, suggestion: str, mark_id: int
     return mark
 
 
-def accept(progress: Progress, author: Person, suggestion: str, mark_id: int | None) -> Decision | None:
+def accept(progress: Progress, author: Viewer, suggestion: str, mark_id: int | None) -> Decision | None:
     """Accept the suggestions as the audit froze them: the bound says nothing about what the model thinks by now."""
     mark, waiting = fitting_mark(progress.question, progress.audit, suggestion, mark_id), progress.ungraded(suggestion)
     if not waiting:

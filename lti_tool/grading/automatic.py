@@ -12,10 +12,11 @@ from lti_tool.db.courses import Person
 from lti_tool.db.database import batches
 from lti_tool.db.decisions import DecidedAnswer, Decision, Scope
 from lti_tool.grading import audits, board, decisions, marks, releases, suggestions
+from lti_tool.grading.reach import Viewer, viewer_of
 from lti_tool.messages import N_, UserError
 
 
-def allow(progress: audits.Progress, author: Person, pass_mark_id: int | None, fail_mark_id: int | None) -> None:
+def allow(progress: audits.Progress, author: Viewer, pass_mark_id: int | None, fail_mark_id: int | None) -> None:
     db, question, audit = progress.db, progress.question, progress.audit
     if audit.basis != suggestions.basis(question):
         raise UserError(N_("The accepted answers or the settings have changed since this audit. Audit again first."))
@@ -40,11 +41,12 @@ def allowed(db: Session, question: Question) -> Audit | None:
 def release(db: Session, question: Question) -> None:
     """Accept and release the later answers' suggestions. The caller holds the activity's lock, then the question's."""
     audit = allowed(db, question)
-    author = db.get(Person, audit.releaser_id) if audit else None
-    if audit is None or author is None or author.role != "staff" or not suggestions.are_current(db, question):
+    releaser = db.get(Person, audit.releaser_id) if audit else None
+    if audit is None or releaser is None or releaser.role != "staff" or not suggestions.are_current(db, question):
         # For good: putting the old key back does not switch it on again.
         forbid(db, question)
         return
+    author = viewer_of(db, releaser, question.activity)
     fitting = audits.fitting_marks(question, audit)
     # An audit that met no suggested fail, say, has shown nothing about them.
     findings = audits.Progress(db, question, audit).outcome.findings

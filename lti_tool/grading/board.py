@@ -15,9 +15,8 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.courses import Person
 from lti_tool.db.decisions import Scope
-from lti_tool.grading.reach import within
+from lti_tool.grading.reach import Viewer
 from lti_tool.messages import N_, UserError
 
 K = TypeVar("K")
@@ -47,9 +46,9 @@ class Entry(NamedTuple):
     colleague_id: int | None
 
 
-def entries(db: Session, viewer: Person, *conditions: ColumnElement[bool]) -> list[Entry]:
+def entries(db: Session, viewer: Viewer, *conditions: ColumnElement[bool]) -> list[Entry]:
     columns = [getattr(Answer, name) for name in Entry._fields[:-1]]
-    query = select(*columns, func.nullif(Answer.grader_id, viewer.id)).where(within(viewer, Answer.person_id))
+    query = select(*columns, func.nullif(Answer.grader_id, viewer.id)).where(viewer.sees(Answer.person_id))
     return list(map(Entry._make, db.connection().execute(query.where(*conditions).order_by(Answer.id)).all()))
 
 
@@ -143,7 +142,7 @@ class Group:
 class Board:
     """What one member of staff may see of a question, with the matches of her `search`."""
 
-    def __init__(self, db: Session, question: Question, viewer: Person, search: str = "") -> None:
+    def __init__(self, db: Session, question: Question, viewer: Viewer, search: str = "") -> None:
         self.all = Group(ALL, None, entries(db, viewer, Answer.question_id == question.id, Answer.current.expression))
         self._search = search
         # The telling words are drawn from the whole class.

@@ -9,11 +9,11 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Mark, Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.courses import Person
 from lti_tool.db.database import batches, lock
 from lti_tool.db.decisions import DecidedAnswer, Decision, Reversal, Scope
 from lti_tool.grading import marks
 from lti_tool.grading.board import Entry, Group
+from lti_tool.grading.reach import Viewer
 from lti_tool.messages import N_, UserError
 
 #: What a teacher can do about a clash.
@@ -32,7 +32,7 @@ class Clash(Exception):
 
 
 def decide(
-    db: Session, question: Question, author: Person, group: Group, mark_id: int | None, on_clash: str | None = None
+    db: Session, question: Question, author: Viewer, group: Group, mark_id: int | None, on_clash: str | None = None
 ) -> Decision | None:
     """Give a mark to a group, found under the question's lock. Returns None if that left nothing to decide."""
     mark, scope = marks.of(question, mark_id), group.scope
@@ -55,7 +55,7 @@ def decide(
 
 
 def record(
-    db: Session, question: Question, author: Person, scope: Scope, answer_ids: Sequence[int], mark: Mark
+    db: Session, question: Question, author: Viewer, scope: Scope, answer_ids: Sequence[int], mark: Mark
 ) -> Decision:
     """Log a decision. The caller holds the question's lock."""
     db.flush()
@@ -73,7 +73,7 @@ def record(
     return decision
 
 
-def reverse(db: Session, question: Question, author: Person, decision_id: int | None, *, undone: bool) -> Decision:
+def reverse(db: Session, question: Question, author: Viewer, decision_id: int | None, *, undone: bool) -> Decision:
     """Undo or redo one of the author's own decisions. Naming it makes a double click harmless."""
     lock(db, question)
     decision = db.scalar(select(Decision).filter_by(id=decision_id, question_id=question.id, author_id=author.id))
@@ -85,7 +85,7 @@ def reverse(db: Session, question: Question, author: Person, decision_id: int | 
     return decision
 
 
-def next_reversals(db: Session, question: Question, author: Person) -> tuple[int | None, int | None]:
+def next_reversals(db: Session, question: Question, author: Viewer) -> tuple[int | None, int | None]:
     """The ids of the decisions that undo and redo would act on."""
     mine = select(Decision.id).filter_by(question_id=question.id, author_id=author.id, automatic=False)
     undo = db.scalar(mine.where(~_undone()).order_by(Decision.id.desc()).limit(1))
@@ -107,7 +107,7 @@ class Effect(NamedTuple):
     first_answer_id: int
 
 
-def effect(db: Session, question: Question, author: Person, decision_id: int) -> Effect | None:
+def effect(db: Session, question: Question, author: Viewer, decision_id: int) -> Effect | None:
     own = select(Decision, _undone()).filter_by(id=decision_id, question_id=question.id, author_id=author.id)
     if not (found := db.execute(own).first()):
         return None

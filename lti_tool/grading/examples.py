@@ -5,12 +5,11 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Mark, Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.courses import Person
 from lti_tool.db.database import insert_new
 from lti_tool.db.decisions import Scope
 from lti_tool.db.examples import Example
 from lti_tool.files.limits import MAX_ANSWER_CHARS
-from lti_tool.grading.reach import within
+from lti_tool.grading.reach import Viewer
 
 #: From one earlier question. Every analysis reads them all, so the rarest wordings of a huge class are left out.
 MOST = 2000
@@ -30,7 +29,7 @@ def examples_of(db: Session, question: Question) -> list[tuple[str, float]]:
     return [(text, score) for text, score in db.execute(graded.order_by(Answer.id))]
 
 
-def adopt(db: Session, question: Question, original: Question, teacher: Person) -> None:
+def adopt(db: Session, question: Question, original: Question, teacher: Viewer) -> None:
     """Take one answer per wording and mark. `teacher` is her row in the original's course."""
     graded = select(func.min(Answer.id)).where(
         Answer.question_id == original.id,
@@ -38,7 +37,7 @@ def adopt(db: Session, question: Question, original: Question, teacher: Person) 
         Answer.wording != "",
         func.length(Answer.text) <= MAX_ANSWER_CHARS,
         _BY_A_TEACHER,
-        within(teacher, Answer.person_id),
+        teacher.sees(Answer.person_id),
     )
     commonest = graded.group_by(Answer.wording, Answer.mark_id).order_by(func.count().desc(), func.min(Answer.id))
     rows = [{"question_id": question.id, "answer_id": id_} for id_ in db.scalars(commonest.limit(MOST))]

@@ -16,7 +16,7 @@ from lti_tool.files.csv_output import csv_bytes
 from lti_tool.files.moodle_worksheet import Entry, filled_worksheet
 from lti_tool.files.xlsx_output import Cell, xlsx_bytes
 from lti_tool.grading import forms, releases
-from lti_tool.grading.reach import within
+from lti_tool.grading.reach import Viewer
 from lti_tool.grading.releases import Total
 from lti_tool.messages import N_, UserError
 from lti_tool.translations import catalogue
@@ -36,7 +36,7 @@ class Worksheet:
     locked: int = 0
 
 
-def results_file(db: Session, activity: Activity, staff: Person, language: str) -> bytes:
+def results_file(db: Session, activity: Activity, staff: Viewer, language: str) -> bytes:
     """A row for each student who answered. The total is empty until a release could send it."""
     gettext = catalogue(language).gettext
     columns = [(gettext("Student"), 26), (gettext("Email"), 26), (gettext("Total"), 9), (gettext("Out of"), 9)]
@@ -47,9 +47,9 @@ def results_file(db: Session, activity: Activity, staff: Person, language: str) 
     return xlsx_bytes(columns, _result_rows(db, activity, staff))
 
 
-def worksheets(db: Session, activity: Activity, staff: Person) -> list[Worksheet]:
+def worksheets(db: Session, activity: Activity, staff: Viewer) -> list[Worksheet]:
     sheets = {question.id: Worksheet(question) for question in activity.questions}
-    seats = select(WorksheetRow).where(WorksheetRow.question_id.in_(sheets), within(staff, WorksheetRow.person_id))
+    seats = select(WorksheetRow).where(WorksheetRow.question_id.in_(sheets), staff.sees(WorksheetRow.person_id))
     rows = db.scalars(seats.order_by(WorksheetRow.seen_at, WorksheetRow.person_id)).all()
     # Only the worksheet's own question goes back, so a missing answer to another counts for nothing.
     totals = releases.preview(db, activity, staff, missing_as_zero=True).complete if rows else {}
@@ -69,7 +69,7 @@ def worksheets(db: Session, activity: Activity, staff: Person) -> list[Worksheet
     return [sheet for question_id, sheet in sheets.items() if question_id in used]
 
 
-def worksheet_file(db: Session, question: Question, staff: Person, language: str, *, replace: bool) -> bytes:
+def worksheet_file(db: Session, question: Question, staff: Viewer, language: str, *, replace: bool) -> bytes:
     entries = [
         entry
         for sheet in worksheets(db, question.activity, staff)
@@ -82,7 +82,7 @@ def worksheet_file(db: Session, question: Question, staff: Person, language: str
 
 
 def canvas_grades(
-    db: Session, activity: Activity, staff: Person, *, missing_as_zero: bool = False
+    db: Session, activity: Activity, staff: Viewer, *, missing_as_zero: bool = False
 ) -> list[tuple[Person, Total]]:
     """The complete grades of students whose Canvas id is known. An id would give away an anonymous student."""
     if activity.anonymous:
@@ -94,7 +94,7 @@ def canvas_grades(
 
 
 def canvas_file(
-    db: Session, activity: Activity, staff: Person, title: str, out_of: str, *, missing_as_zero: bool
+    db: Session, activity: Activity, staff: Viewer, title: str, out_of: str, *, missing_as_zero: bool
 ) -> bytes:
     title = " ".join(forms.text(title, 255, missing=N_("Give the column a title.")).split())
     maximum = forms.number(out_of, 0.01, forms.MOST_POINTS)
@@ -107,11 +107,11 @@ def canvas_file(
     return csv_bytes(gradebook_rows(title, grades))
 
 
-def _result_rows(db: Session, activity: Activity, staff: Person) -> Iterator[list[Cell]]:
+def _result_rows(db: Session, activity: Activity, staff: Viewer) -> Iterator[list[Cell]]:
     marks = {mark.id: mark for question in activity.questions for mark in question.marks}
     given: defaultdict[int, dict[int, list[Cell]]] = defaultdict(dict)
     current = select(Answer.person_id, Answer.question_id, Answer.text, Answer.mark_id).where(
-        Answer.current, Answer.question_id.in_([q.id for q in activity.questions]), within(staff, Answer.person_id)
+        Answer.current, Answer.question_id.in_([q.id for q in activity.questions]), staff.sees(Answer.person_id)
     )
     for person_id, question_id, text, mark_id in db.execute(current):
         mark = marks.get(mark_id or 0)

@@ -8,10 +8,9 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Mark, Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.courses import Person
 from lti_tool.db.decisions import Scope
 from lti_tool.grading.preferences import options_of
-from lti_tool.grading.reach import within
+from lti_tool.grading.reach import Viewer
 
 MOST_IDEAS = 8
 MOST_EXAMPLES = 3
@@ -44,10 +43,10 @@ class Insights:
         return sum(mark.points * count for mark, count in self.marks) / self.graded
 
 
-def of(db: Session, question: Question, viewer: Person) -> Insights:
+def of(db: Session, question: Question, viewer: Viewer) -> Insights:
     alike = (Answer.mark_id, Answer.scope, Answer.cluster, Answer.wording, Answer.text)
     counted = select(*alike, func.count()).where(
-        Answer.question_id == question.id, Answer.current, within(viewer, Answer.person_id)
+        Answer.question_id == question.id, Answer.current, viewer.sees(Answer.person_id)
     )
     rows = db.connection().execute(counted.group_by(*alike).order_by(func.count().desc(), func.min(Answer.id))).all()
     marks, threshold = {mark.id: mark for mark in question.marks}, options_of(question).pass_threshold

@@ -7,10 +7,9 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Mark, Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.courses import Person
 from lti_tool.db.decisions import Decision
 from lti_tool.grading import forms
-from lti_tool.grading.reach import within
+from lti_tool.grading.reach import Viewer
 from lti_tool.messages import N_, UserError
 from lti_tool.translations import catalogue
 
@@ -54,7 +53,7 @@ def seal(mark: Mark) -> str:
     return blake2s(repr((mark.name, float(mark.points), mark.feedback)).encode(), digest_size=8).hexdigest()
 
 
-def check_edit(db: Session, mark: Mark, editor: Person, seen: str | None) -> None:
+def check_edit(db: Session, mark: Mark, editor: Viewer, seen: str | None) -> None:
     """Refuse an edit that would overwrite a colleague's, or regrade students whom the editor may not grade."""
     if seen and seen != seal(mark):
         raise UserError(
@@ -62,7 +61,7 @@ def check_edit(db: Session, mark: Mark, editor: Person, seen: str | None) -> Non
             name=mark.name,
             feedback=mark.feedback,
         )
-    beyond = exists().where(Answer.mark_id == mark.id, Answer.current, ~within(editor, Answer.person_id))
+    beyond = exists().where(Answer.mark_id == mark.id, Answer.current, ~editor.sees(Answer.person_id))
     if editor.limited and db.scalar(select(beyond)):
         raise UserError(N_("Students outside your groups have this mark, so you cannot edit it. Add a new one."))
 

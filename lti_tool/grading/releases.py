@@ -17,7 +17,7 @@ from lti_tool.db.files import PARTICIPANT, Undealt
 from lti_tool.db.releases import Delivery, DeliveryState, Release
 from lti_tool.db.sources import Submission
 from lti_tool.grading import sources, tasks
-from lti_tool.grading.reach import within
+from lti_tool.grading.reach import Viewer
 from lti_tool.grading.totals import Composer
 from lti_tool.grading.totals import Total as Total
 from lti_tool.messages import N_, UserError
@@ -46,24 +46,24 @@ class Preview:
         return blake2s(repr(sorted(self.ready.items())).encode(), digest_size=8).hexdigest()
 
 
-def latest_deliveries(activity: Activity, staff: Person | None = None) -> Select[Delivery]:
+def latest_deliveries(activity: Activity, staff: Viewer | None = None) -> Select[Delivery]:
     """Each student's newest delivery, which is the one that counts. With `staff`, those within her reach."""
     newest = select(func.max(Delivery.id)).filter_by(activity_id=activity.id).group_by(Delivery.person_id)
     return select(Delivery).where(Delivery.id.in_(newest), _hers(staff))
 
 
-def states(db: Session, activity: Activity, staff: Person | None = None) -> dict[str, int]:
+def states(db: Session, activity: Activity, staff: Viewer | None = None) -> dict[str, int]:
     counted = latest_deliveries(activity, staff).with_only_columns(Delivery.state, func.count())
     return dict(db.execute(counted.group_by(Delivery.state)).all())
 
 
-def preview(db: Session, activity: Activity, staff: Person | None = None, *, missing_as_zero: bool = False) -> Preview:
+def preview(db: Session, activity: Activity, staff: Viewer | None = None, *, missing_as_zero: bool = False) -> Preview:
     graded: defaultdict[int, dict[int, tuple[int | None, bool]]] = defaultdict(dict)
     current = select(Answer.person_id, Answer.question_id, Answer.mark_id, Answer.scope).where(
         Answer.current, Answer.question_id.in_([question.id for question in activity.questions])
     )
     if staff:
-        current = current.where(within(staff, Answer.person_id))
+        current = current.where(staff.sees(Answer.person_id))
     for person_id, question_id, mark_id, scope in db.execute(current):
         graded[person_id][question_id] = mark_id, scope == Scope.SUGGESTIONS
     pulled = {row.person_id: row for row in db.scalars(select(Submission).filter_by(activity_id=activity.id))}
@@ -111,7 +111,7 @@ def _split_teams(submissions: Iterable[Submission], totals: dict[int, Total]) ->
     return [person_id for team in split for person_id in team if person_id in totals]
 
 
-def release(db: Session, activity: Activity, author: Person, seal: str, *, missing_as_zero: bool = False) -> None:
+def release(db: Session, activity: Activity, author: Viewer, seal: str, *, missing_as_zero: bool = False) -> None:
     """Send what the preview with this seal showed."""
     lock(db, activity)
     shown = preview(db, activity, author, missing_as_zero=missing_as_zero)
@@ -124,7 +124,7 @@ def release(db: Session, activity: Activity, author: Person, seal: str, *, missi
     _freeze(db, activity, author, shown.ready)
 
 
-def release_for(db: Session, activity: Activity, author: Person, person_ids: Iterable[int]) -> int:
+def release_for(db: Session, activity: Activity, author: Viewer, person_ids: Iterable[int]) -> int:
     """Release these students' complete grades, where they are new or changed. Returns how many there were."""
     lock(db, activity)
     source = sources.of(db, activity)
@@ -135,7 +135,7 @@ def release_for(db: Session, activity: Activity, author: Person, person_ids: Ite
     return len(chosen)
 
 
-def _freeze(db: Session, activity: Activity, author: Person, totals: dict[int, Total]) -> None:
+def _freeze(db: Session, activity: Activity, author: Viewer, totals: dict[int, Total]) -> None:
     record = Release(activity_id=activity.id, author_id=author.id)
     db.add(record)
     db.flush()
@@ -147,7 +147,7 @@ def _freeze(db: Session, activity: Activity, author: Person, totals: dict[int, T
     tasks.request(db, tasks.Kind.DELIVER, activity.id)
 
 
-def retry(db: Session, activity: Activity, staff: Person, delivery_id: int | None = None) -> None:
+def retry(db: Session, activity: Activity, staff: Viewer, delivery_id: int | None = None) -> None:
     """Try one failed delivery again, or all of them."""
     failed = update(Delivery).filter_by(activity_id=activity.id, state=DeliveryState.FAILED).where(_hers(staff))
     chosen = failed if delivery_id is None else failed.filter_by(id=delivery_id)
@@ -155,7 +155,7 @@ def retry(db: Session, activity: Activity, staff: Person, delivery_id: int | Non
     tasks.request(db, tasks.Kind.DELIVER, activity.id)
 
 
-def resolve(db: Session, activity: Activity, staff: Person, delivery_id: int | None, *, overwrite: bool) -> None:
+def resolve(db: Session, activity: Activity, staff: Viewer, delivery_id: int | None, *, overwrite: bool) -> None:
     """Settle a conflict: replace the grade that was found in the LMS, or keep it. Only keeping is for all at once."""
     conflict = update(Delivery).filter_by(activity_id=activity.id, state=DeliveryState.CONFLICT)
     if overwrite or delivery_id is not None:
@@ -166,5 +166,5 @@ def resolve(db: Session, activity: Activity, staff: Person, delivery_id: int | N
         tasks.request(db, tasks.Kind.DELIVER, activity.id)
 
 
-def _hers(staff: Person | None) -> ColumnElement[bool]:
-    return within(staff, Delivery.person_id) if staff else true()
+def _hers(staff: Viewer | None) -> ColumnElement[bool]:
+    return staff.sees(Delivery.person_id) if staff else true()

@@ -13,6 +13,7 @@ from lti_tool.db.courses import Course, Person
 from lti_tool.db.database import lock
 from lti_tool.db.sources import Clearance, Source
 from lti_tool.grading import examples, marks
+from lti_tool.grading.reach import viewer_of
 from lti_tool.messages import N_, UserError
 
 _NOT_HERS = N_("Choose an activity from a course that you teach.")
@@ -75,4 +76,4 @@ def take(db: Session, question: Question, original_id: int, teacher: Person, *, 
         question.marks = copies
     question.copied_from_id = None
     if with_examples:
-        examples.adopt(db, question, original, there)
+        examples.adopt(db, question, original, viewer_of(db, there, original.activity))

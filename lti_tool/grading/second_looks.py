@@ -18,7 +18,7 @@ from lti_tool.db.decisions import Scope
 from lti_tool.db.releases import Delivery
 from lti_tool.db.second_looks import LookState, SecondLook
 from lti_tool.grading import decisions, forms, marks, releases, results
-from lti_tool.grading.reach import within
+from lti_tool.grading.reach import Viewer
 from lti_tool.messages import N_, UserError
 
 MOST_CHARS = 1000
@@ -67,24 +67,24 @@ def ask(db: Session, question: Question, student: Person, reason: str) -> None:
     insert_new(db, SecondLook, [row])
 
 
-def counts(db: Session, activity: Activity, staff: Person) -> dict[str, int]:
+def counts(db: Session, activity: Activity, staff: Viewer) -> dict[str, int]:
     """By state."""
     counted = _hers(activity, staff).with_only_columns(SecondLook.state, func.count()).group_by(SecondLook.state)
     return dict(db.execute(counted).all())
 
 
-def listed(db: Session, activity: Activity, staff: Person, start: int, stop: int) -> list[Request]:
+def listed(db: Session, activity: Activity, staff: Viewer, start: int, stop: int) -> list[Request]:
     """The open ones, oldest first, and then the settled ones, newest first."""
     order = (SecondLook.settled_at.desc().nulls_first(), SecondLook.id)
     query = _hers(activity, staff).options(joinedload(SecondLook.person)).order_by(*order).slice(start, stop)
     return _described(db, activity, staff, db.scalars(query).all())
 
 
-def find(db: Session, activity: Activity, staff: Person, look_id: int) -> SecondLook | None:
+def find(db: Session, activity: Activity, staff: Viewer, look_id: int) -> SecondLook | None:
     return db.scalar(_hers(activity, staff).filter_by(id=look_id))
 
 
-def agree(db: Session, look: SecondLook, author: Person, mark_id: int | None, seen_mark_id: int | None) -> None:
+def agree(db: Session, look: SecondLook, author: Viewer, mark_id: int | None, seen_mark_id: int | None) -> None:
     question = _hold_open(db, look)
     mark = marks.of(question, mark_id)
     if not look.answer.current:
@@ -103,7 +103,7 @@ def decline(db: Session, look: SecondLook, note: str) -> None:
     look.state, look.settled_at = LookState.DECLINED, now()
 
 
-def extend(db: Session, look: SecondLook, author: Person, seal: str) -> None:
+def extend(db: Session, look: SecondLook, author: Viewer, seal: str) -> None:
     """Give the agreed mark to the answers that the page offered with `seal`. That settles their own requests too."""
     question = _hold(db, look)
     (request,) = _described(db, question.activity, author, [look])
@@ -116,7 +116,7 @@ def extend(db: Session, look: SecondLook, author: Person, seal: str) -> None:
             other.state, other.mark_id, other.settled_at = LookState.AGREED, mark.id, now()
 
 
-def unreleased(db: Session, activity: Activity, staff: Person) -> releases.Preview:
+def unreleased(db: Session, activity: Activity, staff: Viewer) -> releases.Preview:
     """The new totals of those whom a second look has regraded. Nobody gets a first grade this way."""
     asked = aliased(Answer)
     agreed = select(asked.question_id, asked.wording, SecondLook.mark_id).join(asked, SecondLook.answer)
@@ -133,7 +133,7 @@ def unreleased(db: Session, activity: Activity, staff: Person) -> releases.Previ
     return releases.Preview({person_id: total for person_id, total in ready.items() if person_id in people})
 
 
-def release(db: Session, activity: Activity, author: Person, seal: str) -> None:
+def release(db: Session, activity: Activity, author: Viewer, seal: str) -> None:
     lock(db, activity)
     shown = unreleased(db, activity, author)
     if shown.ready and shown.seal != seal:
@@ -141,8 +141,8 @@ def release(db: Session, activity: Activity, author: Person, seal: str) -> None:
     releases.release_for(db, activity, author, list(shown.ready))
 
 
-def _hers(activity: Activity, staff: Person) -> Select[SecondLook]:
-    return select(SecondLook).where(SecondLook.activity_id == activity.id, within(staff, SecondLook.person_id))
+def _hers(activity: Activity, staff: Viewer) -> Select[SecondLook]:
+    return select(SecondLook).where(SecondLook.activity_id == activity.id, staff.sees(SecondLook.person_id))
 
 
 def _changes(look: SecondLook, mark: Mark) -> bool:
@@ -164,14 +164,14 @@ def _hold_open(db: Session, look: SecondLook) -> Question:
     return question
 
 
-def _described(db: Session, activity: Activity, staff: Person, looks: Sequence[SecondLook]) -> list[Request]:
+def _described(db: Session, activity: Activity, staff: Viewer, looks: Sequence[SecondLook]) -> list[Request]:
     # An agreement that was undone or overtaken on the grading page is offered to nobody else.
     standing = [look for look in looks if look.mark_id and look.mark_id == look.answer.mark_id]
     same = select(Answer.question_id, Answer.wording, Answer.id, Answer.mark_id, Answer.scope).where(
         Answer.current,
         Answer.question_id.in_({look.answer.question_id for look in standing}),
         Answer.wording.in_({look.answer.wording for look in standing}),
-        within(staff, Answer.person_id),
+        staff.sees(Answer.person_id),
     )
     alike = defaultdict(list)
     for question_id, wording, id_, mark_id, scope in db.execute(same.order_by(Answer.id)):

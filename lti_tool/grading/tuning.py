@@ -12,7 +12,7 @@ from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Course
 from lti_tool.db.database import lock
-from lti_tool.grading import analysis, forms, preferences, tasks
+from lti_tool.grading import arrangement, forms, preferences, tasks
 from lti_tool.messages import N_, UserError
 from lti_tool.translations import LANGUAGES, number
 
@@ -139,6 +139,6 @@ def _follow(db: Session, question: Question, old: dict[str, Any]) -> None:
     new = preferences.of_question(question)
     changed = [setting for setting in SETTINGS if old[setting.name] != new[setting.name]]
     if any(setting.regroups for setting in changed):
-        analysis.regroup(db, question)
+        arrangement.regroup(db, question)
     elif changed:
         tasks.request(db, tasks.Kind.ANALYSE, question.id)

@@ -13,7 +13,6 @@ from sqlalchemy.orm import Session
 from lti_tool.db.activities import Activity, Question
 from lti_tool.db.answers import Answer, Upload
 from lti_tool.db.base import now
-from lti_tool.db.courses import Person
 from lti_tool.db.database import batches, insert_new, lock
 from lti_tool.db.decisions import Scope
 from lti_tool.db.files import Undealt, UploadSummary
@@ -21,6 +20,7 @@ from lti_tool.files import Sheet, moodle_submissions
 from lti_tool.files.sheet import LeftOut
 from lti_tool.grading import activities, answers, decisions, forms, marks, participants, tasks
 from lti_tool.grading.activities import QuestionDraft
+from lti_tool.grading.reach import Viewer
 from lti_tool.grading.roster import Directory
 from lti_tool.messages import N_, UserError
 from nlp.wording import wording_of
@@ -72,7 +72,7 @@ class Matching:
         return {person_id for person_id, row in rows if row["line"] not in partial}
 
 
-def check_open(activity: Activity, staff: Person) -> None:
+def check_open(activity: Activity, staff: Viewer) -> None:
     if activity.pulled:
         raise UserError(
             N_("This activity's answers come from the LMS, so it takes no file. Add another activity for it.")
@@ -150,7 +150,7 @@ def match(db: Session, activity: Activity, upload: Upload) -> Matching:
 
 
 def confirm(
-    db: Session, activity: Activity, upload: Upload, author: Person, choices: Mapping[int, int | QuestionDraft]
+    db: Session, activity: Activity, upload: Upload, author: Viewer, choices: Mapping[int, int | QuestionDraft]
 ) -> Question:
     """Store the matched rows, and return the first question that took any.
 
@@ -224,7 +224,7 @@ def _take_key(db: Session, question: Question, section: Section) -> None:
         tasks.request(db, tasks.Kind.ANALYSE, question.id)
 
 
-def _take_scores(db: Session, question: Question, author: Person, section: Section) -> None:
+def _take_scores(db: Session, question: Question, author: Viewer, section: Section) -> None:
     """A score in the file is the teacher's decision on that answer. It replaces no grade given in the tool."""
     scored = defaultdict(list)
     ungraded = select(Answer.person_id, Answer.id).filter_by(question_id=question.id, current=True, mark_id=None)

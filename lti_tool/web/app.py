@@ -21,6 +21,7 @@ def create_app(tool: Tool | None = None) -> Flask:
     app.extensions["groupgrade"] = tool or Tool(Settings())
     app.config.update(MAX_CONTENT_LENGTH=MAX_FILE_BYTES + MEGABYTE, MAX_FORM_MEMORY_SIZE=10 * MEGABYTE)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals["viewer"] = context.viewer
     app.url_map.converters["id"] = IdConverter
     time_requests(app)
     speak(app)

@@ -7,6 +7,7 @@ from werkzeug import Response
 from lti_tool.db.activities import Activity, Question
 from lti_tool.db.courses import Visit
 from lti_tool.grading import tasks
+from lti_tool.grading.reach import Viewer, viewer_of
 from lti_tool.grading.tool import Tool
 
 
@@ -33,6 +34,14 @@ def visit() -> Visit:
 def activity() -> Activity:
     """The one activity that this visit opened."""
     return db().get(Activity, visit().activity_id or 0) or abort(404)
+
+
+def viewer() -> Viewer:
+    """The member of staff who made this request, with whom she may see in its activity."""
+    if "viewer" not in g:
+        g.viewer = viewer_of(db(), visit().person, db().get(Activity, visit().activity_id or 0))
+    found: Viewer = g.viewer
+    return found
 
 
 def question(question_id: int) -> Question:

@@ -35,7 +35,7 @@ def place() -> Place:
 
 
 def board(question: Question) -> Board:
-    return Board(context.db(), question, context.visit().person, forms.plain(request.args.get("q", ""))[:200])
+    return Board(context.db(), question, context.viewer(), forms.plain(request.args.get("q", ""))[:200])
 
 
 def act(question_id: int, action: Callable[[Question], Place | None], *, activity: bool = False) -> ResponseReturnValue:
@@ -57,7 +57,7 @@ def act(question_id: int, action: Callable[[Question], Place | None], *, activit
 
 
 def render(question: Question, clash: decisions.Clash | None = None) -> str:
-    db, viewer, here = context.db(), context.visit().person, place()
+    db, viewer, here = context.db(), context.viewer(), place()
     # Read before the answers: whatever happens in between then makes the page ask again.
     task = tasks.find(db, tasks.Kind.ANALYSE, question.id)
     pulse = graders.pulse(db, question, task)
@@ -104,7 +104,7 @@ def render(question: Question, clash: decisions.Clash | None = None) -> str:
         quotable=_quotable(question, shown),
         undo=undo,
         redo=redo,
-        shortcuts=graders.uses_shortcuts(db, viewer),
+        shortcuts=graders.uses_shortcuts(db, viewer.person),
         Scope=Scope,
         **view,
     )
@@ -170,7 +170,7 @@ def _guided(question: Question, shown: Board) -> dict[str, Any]:
 def _audit(question: Question, shown: Board, progress: audits.Progress | None) -> dict[str, Any]:
     db = context.db()
     if progress and progress.under_way:
-        return {"view": "sample", "asked": progress.asked(context.visit().person)}
+        return {"view": "sample", "asked": progress.asked(context.viewer())}
     auditable = audits.population(db, question, shown.all.entries)
     return {
         "view": "audit",
@@ -185,7 +185,7 @@ def _audit(question: Question, shown: Board, progress: audits.Progress | None) -
 
 def _quotable(question: Question, shown: Board) -> Callable[[str | None], bool]:
     """The answer nearest to a suggestion may be by a student whom this viewer may not see."""
-    if not context.visit().person.limited:
+    if not context.viewer().limited:
         return bool
     return {*question.key, *(entry.text for entry in shown.all.entries)}.__contains__
 

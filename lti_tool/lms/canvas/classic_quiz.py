@@ -4,7 +4,8 @@ from functools import cached_property
 from typing import Any
 
 from lti_tool.lms.canvas.api import Api
-from lti_tool.lms.canvas.assignment import Assignment, Submissions, included
+from lti_tool.lms.canvas.assignment import Assignment
+from lti_tool.lms.canvas.submission_grades import Submissions, included
 from lti_tool.lms.gradebook import Grade, Gradebook
 from lti_tool.lms.sources import Item, Response, Work
 from lti_tool.markup import text_of_html

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from io import StringIO
 from typing import Any
 
-from lti_tool.lms.canvas.assignment import EXCUSED, Assignment, SubmissionGrades
+from lti_tool.lms.canvas.assignment import Assignment
+from lti_tool.lms.canvas.submission_grades import EXCUSED, SubmissionGrades
 from lti_tool.lms.errors import LmsError
 from lti_tool.lms.gradebook import Grade, Gradebook
 from lti_tool.lms.sources import Batch, Item, Response, Work

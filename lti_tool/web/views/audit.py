@@ -17,7 +17,7 @@ pages = Blueprint("audit", __name__)
 @open_to(STAFF)
 def start(question_id: int) -> ResponseReturnValue:
     def draw(question: Question) -> Place:
-        audits.start(context.db(), question, context.visit().person, posted_id("effort") or 0)
+        audits.start(context.db(), question, context.viewer(), posted_id("effort") or 0)
         return {"mode": AUDIT}
 
     return act(question_id, draw)
@@ -27,7 +27,7 @@ def start(question_id: int) -> ResponseReturnValue:
 @open_to(STAFF)
 def stop(question_id: int) -> ResponseReturnValue:
     def end(question: Question) -> None:
-        audits.check_auditor(context.visit().person)
+        audits.check_auditor(context.viewer())
         audit = audits.latest(context.db(), question)
         if audit and audit.id == posted_id("audit") and audits.Progress(context.db(), question, audit).under_way:
             audit.stopped = True
@@ -39,7 +39,7 @@ def stop(question_id: int) -> ResponseReturnValue:
 @open_to(STAFF)
 def decide(question_id: int) -> ResponseReturnValue:
     def give(question: Question) -> Place:
-        db, author = context.db(), context.visit().person
+        db, author = context.db(), context.viewer()
         audits.check_auditor(author)
         audit = audits.latest(db, question)
         asked = audits.Progress(db, question, audit).asked(author) if audit else None
@@ -58,7 +58,7 @@ def decide(question_id: int) -> ResponseReturnValue:
 @open_to(STAFF)
 def accept(question_id: int) -> ResponseReturnValue:
     def take(question: Question) -> Place:
-        author, suggestion = context.visit().person, "pass" if "pass" in request.form else "fail"
+        author, suggestion = context.viewer(), "pass" if "pass" in request.form else "fail"
         progress = audits.finished(context.db(), question, author, posted_id("audit"))
         made = audits.accept(progress, author, suggestion, posted_id(suggestion))
         return {"did": made and made.id}
@@ -70,7 +70,7 @@ def accept(question_id: int) -> ResponseReturnValue:
 @open_to(STAFF)
 def set_automatic(question_id: int) -> ResponseReturnValue:
     def switch(question: Question) -> None:
-        db, author = context.db(), context.visit().person
+        db, author = context.db(), context.viewer()
         if "off" in request.form:
             automatic.forbid(db, question)
         else:

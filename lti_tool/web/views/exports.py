@@ -31,7 +31,7 @@ def _refused(error: UserError) -> ResponseReturnValue:
 @pages.get("/export")
 @open_to(STAFF)
 def show() -> str:
-    db, activity, staff = context.db(), context.activity(), context.visit().person
+    db, activity, staff = context.db(), context.activity(), context.viewer()
     family = activity.course.platform.family
     grades = exports.canvas_grades(db, activity, staff) if family == "canvas" else []
     return render_template(
@@ -48,9 +48,7 @@ def show() -> str:
 @pages.post("/export/results")
 @open_to(STAFF)
 def results() -> ResponseReturnValue:
-    return _download(
-        exports.results_file(context.db(), context.activity(), context.visit().person, language()), ".xlsx"
-    )
+    return _download(exports.results_file(context.db(), context.activity(), context.viewer(), language()), ".xlsx")
 
 
 @pages.post("/export/worksheet/<id:question_id>")
@@ -60,7 +58,7 @@ def worksheet(question_id: int) -> ResponseReturnValue:
     if spoken not in LANGUAGES:
         abort(400)
     content = exports.worksheet_file(
-        context.db(), question, context.visit().person, spoken, replace="replace" in request.form
+        context.db(), question, context.viewer(), spoken, replace="replace" in request.form
     )
     return _download(content, f"-moodle-{question.position + 1}.csv")
 
@@ -68,7 +66,7 @@ def worksheet(question_id: int) -> ResponseReturnValue:
 @pages.post("/export/canvas")
 @open_to(STAFF)
 def canvas() -> ResponseReturnValue:
-    form, staff = request.form, context.visit().person
+    form, staff = request.form, context.viewer()
     content = exports.canvas_file(
         context.db(), context.activity(), staff, form["title"], form["out_of"], missing_as_zero="missing" in form
     )

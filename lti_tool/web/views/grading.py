@@ -4,7 +4,7 @@ from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.db.activities import Question
-from lti_tool.grading import accepted, analysis, arrangement, automatic, decisions, graders, marks, suggestions, tasks
+from lti_tool.grading import accepted, arrangement, automatic, decisions, graders, marks, suggestions, tasks
 from lti_tool.messages import N_, UserError
 from lti_tool.web import context, grading_page
 from lti_tool.web.access import STAFF, open_to
@@ -34,7 +34,7 @@ def pulse(question_id: int) -> Response:
 @open_to(STAFF)
 def decide(question_id: int) -> ResponseReturnValue:
     def give(question: Question) -> Place:
-        db, author, form = context.db(), context.visit().person, request.form
+        db, author, form = context.db(), context.viewer(), request.form
         group = grading_page.board(question).sealed(form.get("target", ""))
         made = decisions.decide(db, question, author, group, posted_id("mark"), form.get("clash"))
         _learn(question)
@@ -49,7 +49,7 @@ def reverse(question_id: int) -> ResponseReturnValue:
     def turn(question: Question) -> Place:
         undone = "undo" in request.form
         decision_id = posted_id("undo" if undone else "redo")
-        decisions.reverse(context.db(), question, context.visit().person, decision_id, undone=undone)
+        decisions.reverse(context.db(), question, context.viewer(), decision_id, undone=undone)
         _learn(question)
         return _ANYWHERE | {"did": decision_id}
 
@@ -68,7 +68,7 @@ def save_mark(question_id: int) -> ResponseReturnValue:
     def save(question: Question) -> None:
         db, form, mark_id = context.db(), request.form, posted_id("id")
         if mark_id is not None:
-            marks.check_edit(db, marks.of(question, mark_id), context.visit().person, form.get("seen"))
+            marks.check_edit(db, marks.of(question, mark_id), context.viewer(), form.get("seen"))
         if "delete" in form:
             marks.delete(db, question, mark_id)
         else:
@@ -127,7 +127,7 @@ def set_thresholds(question_id: int) -> ResponseReturnValue:
 def analyse(question_id: int) -> ResponseReturnValue:
     def ask(question: Question) -> None:
         if "afresh" in request.form:
-            analysis.regroup(context.db(), question)
+            arrangement.regroup(context.db(), question)
         elif "learn" in request.form:
             suggestions.refresh(context.db(), question)
         else:

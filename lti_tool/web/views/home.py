@@ -6,7 +6,6 @@ from sqlalchemy import func, select
 
 from lti_tool.db.answers import Answer
 from lti_tool.grading import releases, tasks
-from lti_tool.grading.reach import within
 from lti_tool.grading.sources import of as source_of
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, STUDENT, open_to
@@ -33,12 +32,10 @@ def show() -> ResponseReturnValue:
 
 
 def _overview() -> str:
-    db, activity, staff = context.db(), context.activity(), context.visit().person
+    db, activity, staff = context.db(), context.activity(), context.viewer()
     counts = select(Answer.question_id, func.count(), func.count(Answer.mark_id)).group_by(Answer.question_id)
     own = Answer.question_id.in_([question.id for question in activity.questions])
-    tallies = {
-        row[0]: row[1:] for row in db.execute(counts.where(own, Answer.current, within(staff, Answer.person_id)))
-    }
+    tallies = {row[0]: row[1:] for row in db.execute(counts.where(own, Answer.current, staff.sees(Answer.person_id)))}
     return render_template(
         "overview.html",
         activity=activity,

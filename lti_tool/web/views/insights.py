@@ -13,5 +13,5 @@ pages = Blueprint("insights", __name__)
 @open_to(STAFF)
 def show(question_id: int) -> str:
     question = context.question(question_id)
-    found = insights.of(context.db(), question, context.visit().person)
+    found = insights.of(context.db(), question, context.viewer())
     return render_template("insights.html", activity=question.activity, question=question, insights=found)

@@ -27,7 +27,7 @@ _NEEDING_HER_FIRST = case(_FIRST, value=Delivery.state, else_=2)
 @open_to(STAFF)
 def preview() -> str:
     db, activity, zero = context.db(), context.activity(), "zero" in request.args
-    shown = releases.preview(db, activity, context.visit().person, missing_as_zero=zero)
+    shown = releases.preview(db, activity, context.viewer(), missing_as_zero=zero)
     people = db.scalars(select(Person).filter_by(course_id=activity.course_id))
     names = {p.id: activity.name_of(p) for p in people if p.id in shown.ready or p.id in shown.held}
     students = sorted((names[person_id], person_id) for person_id in shown.ready)
@@ -43,7 +43,7 @@ def preview() -> str:
 @pages.post("/release")
 @open_to(STAFF)
 def release() -> ResponseReturnValue:
-    author, seal = context.visit().person, request.form["seal"]
+    author, seal = context.viewer(), request.form["seal"]
     try:
         releases.release(context.db(), context.activity(), author, seal, missing_as_zero="zero" in request.args)
     except UserError as error:
@@ -56,7 +56,7 @@ def release() -> ResponseReturnValue:
 @pages.get("/deliveries")
 @open_to(STAFF)
 def deliveries() -> str:
-    db, activity, staff = context.db(), context.activity(), context.visit().person
+    db, activity, staff = context.db(), context.activity(), context.viewer()
     task = tasks.find(db, tasks.Kind.DELIVER, activity.id)
     states = releases.states(db, activity, staff)
     page = Page.asked(sum(states.values()))
@@ -74,7 +74,7 @@ def deliveries() -> str:
 @pages.post("/deliveries")
 @open_to(STAFF)
 def settle() -> ResponseReturnValue:
-    db, activity, staff = context.db(), context.activity(), context.visit().person
+    db, activity, staff = context.db(), context.activity(), context.viewer()
     if "retry" in request.form:
         releases.retry(db, activity, staff, posted_id("retry"))
     else:

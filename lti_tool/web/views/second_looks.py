@@ -19,13 +19,13 @@ pages = Blueprint("second_looks", __name__)
 
 @pages.app_template_global()
 def second_look_counts() -> dict[str, int]:
-    return second_looks.counts(context.db(), context.activity(), context.visit().person)
+    return second_looks.counts(context.db(), context.activity(), context.viewer())
 
 
 @pages.get("/second-looks")
 @open_to(STAFF)
 def show() -> str:
-    db, activity, staff = context.db(), context.activity(), context.visit().person
+    db, activity, staff = context.db(), context.activity(), context.viewer()
     page = paging.Page.asked(sum(second_look_counts().values()))
     unreleased = second_looks.unreleased(db, activity, staff)
     return render_template(
@@ -53,7 +53,7 @@ def _act(action: Callable[[], None], anchor: str | None = None) -> ResponseRetur
 @pages.post("/second-looks/<id:look_id>")
 @open_to(STAFF)
 def reply(look_id: int) -> ResponseReturnValue:
-    db, staff, form = context.db(), context.visit().person, request.form
+    db, staff, form = context.db(), context.viewer(), request.form
     look = second_looks.find(db, context.activity(), staff, look_id) or abort(404)
     if "mark" in form:
         return _act(
@@ -67,5 +67,5 @@ def reply(look_id: int) -> ResponseReturnValue:
 @pages.post("/second-looks/release")
 @open_to(STAFF)
 def release() -> ResponseReturnValue:
-    db, staff = context.db(), context.visit().person
+    db, staff = context.db(), context.viewer()
     return _act(lambda: second_looks.release(db, context.activity(), staff, request.form["seal"]))

@@ -26,7 +26,7 @@ _COLUMN_MAXIMUM = 100
 
 
 def _activity() -> Activity:
-    uploads.check_open(activity := context.activity(), context.visit().person)
+    uploads.check_open(activity := context.activity(), context.viewer())
     return activity
 
 
@@ -111,7 +111,7 @@ def refresh_roster(upload_id: int) -> ResponseReturnValue:
 def confirm(upload_id: int) -> ResponseReturnValue:
     upload = _own(upload_id)
     try:
-        question = uploads.confirm(context.db(), context.activity(), upload, context.visit().person, _choices())
+        question = uploads.confirm(context.db(), context.activity(), upload, context.viewer(), _choices())
     except UserError as error:
         refuse(error)
         return preview(upload_id), 400

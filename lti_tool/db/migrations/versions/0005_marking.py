@@ -1,0 +1,8 @@
+"""Tables and columns for marking."""
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,111 @@
+"""Reading and writing the grades of a Moodle Assignment."""
+
+from html import escape
+from typing import Any
+
+from lti_tool.lms.ags import NOT_A_STUDENT
+from lti_tool.lms.errors import StudentRefused
+from lti_tool.lms.gradebook import Grade
+from lti_tool.lms.moodle.service import Service, Unreportable
+from lti_tool.lms.sources import (
+    OUTDATED,
+)
+from lti_tool.markup import text_of_html
+from lti_tool.messages import N_
+
+_REOPENED = N_("The submission was reopened or is a draft again. Pull again once the student has handed it in.")
+_HTML = 1
+
+
+class AssignmentGrades:
+    """Moodle answers the same whether or not it stored a grade, and stores the comment of one that it drops."""
+
+    def __init__(self, service: Service, course_id: str, record: dict[str, Any]) -> None:
+        self._service, self._course_id, self._record = service, course_id, record
+        self._maximum = float(record["grade"])
+        self._status: dict[str, Any] = {}
+        self._rows: dict[str, dict[str, Any]] = {}
+        self._since = 0
+
+    def read(self, user_id: str, grade: Grade) -> Grade:
+        status = self._status = self._service.call(
+            "mod_assign_get_submission_status", assignid=self._record["id"], userid=user_id
+        )
+        if "lastattempt" not in status:
+            raise StudentRefused(NOT_A_STUDENT)
+        # A grade below the pass mark may reopen the submission at once.
+        for earlier in status.get("previousattempts", []):
+            if earlier["attemptnumber"] == grade.attempt["number"]:
+                return self._grade(earlier.get("grade"), plugin_text(earlier.get("feedbackplugins", []), "comments"))
+        if "grade" in (feedback := status.get("feedback", {})):
+            return self._grade(feedback["grade"], plugin_text(feedback.get("plugins", []), "comments"))
+        if not (self._record["markingworkflow"] or self._record["blindmarking"]):
+            return self._grade(None, "")
+        # The status leaves out what the student cannot see yet. No service gives an unreleased comment.
+        row, state = self._row(user_id), status["lastattempt"]["gradingstatus"]
+        in_hand = row and row["grader"] > 0 and self._record["markingworkflow"] and state != "released"
+        return self._grade(row, f"[{state}]" if in_hand else "")
+
+    def write(self, user_id: str, grade: Grade, current: Grade) -> None:
+        latest = self._status["lastattempt"].get("teamsubmission" if self._record["teamsubmission"] else "submission")
+        if not latest or latest["status"] != "submitted":
+            raise StudentRefused(_REOPENED)
+        if attempt_of(latest) != grade.attempt:
+            raise StudentRefused(OUTDATED)
+        if self._status.get("feedback", {}).get("gradefordisplay") and self._fixed(user_id, grade, current):
+            raise StudentRefused(
+                N_("The grade is overridden or locked in Moodle's gradebook. Undo that there, then retry.")
+            )
+        comment = {"text": escape(grade.comment).replace("\n", "<br>"), "format": _HTML}
+        self._service.call(
+            "mod_assign_save_grade",
+            assignmentid=self._record["id"],
+            userid=user_id,
+            grade=grade.out_of(self._maximum),
+            attemptnumber=grade.attempt["number"],
+            addattempt=0,
+            workflowstate="released" if self._record["markingworkflow"] else "",
+            applytoall=0,
+            plugindata={"assignfeedbackcomments_editor": comment},
+        )
+
+    def shows(self, found: Grade, grade: Grade) -> bool:
+        return found.same_points(grade) and found.same_comment(grade)
+
+    def holds(self, found: Grade, grade: Grade) -> bool:
+        return self.shows(found, grade)
+
+    def _grade(self, row: dict[str, Any] | None, comment: str) -> Grade:
+        points = float(row["grade"] or -1) if row else -1
+        return Grade(points if points >= 0 else None, self._maximum, comment)
+
+    def _row(self, user_id: str) -> dict[str, Any] | None:
+        """The service has no filter by student, so ask only for what changed since the last time."""
+        reply = self._service.call("mod_assign_get_grades", assignmentids=[self._record["id"]], since=self._since)
+        for row in (row for assignment in reply["assignments"] for row in assignment["grades"]):
+            self._rows[str(row["userid"])] = row
+            self._since = max(self._since, row["timemodified"] - 1)
+        return self._rows.get(user_id)
+
+    def _fixed(self, user_id: str, grade: Grade, current: Grade) -> bool:
+        """Whether the grade that the gradebook has is out of the assignment's hands."""
+        try:
+            report = self._service.call("gradereport_user_get_grade_items", courseid=self._course_id, userid=user_id)
+        except Unreportable:
+            # Then only the plain case can be told beforehand. Reading back finds the others.
+            return current.points is None and grade.attempt["number"] == 0
+        return any(
+            item.get("gradeisoverridden") or item.get("gradeislocked")
+            for user in report["usergrades"]
+            for item in user["gradeitems"]
+            if item.get("cmid") == self._record["cmid"]
+        )
+
+
+def attempt_of(row: dict[str, Any]) -> dict[str, Any]:
+    return {"number": row["attemptnumber"], "modified": row["timemodified"]}
+
+
+def plugin_text(plugins: list[dict[str, Any]], kind: str) -> str:
+    fields = (field for plugin in plugins if plugin["type"] == kind for field in plugin.get("editorfields", []))
+    return "\n".join(text_of_html(field["text"]) for field in fields)
