@@ -1,17 +1,17 @@
 """Deciding, undoing and redoing. The log only grows; each answer's mark is worked out from it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Select, func, insert, literal, select, update
+from sqlalchemy import exists, func, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Mark, Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.database import batches, lock
 from lti_tool.db.decisions import DecidedAnswer, Decision, Reversal, Scope
-from lti_tool.grading import marks
+from lti_tool.grading import clashes, marks, standing
 from lti_tool.grading.board import Entry, Group
 from lti_tool.grading.reach import Viewer
 from lti_tool.messages import N_, UserError
@@ -54,10 +54,53 @@ def decide(
     return record(db, question, author, scope, answer_ids, mark) if answer_ids else None
 
 
+def give(
+    db: Session,
+    question: Question,
+    author: Viewer,
+    scope: Scope,
+    answer_ids: Sequence[int],
+    mark: Mark,
+    *,
+    confirmed: str | None,
+) -> Decision | None:
+    """Decide through the clash check, under the question's lock. `confirmed` is the seal of the clash that was shown.
+
+    Returns None, and logs nothing, if the decision would change nothing.
+    """
+    db.flush()
+    clashes.of_giving(db, author, scope, answer_ids, mark).check(confirmed)
+    if not _is_news(db, author, scope, answer_ids, mark):
+        return None
+    return record(db, question, author, scope, answer_ids, mark)
+
+
+def _is_news(db: Session, author: Viewer, scope: Scope, answer_ids: Sequence[int], mark: Mark) -> bool:
+    """Whether it would win on some answer that does not have just this decision from her already."""
+    differs = Answer.mark_id.is_distinct_from(mark.id) | (Answer.scope != scope) | (Answer.grader_id != author.id)
+    changing = exists().where(standing.yields_to(scope), differs)
+    return any(db.scalar(select(changing.where(Answer.id.in_(batch)))) for batch in batches(answer_ids))
+
+
+def set_undone(
+    db: Session, author: Viewer, decision_ids: Collection[int], *, undone: bool, confirmed: str | None
+) -> None:
+    """Undo or redo decisions together, through the clash check. The caller holds their questions' locks."""
+    beyond = exists().where(Answer.id.in_(standing.covered_by(decision_ids)), ~author.sees(Answer.person_id))
+    if db.scalar(select(beyond)):
+        raise UserError(N_("That mark went to students whom you no longer see, so you cannot undo or redo it."))
+    clashes.of_reversing(db, author, decision_ids, undone=undone).check(confirmed)
+    turning = select(Decision.id).where(Decision.id.in_(decision_ids), standing.is_undone() != undone)
+    for decision_id in db.scalars(turning).all():
+        db.add(Reversal(decision_id=decision_id, author_id=author.id, undone=undone))
+    db.flush()
+    standing.settle(db, decision_ids)
+
+
 def record(
     db: Session, question: Question, author: Viewer, scope: Scope, answer_ids: Sequence[int], mark: Mark
 ) -> Decision:
-    """Log a decision. The caller holds the question's lock."""
+    """Log a decision that has passed the clash check. The caller holds the question's lock."""
     db.flush()
     decision = Decision(
         question_id=question.id, author_id=author.id, scope=scope, mark_id=mark.id, model_version=question.model_version
@@ -67,8 +110,7 @@ def record(
     for batch in batches(answer_ids):
         rows = select(literal(decision.id), Answer.id).where(Answer.id.in_(batch))
         db.connection().execute(insert(DecidedAnswer).from_select(["decision_id", "answer_id"], rows))
-    # It is the latest, so it wins wherever nothing narrower stands.
-    won = update(Answer).where(Answer.id.in_(_covered(decision)), func.coalesce(Answer.scope, 0) <= scope)
+    won = update(Answer).where(Answer.id.in_(standing.covered_by([decision.id])), standing.yields_to(scope))
     db.connection().execute(won.values(mark_id=mark.id, scope=scope, grader_id=author.id))
     return decision
 
@@ -81,14 +123,14 @@ def reverse(db: Session, question: Question, author: Viewer, decision_id: int | 
         raise UserError(N_("You made no such decision."))
     db.add(Reversal(decision_id=decision.id, author_id=author.id, undone=undone))
     db.flush()
-    _settle(db, decision)
+    standing.settle(db, [decision.id])
     return decision
 
 
 def next_reversals(db: Session, question: Question, author: Viewer) -> tuple[int | None, int | None]:
     """The ids of the decisions that undo and redo would act on."""
     mine = select(Decision.id).filter_by(question_id=question.id, author_id=author.id, automatic=False)
-    undo = db.scalar(mine.where(~_undone()).order_by(Decision.id.desc()).limit(1))
+    undo = db.scalar(mine.where(~standing.is_undone()).order_by(Decision.id.desc()).limit(1))
     # Redo walks back up the run of undone decisions, skipping those that a newer decision has left behind.
     newest = mine.with_only_columns(func.max(Decision.created_at))
     undone_since = select(Reversal.decision_id).where(Reversal.created_at > newest.correlate(None).scalar_subquery())
@@ -108,30 +150,9 @@ class Effect(NamedTuple):
 
 
 def effect(db: Session, question: Question, author: Viewer, decision_id: int) -> Effect | None:
-    own = select(Decision, _undone()).filter_by(id=decision_id, question_id=question.id, author_id=author.id)
+    own = select(Decision, standing.is_undone()).filter_by(id=decision_id, question_id=question.id, author_id=author.id)
     if not (found := db.execute(own).first()):
         return None
     decision, undone = found
     counts = select(func.count(), func.count().filter(Answer.mark_id == decision.mark_id), func.min(Answer.id))
-    return Effect(decision, undone, *db.execute(counts.where(Answer.id.in_(_covered(decision)))).one())
-
-
-def _covered(decision: Decision) -> Select[int]:
-    return select(DecidedAnswer.answer_id).filter_by(decision_id=decision.id)
-
-
-def _undone() -> ColumnElement[bool]:
-    latest = select(Reversal.undone).where(Reversal.decision_id == Decision.id).order_by(Reversal.id.desc()).limit(1)
-    return func.coalesce(latest.correlate(Decision).scalar_subquery(), False)
-
-
-def _settle(db: Session, decision: Decision) -> None:
-    """Give each answer under `decision` its narrowest standing decision's mark, the latest among equals."""
-
-    def winning(column: ColumnElement[int]) -> ColumnElement[int]:
-        standing = select(column).join(DecidedAnswer).where(DecidedAnswer.answer_id == Answer.id, ~_undone())
-        return standing.order_by(Decision.scope.desc(), Decision.id.desc()).limit(1).correlate(Answer).scalar_subquery()
-
-    columns = {"mark_id": Decision.mark_id, "scope": Decision.scope, "grader_id": Decision.author_id}
-    values = {name: winning(column.expression) for name, column in columns.items()}
-    db.connection().execute(update(Answer).where(Answer.id.in_(_covered(decision))).values(values))
+    return Effect(decision, undone, *db.execute(counts.where(Answer.id.in_(standing.covered_by([decision.id])))).one())
