@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Mapping
+from hashlib import blake2s
 from typing import Protocol
 
 from lxml import etree
+
+from lti_tool.markers import marker
 
 # A parser takes the "<y" of "x<y" for a tag and drops what follows. Editors write tags bare or with name=value.
 _LONE_LESS_THAN = re.compile(r"<(?![!?]|/?[\w:-]{1,40}+(?:\s*+/?>|(?:\s++[\w:-]{1,40}+){1,4}+\s*+=\s*+[\"'\w#]))")
 _PIECE = re.compile(r".{1,4096}[^<]*", re.DOTALL)
 _SLICE = 65_536
 _DEEPEST = 200
+#: An inline picture's address is its whole content.
+_LONGEST_NAME = 60
 
 _UNSEEN = frozenset({"script", "style", "title", "template", "annotation"})
 _BLOCKS = frozenset(
@@ -48,6 +53,13 @@ def text_of_html(html: str) -> str:
     return text.written()
 
 
+def media_fingerprint(html: str) -> str:
+    """Changes with the address of any picture, sound or film in `html`, and so with the content of an inline one."""
+    media = _Media()
+    parse(html, media)
+    return media.digest.hexdigest()
+
+
 def parse(html: str, listener: Listener) -> None:
     """Tell `listener` of each tag and text in turn. No tree is built, so memory does not grow with the page."""
     nesting = _Nesting(listener)
@@ -61,6 +73,28 @@ def parse(html: str, listener: Listener) -> None:
             parser = None
     if parser:
         parser.close()
+
+
+def _file_name(address: str) -> str:
+    path = address.partition("?")[0].rstrip("/")
+    return path.rpartition("/")[2][-_LONGEST_NAME:]
+
+
+class _Media:
+    def __init__(self) -> None:
+        self.digest = blake2s()
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if tag in _MEDIA:
+            # The query is left out, since an LMS signs an address anew each time.
+            path = attributes.get("src", "").partition("?")[0]
+            self.digest.update(f"{path}\n".encode(errors="replace"))
+
+    def end(self, tag: str) -> None:
+        """Only opening tags matter."""
+
+    def data(self, text: str) -> None:
+        """Only opening tags matter."""
 
 
 class _Nesting:
@@ -108,8 +142,8 @@ class Text:
         elif tag in ("td", "th") and self._gap != "\n":
             self._gap = " | "
         elif tag in _MEDIA:
-            name = attributes.get("alt") or attributes.get("src", "").partition("?")[0].rpartition("/")[2][-60:]
-            self.data(f"[{tag}: {name}]" if name else f"[{tag}]")
+            name = attributes.get("alt", "").strip() or _file_name(attributes.get("src", ""))
+            self.data(marker(tag, name) if name else f"[{tag}]")
         elif tag in _BRACKETS:
             self._write(_BRACKETS[tag][0])
             self._brackets.append(len(self._parts))

@@ -34,6 +34,13 @@ class Answer(Row):
     #: Whether it came in after grading had begun.
     late: Mapped[bool] = mapped_column(default=False)
 
+    #: "picture" or "file" if one came with the text. Such an answer has a wording of its own, and no model sees it.
+    attached: Mapped[str | None]
+    #: Tells different pictures or files of the same names apart. None where the source could not.
+    fingerprint: Mapped[str | None] = mapped_column(info=PERSONAL)
+    #: The LMS's page that shows them.
+    address: Mapped[str | None] = mapped_column(info=PERSONAL)
+
     #: The mark, scope and author of the decision that wins, kept in step with the log by `grading.decisions`.
     mark_id: Mapped[int | None] = mapped_column(ForeignKey("mark.id"), index=True)
     scope: Mapped[int | None]
@@ -49,6 +56,16 @@ class Answer(Row):
     ask_rank: Mapped[int | None]
     typicality: Mapped[float | None]
     nearest: Mapped[str | None] = mapped_column(info=PERSONAL)
+
+
+class Attachment(Row):
+    """A picture or file of an answer, from an uploaded archive."""
+
+    __tablename__ = "attachment"
+
+    answer_id: Mapped[int] = mapped_column(ForeignKey("answer.id"), index=True)
+    name: Mapped[str] = mapped_column(info=PERSONAL)
+    content: Mapped[bytes] = mapped_column(info=PERSONAL, deferred=True)
 
 
 class HandIn(Row):
