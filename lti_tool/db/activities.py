@@ -5,7 +5,7 @@ from hashlib import blake2s
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from lti_tool.db.base import PERSONAL, Row
@@ -36,7 +36,14 @@ class Activity(Row):
 
     course: Mapped[Course] = relationship()
     questions: Mapped[list["Question"]] = relationship(
-        back_populates="activity", order_by="Question.position", cascade="all, delete-orphan"
+        primaryjoin="and_(Activity.id == Question.activity_id, ~Question.removed)",
+        back_populates="activity",
+        order_by="Question.position",
+    )
+    removed_questions: Mapped[list["Question"]] = relationship(
+        primaryjoin="and_(Activity.id == Question.activity_id, Question.removed)",
+        order_by="Question.id",
+        viewonly=True,
     )
 
     def name_of(self, person: Person) -> str:
@@ -60,6 +67,13 @@ class Question(Row):
     prompt: Mapped[str]
     key: Mapped[list[str]] = mapped_column(default=list)
     points: Mapped[float]
+    #: Out of the activity. It is kept for the drafts, answers and decisions that refer to it.
+    removed: Mapped[bool] = mapped_column(server_default=false())
+    #: When its text, key, points or marks last changed, and the id of the person who changed them.
+    revised_at: Mapped[datetime | None]
+    reviser_id: Mapped[int | None]
+    #: The language that its answers are in, where they show it.
+    detected_language: Mapped[str | None]
     #: The settings in which this question differs from its course.
     preferences: Mapped[dict[str, Any]] = mapped_column(default=dict)
     #: On a copy, the question whose key and marks it has yet to receive.

@@ -19,7 +19,7 @@ class Course(Row):
     #: The id in the LMS's own API, where it differs: Canvas's number.
     native_id: Mapped[str | None]
     title: Mapped[str] = mapped_column(default="")
-    #: Of the answers, and of the feedback that a release composes.
+    #: Of the feedback that a release composes, and of answers that do not show their own.
     language: Mapped[str] = mapped_column(default="en")
     #: The course's other settings, where they differ from the defaults in `grading.preferences`.
     preferences: Mapped[dict[str, Any]] = mapped_column(default=dict)
@@ -42,8 +42,13 @@ class Person(Row):
     native_id: Mapped[str | None] = mapped_column(info=PERSONAL)
     name: Mapped[str] = mapped_column(default="", info=PERSONAL)
     email: Mapped[str] = mapped_column(default="", info=PERSONAL)
-    #: "staff" or "student", from the last launch. None for someone known only from the roster.
+    #: "staff" or "student", from the last launch. None for someone known only from the roster, or who has left.
     role: Mapped[str | None]
+    #: The time of her last launch as staff.
+    launched_at: Mapped[datetime | None]
+    #: What the roster called her when it was last asked about this member of staff, and when that was.
+    listed_as: Mapped[str | None]
+    verified_at: Mapped[datetime | None]
     #: Whether the roster, or a later launch, lists this person as a student.
     enrolled: Mapped[bool] = mapped_column(default=False)
     #: Canvas's ids of their sections, from the last launch or roster, each between commas: ",5,6,".
@@ -67,6 +72,16 @@ class Reach(Base):
 
     staff_id: Mapped[int] = mapped_column(ForeignKey("person.id"), primary_key=True)
     student_id: Mapped[int] = mapped_column(ForeignKey("person.id"), primary_key=True)
+
+
+class ErasedPerson(Base):
+    """Keeps a pull from bringing back someone who was erased."""
+
+    __tablename__ = "erased_person"
+
+    course_id: Mapped[int] = mapped_column(ForeignKey("course.id"), primary_key=True)
+    #: A hash of one of their LMS ids.
+    digest: Mapped[str] = mapped_column(primary_key=True)
 
 
 class Visit(Base):

@@ -25,6 +25,8 @@ class Source(Row):
     pulled_at: Mapped[datetime | None]
     #: Answers that the latest pull found new or changed.
     news: Mapped[int] = mapped_column(default=0)
+    #: What else it found changed, as messages for the teacher.
+    changes: Mapped[list[dict[str, Any]]] = mapped_column(server_default="[]")
     #: What the original is worth in the LMS's gradebook.
     points: Mapped[float] = mapped_column(default=0)
     obstacle: Mapped[str | None]
@@ -51,6 +53,8 @@ class SourceQuestion(Row):
     question_id: Mapped[int] = mapped_column(ForeignKey("question.id", ondelete="CASCADE"))
     #: The LMS's name for the question.
     item_id: Mapped[str]
+    #: The `prompt` and `key` that the LMS last gave, so that its changes can be told from the teacher's own.
+    given: Mapped[dict[str, Any] | None]
 
 
 class Submission(Row):

@@ -128,8 +128,29 @@ def save(db: Session, activity: Activity, draft: Draft, author: Person | None = 
             raise UserError(
                 N_("Question %(number)s has answers, so it cannot be removed."), number=question.position + 1
             )
-        activity.questions.remove(question)
+        remove_question(db, question)
     db.flush()
+
+
+def remove_question(db: Session, question: Question) -> None:
+    """Take it out of its activity, whose lock the caller holds. A student may still be writing an answer to it."""
+    _set_removed(db, question, removed=True)
+
+
+def restore_question(db: Session, question: Question) -> None:
+    """Put a removed question back, as the last. The caller holds the activity's lock."""
+    question.position = len(question.activity.questions)
+    _set_removed(db, question, removed=False)
+
+
+def _set_removed(db: Session, question: Question, *, removed: bool) -> None:
+    activity = question.activity
+    question.removed = removed
+    activity.revision += 1
+    db.flush()
+    db.expire(activity, ["questions", "removed_questions"])
+    for position, kept in enumerate(activity.questions):
+        kept.position = position
 
 
 def key_of(text: str) -> list[str]:
