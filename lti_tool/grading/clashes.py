@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import blake2s
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, select
-from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Mark
 from lti_tool.db.answers import Answer
@@ -123,7 +123,7 @@ def of_reversing(db: Session, viewer: Viewer, decision_ids: Collection[int], *, 
     return Clash(tuple(regrades))
 
 
-_STANDING: list[InstrumentedAttribute[Any]] = [Answer.id, Answer.person_id, Answer.mark_id, Answer.grader_id]
+_STANDING = (Answer.id, Answer.person_id, Answer.mark_id, Answer.grader_id)
 
 
 class _Grades:
@@ -132,9 +132,9 @@ class _Grades:
     def __init__(self, db: Session, viewer: Viewer) -> None:
         self._db = db
         self._viewer = viewer
-        self._worded: dict[tuple[int, int], Grade] = {}
+        self._worded: dict[tuple[int | None, int | None], Grade] = {}
 
-    def of(self, mark_id: int, grader_id: int) -> Grade:
+    def of(self, mark_id: int | None, grader_id: int | None) -> Grade:
         if (mark_id, grader_id) not in self._worded:
             colleague = None if grader_id == self._viewer.id else self._db.get_one(Person, grader_id).label
             self._worded[mark_id, grader_id] = Grade.of(self._db.get_one(Mark, mark_id), colleague)
