@@ -15,11 +15,11 @@ from nlp.inference import Inference
 from nlp.key import KeyEvidence, weigh_key
 from nlp.key_features import key_features
 from nlp.metric import Metric, wording_axes
-from nlp.models import ENCODER, ENTAILMENT
 from nlp.space import LANDMARKS, Space
 from nlp.tally import BLANK, Tally
 from nlp.texts import Texts, read_texts
 from nlp.types import Analysis, Answer, Options, OutputStore, Question, Result, Tagger
+from nlp.version import model_version
 from nlp.weights import shipped_weights
 from nlp.wording import wording_of
 
@@ -46,9 +46,7 @@ class Engine:
         """
         self._inference = Inference(models_dir, cache_dir, threads, vectors, tagger)
         self._weights = shipped_weights()
-        encoder = "fasttext" if vectors else ENCODER.revision[:8]
-        judges = (model.revision[:8] for model in ENTAILMENT.values())
-        self.model_version = "-".join([encoder, *judges, tagger, self._weights.digest])
+        self.model_version = model_version(vectors, tagger)
 
     def analyse(
         self,

@@ -1,6 +1,5 @@
 """The shipped weights: logistic regressions stored as JSON. `python -m benchmarks.fit` rebuilds them."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -32,11 +31,9 @@ class Weights:
     """The same, from the key's log-odds and the support of the class."""
     long_key: Regression
     """The same against a model answer, from the log-odds that a short key would give."""
-    digest: str
 
 
 @cache
 def shipped_weights() -> Weights:
-    content = PATH.read_bytes()
-    parts = {name: Regression(**part) for name, part in json.loads(content).items()}
-    return Weights(**parts, digest=hashlib.sha256(content).hexdigest()[:8])
+    parts = {name: Regression(**part) for name, part in json.loads(PATH.read_bytes()).items()}
+    return Weights(**parts)
