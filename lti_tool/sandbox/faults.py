@@ -4,10 +4,11 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from http import HTTPStatus
 
-from flask import Response, abort, after_this_request
+from flask import Response, abort, after_this_request, request
 
-KINDS = ("500", "throttle", "throttle-403", "timeout", "drop-reply")
+KINDS = ("400", "422", "500", "throttle", "throttle-403", "timeout", "drop-reply")
 #: Writing a grade, reading one and listing people are the same three services through LTI and through an LMS's API.
 SERVICES = ("scores", "results", "members", "lineitems", "token", "assignments", "submissions")
 
@@ -19,23 +20,31 @@ class Faults:
         self._hang = hang
         self._lock = threading.Lock()
         self._plans: dict[str, deque[tuple[str | None, int]]] = {service: deque() for service in SERVICES}
+        #: The kind of fault, by service and user id.
+        self._personal: dict[tuple[str, str], str] = {}
 
     def plan(self, kind: str, times: int, after: int, service: str) -> None:
-        if kind not in KINDS or service not in SERVICES:
-            raise ValueError(f"A fault is one of {KINDS}, on one of {SERVICES}")
+        _check(kind, service)
         with self._lock:
             self._plans[service].extend(step for step in ((None, after), (kind, times)) if step[1] > 0)
 
+    def single_out(self, user_id: str, kind: str, service: str = "scores") -> None:
+        """Spoil every request to a service that is about this user."""
+        _check(kind, service)
+        with self._lock:
+            self._personal[service, user_id] = kind
+
     def clear(self) -> None:
         with self._lock:
+            self._personal.clear()
             for plan in self._plans.values():
                 plan.clear()
 
     def strike(self, service: str) -> None:
         """Spoil the current request if its turn has come. Only "drop-reply" lets it take effect."""
-        match self._next(service):
-            case "500":
-                abort(Response("Internal Server Error", 500))
+        match self._personal.get((service, _user_id())) or self._next(service):
+            case "400" | "422" | "500" as status:
+                abort(Response(HTTPStatus(int(status)).phrase, int(status)))
             case "throttle":
                 abort(_throttled(429, "Too Many Requests"))
             case "throttle-403":
@@ -55,6 +64,18 @@ class Faults:
             if times > 1:
                 plan.appendleft((kind, times - 1))
             return kind
+
+
+def _check(kind: str, service: str) -> None:
+    if kind not in KINDS or service not in SERVICES:
+        raise ValueError(f"A fault is one of {KINDS}, on one of {SERVICES}")
+
+
+def _user_id() -> str:
+    """Whom the current request is about, wherever its service names that. Empty for nobody."""
+    body = request.get_json(silent=True)
+    fields = request.values.to_dict() | (request.view_args or {}) | (body if isinstance(body, dict) else {})
+    return next((str(fields[name]) for name in ("userId", "user_id", "userid") if name in fields), "")
 
 
 def _throttled(status: int, phrase: str) -> Response:

@@ -25,9 +25,19 @@ class Grade:
     #: The answer that SpeedGrader would show.
     submission_text: str | None = None
     overridden: bool = False
+    #: What the activity itself gave, which Moodle keeps under an override.
+    raw_score: float | None = None
+    raw_comments: list[str] = field(default_factory=list)
     #: What the timestamp of the next score message is compared with.
     modified: datetime | None = None
     result: Result = field(default_factory=Result)
+
+    def lift_override(self) -> None:
+        """A teacher unticks "Overridden" in Moodle."""
+        if self.overridden:
+            self.overridden = False
+            self.score = self.raw_score
+            self.comments = list(self.raw_comments)
 
 
 @dataclass

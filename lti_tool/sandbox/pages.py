@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from lti_tool.sandbox.classroom import Course, Link, Person
-from lti_tool.sandbox.gradebook import number
+from lti_tool.sandbox.gradebook import Grade, number
 from lti_tool.sandbox.phrases import decimal, phrase
 
 if TYPE_CHECKING:
@@ -94,11 +94,16 @@ def routes(lms: PracticeLms) -> Blueprint:
         values = {"course": course, "person": person, "column": column, "student": course.people[user_id]}
         if request.method == "GET":
             return render("edit.html", **values)
+        back = redirect(_address("gradebook", course, person, _anchor=f"user-{user_id}"), 303)
+        if "lift" in request.form:
+            with lms.state.changing():
+                column.grades.get(user_id, Grade()).lift_override()
+            return back
         typed = request.form.get("score", "").strip()
         score = number(typed.replace(",", "."))
         if typed and (score is None or score < 0):
             return render("edit.html", invalid=True, **values), 400
         course.override(column, user_id, score, request.form.get("comment", "").replace("\r\n", "\n").strip() or None)
-        return redirect(_address("gradebook", course, person, _anchor=f"user-{user_id}"), 303)
+        return back
 
     return blueprint

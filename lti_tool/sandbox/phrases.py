@@ -25,6 +25,7 @@ ITALIAN = {
     "late": "in ritardo",
     "Edit": "Modifica",
     "Save": "Salva",
+    "Untick “Overridden”": "Togli la spunta a “Modificata”",
     "Cancel": "Annulla",
     "Continue": "Continua",
     "This page cannot be shown": "Impossibile mostrare questa pagina",

@@ -63,6 +63,14 @@ def override(column: Column, grade: Grade, score: float | None, comment: str | N
         grade.comments.append(comment)
 
 
+def resize(column: Column, maximum: float) -> None:
+    """Grades keep their points. A result repeats the tool's message, but a teacher's score follows the new maximum."""
+    column.maximum = maximum
+    for grade in column.grades.values():
+        if grade.overridden and grade.score and grade.result.maximum and maximum:
+            grade.result.score = grade.score * grade.result.maximum / maximum
+
+
 def _object(message: dict[str, Any], name: str) -> dict[str, Any]:
     value = message.get(name)
     return value if isinstance(value, dict) else {}

@@ -13,7 +13,7 @@ from lti_tool.sandbox.canvas.errors import not_found, refuse, refuse_with_list
 from lti_tool.sandbox.canvas.paging import page
 from lti_tool.sandbox.canvas.roles import MEMBERSHIP
 from lti_tool.sandbox.classroom import Course
-from lti_tool.sandbox.gradebook import Grade
+from lti_tool.sandbox.gradebook import Grade, number
 from lti_tool.sandbox.lineitems import json_reply
 
 if TYPE_CHECKING:
@@ -61,6 +61,17 @@ def routes(lms: PracticeLms) -> Blueprint:
         return json_reply(
             lineitems.describe(course, course.columns.get(column_id) or not_found()), claims.LINEITEM_TYPE
         )
+
+    @blueprint.put("/line_items/<column_id>")
+    def update_lineitem(course_id: str, column_id: str) -> Response:
+        course = enter("lineitems", course_id, claims.LINEITEM_SCOPE)
+        column = course.columns.get(column_id) or not_found()
+        item = lineitems.posted()
+        with lms.state.changing():
+            column.label = item.get("label") or column.label
+            if (maximum := number(item.get("scoreMaximum"))) is not None:
+                scores.resize(column, maximum)
+        return json_reply(lineitems.describe(course, column), claims.LINEITEM_TYPE)
 
     @blueprint.post("/line_items/<column_id>/scores")
     def post_score(course_id: str, column_id: str) -> Response:

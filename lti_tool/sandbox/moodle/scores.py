@@ -33,13 +33,14 @@ def post(course: Course, column: Column, message: dict[str, Any], now: datetime)
         raise ScoreError(409, f"Refusing score with an earlier timestamp for item {column.id} and user {user_id}")
     if user_id in column.locked:
         raise ScoreError(500, "Internal Server Error")
-    if grade.overridden:
-        return
 
-    if given is None or sent["gradingProgress"] != "FullyGraded":
-        grade.score = None
-    else:
-        grade.score = _stored(column, round(given, 5) * (column.maximum / maximum if maximum else 1))
+    score = None
+    if given is not None and sent["gradingProgress"] == "FullyGraded":
+        score = _stored(column, round(given, 5) * (column.maximum / maximum if maximum else 1))
+    if grade.overridden:
+        grade.raw_score = score
+        return
+    grade.score = score
     # To PHP's empty(), "0" is no comment either.
     comment = str(sent.get("comment") or "")
     grade.comments = [] if comment in ("", "0") else [comment]
@@ -51,12 +52,37 @@ def post(course: Course, column: Column, message: dict[str, Any], now: datetime)
 
 
 def override(column: Column, grade: Grade, score: float | None, comment: str | None, now: datetime) -> None:
+    if not grade.overridden:
+        grade.raw_score = grade.score
+        grade.raw_comments = list(grade.comments)
     grade.score = None if score is None else _stored(column, score)
     if comment is not None:
         grade.comments = [comment] if comment else []
     # A column made through AGS is a manual item, where the last writer wins.
     grade.overridden = not column.added_by_tool
     grade.modified = now.replace(microsecond=0)
+
+
+def resize(course: Course, column: Column, maximum: float, now: datetime) -> None:
+    """Grades keep their percentage, except for overridden ones, and unless the new maximum is 1 or less.
+
+    Moodle's sum takes an empty cell for 0, and anyone with a grade elsewhere in the course has such a cell.
+    """
+    factor = maximum / column.maximum
+    column.maximum = maximum
+    if factor == 1:
+        return
+    if maximum <= 1:
+        for grade in column.grades.values():
+            grade.score = grade.score and _stored(column, grade.score)
+        return
+    for student in course.students:
+        grade = column.grades.setdefault(student.id, Grade())
+        if grade.overridden:
+            grade.raw_score = _stored(column, (grade.raw_score or 0) * factor)
+        elif student.id not in column.locked:
+            grade.score = _stored(column, (grade.score or 0) * factor)
+            grade.modified = now.replace(microsecond=0)
 
 
 def _stored(column: Column, score: float) -> float:

@@ -9,7 +9,7 @@ from flask import Blueprint, Response, abort, request
 
 from lti_tool.sandbox import claims, lineitems
 from lti_tool.sandbox.classroom import Course, Person
-from lti_tool.sandbox.gradebook import Column, Grade
+from lti_tool.sandbox.gradebook import Column, Grade, number
 from lti_tool.sandbox.lineitems import json_reply
 from lti_tool.sandbox.moodle import scores
 
@@ -74,6 +74,22 @@ def routes(lms: PracticeLms) -> Blueprint:
     def get_lineitem(course_id: str, column_id: str) -> Response:
         course = enter("lineitems", course_id, claims.LINEITEM_TYPE, claims.LINEITEM_SCOPE, claims.LINEITEM_READ_SCOPE)
         return json_reply(_lineitem(course, column_of(course, column_id)), claims.LINEITEM_TYPE)
+
+    @blueprint.put("/<course_id>/lineitems/<column_id>/lineitem")
+    def update_lineitem(course_id: str, column_id: str) -> Response:
+        course = enter("lineitems", course_id, claims.LINEITEM_TYPE, claims.LINEITEM_SCOPE)
+        column = column_of(course, column_id)
+        item = lineitems.posted()
+        maximum = number(item.get("scoreMaximum"))
+        if maximum is None or "label" not in item:
+            _refuse(400, "Bad Request")
+        with lms.state.changing():
+            column.label = item["label"]
+            # What the request leaves out is erased.
+            column.resource_id = item.get("resourceId") or None
+            column.tag = item.get("tag") or None
+            scores.resize(course, column, maximum, lms.now())
+        return json_reply(item, claims.LINEITEM_TYPE)
 
     @blueprint.post("/<course_id>/lineitems/<column_id>/lineitem")
     def misplaced_score(course_id: str, column_id: str) -> Response:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 from flask import Blueprint, Response, jsonify, request
 
 from lti_tool.sandbox.classroom import Course, Person
+from lti_tool.sandbox.gradebook import Grade
 from lti_tool.sandbox.moodle.assignments import Assignments
 from lti_tool.sandbox.moodle.calls import Call, ServiceError, find, member
 from lti_tool.sandbox.moodle.quizzes import Quizzes
@@ -21,6 +23,7 @@ _HOLDERS = {
     "mod/quiz:grade": ("teacher", "assistant"),
     "mod/assign:releasegrades": ("teacher",),
     "mod/assign:manageallocations": ("teacher",),
+    "moodle/site:accessallgroups": ("teacher",),
     "mod/quiz:attempt": ("student",),
 }
 
@@ -35,7 +38,7 @@ def routes(lms: PracticeLms) -> Blueprint:
         "core_enrol_get_enrolled_users": ("members", people.enrolled),
         "core_group_get_activity_allowed_groups": ("members", people.allowed_groups),
         "core_group_get_activity_groupmode": ("members", people.group_mode),
-        "gradereport_user_get_grade_items": ("results", assignments.grade_items),
+        "gradereport_user_get_grade_items": ("results", lambda call: _report(lms, assignments, call)),
         "mod_assign_get_assignments": ("assignments", assignments.listing),
         "mod_assign_get_grades": ("results", assignments.grades),
         "mod_assign_get_submission_status": ("results", assignments.status),
@@ -66,6 +69,17 @@ def routes(lms: PracticeLms) -> Blueprint:
             return jsonify(exception="moodle_exception", errorcode=str(error), message="Something went wrong")
 
     return blueprint
+
+
+def _report(lms: PracticeLms, assignments: Assignments, call: Call) -> dict[str, Any]:
+    """One student's row of the gradebook: the LMS's own activities, then the tool's columns."""
+    report = assignments.grade_items(call)
+    items = report["usergrades"][0]["gradeitems"]
+    for column in lms.courses[call["courseid"]].columns.values():
+        grade = column.grades.get(call["userid"], Grade())
+        feedback = escape("".join(grade.comments)).replace("\n", "<br />")
+        items.append({"id": int(column.id), "gradeisoverridden": grade.overridden, "feedback": feedback})
+    return report
 
 
 class _People:
