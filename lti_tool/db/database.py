@@ -1,6 +1,6 @@
 """Connecting, and the two ways of writing safely that work alike on SQLite and PostgreSQL.
 
-Both run as "read committed": a SQLite transaction starts at its first write, and waits there for other writers.
+Both run as "read committed": a SQLite transaction starts at its first write, and waits there for its turn.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,17 +12,26 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
 from lti_tool.db.base import Base, Row
+from lti_tool.db.writers import LONGEST_WAIT, FairConnection
 
 R = TypeVar("R", bound=Row)
 T = TypeVar("T")
 
+#: Connections that a process keeps open between uses: one for each thread of a web process.
+KEPT_CONNECTIONS = 8
+
 
 def connect(url: str) -> Engine:
     address = make_url(url)
-    # hide_parameters: database errors are logged, and parameters hold students' text.
+    # Database errors are logged, and parameters hold students' text.
+    options: dict[str, Any] = {"hide_parameters": True}
+    in_memory = address.get_backend_name() == "sqlite" and address.database in (None, "", ":memory:")
+    if not in_memory:
+        # The threads bound the connections. With a limit here, those that need a second one could wait on each other.
+        options |= {"pool_size": KEPT_CONNECTIONS, "max_overflow": -1}
     if address.get_backend_name() != "sqlite":
-        return create_engine(address.set(drivername="postgresql+psycopg"), hide_parameters=True, pool_pre_ping=True)
-    engine = create_engine(address, hide_parameters=True, connect_args={"timeout": 60})
+        return create_engine(address.set(drivername="postgresql+psycopg"), pool_pre_ping=True, **options)
+    engine = create_engine(address, connect_args={"timeout": LONGEST_WAIT, "factory": FairConnection}, **options)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Connection, _: object) -> None:
