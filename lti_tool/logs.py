@@ -33,9 +33,8 @@ def log_config(settings: Settings) -> dict[str, Any]:
         "root": {"level": "WARNING", "handlers": ["stderr"]},
         "loggers": {
             "lti_tool": {"level": settings.log_level.upper()},
-            # Its lines have whole addresses in them. `lti_tool.web.metrics` logs requests by route.
-            "gunicorn.access": {"level": "ERROR"},
-            "gunicorn.error": {"level": "WARNING", "handlers": [], "propagate": True},
+            # It warns of every request that has to wait for a thread.
+            "waitress.queue": {"level": "ERROR"},
         },
     }
 

@@ -44,7 +44,7 @@ class Settings(BaseSettings):
     vectors: Path | None = None
     #: Where lemmas come from. "stanza" needs the extra of that name.
     tagger: Literal["simple", "stanza"] = "simple"
-    #: Seconds to wait for an LMS to answer.
+    #: Seconds for the whole of one call to an LMS.
     lms_timeout: float = Field(default=20, gt=0)
     #: Seconds of silence after which a task counts as lost and is queued again.
     task_lease: float = Field(default=30, gt=0)

@@ -25,9 +25,9 @@ def listen(host: str, port: int) -> socket.socket:
         raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}") from None
 
 
-def web_server(listener: socket.socket) -> Child:
-    command = [*_PYTHON, "gunicorn", "--config", "python:lti_tool.web.server", "--bind", f"fd://{listener.fileno()}"]
-    return Child("web server", command, pass_fds=[listener.fileno()])
+def web_servers(listener: socket.socket, count: int) -> list[Child]:
+    command = [*_PYTHON, "lti_tool.web.server", str(listener.fileno())]
+    return [Child("web server", command, pass_fds=[listener.fileno()])] * count
 
 
 def workers(models: int, lms: int) -> list[Child]:

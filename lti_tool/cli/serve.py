@@ -40,7 +40,7 @@ def run(tool: Tool, announcement: str) -> None:
         if settings.workers:
             fetch_models(settings)
         processes = [] if settings.redis_url else [children.private_redis(settings)]
-        processes += [children.web_server(listener)]
+        processes += children.web_servers(listener, settings.web_processes)
         processes += children.workers(models=settings.workers, lms=min(1, settings.workers))
         configure_logging(settings)
         with TemporaryDirectory(prefix="groupgrade-metrics-") as metrics:

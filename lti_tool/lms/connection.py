@@ -1,11 +1,8 @@
-"""HTTP to one platform: its own addresses only, with time-outs, cached tokens and paging."""
+"""HTTP to one platform: its own addresses only, with deadlines, cached tokens and paging."""
 
 import re
-import threading
 import time
 from collections.abc import Callable, Iterator
-from functools import lru_cache
-from http.cookiejar import DefaultCookiePolicy
 from typing import Any
 from urllib.parse import urljoin
 from uuid import uuid4
@@ -13,13 +10,17 @@ from uuid import uuid4
 import jwt
 import requests
 
-from lti_tool.lms.errors import LmsError, PassingFault
+from lti_tool.lms.errors import LmsError, PassingFault, Throttled
+from lti_tool.lms.public_keys import Keys, PublicKeys
 from lti_tool.lms.registration import Registration, SigningKey, origin
+from lti_tool.lms.transport import exchange, session
 from lti_tool.messages import N_
 
-#: Platform keys are trusted this long, so that a withdrawn key stops working.
-KEYS_LIFETIME = 600
 MOST_REDIRECTS = 5
+#: A file gets this many times as long as a call.
+DOWNLOAD_FACTOR = 3
+#: Pages of one listing. Canvas has 50 people to a page at least, so no class is this long.
+MOST_PAGES = 5000
 
 
 def refusal(reply: requests.Response) -> LmsError:
@@ -27,7 +28,7 @@ def refusal(reply: requests.Response) -> LmsError:
     status = reply.status_code
     # Older Canvas throttles with 403.
     if status == 429 or (status == 403 and "Rate Limit Exceeded" in reply.text):
-        return PassingFault(N_("The LMS asked for a pause."))
+        return Throttled(N_("The LMS asked for a pause."))
     if status >= 500 or status == 408:
         return PassingFault(N_("The LMS had an internal error (HTTP %(status)s)."), status=status)
     if status in (401, 403, 412):
@@ -47,31 +48,6 @@ def json_of(reply: requests.Response) -> Any:
         raise PassingFault(N_("The LMS sent a reply that cannot be read. It may be under maintenance.")) from None
 
 
-def session() -> requests.Session:
-    http = requests.Session()
-    # `exchange` supplies the environment's settings. This also keeps a .netrc from replacing a token.
-    http.trust_env = False
-    http.headers["User-Agent"] = "groupgrade"
-    http.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
-    return http
-
-
-@lru_cache(maxsize=256)
-def _environment(site: str) -> dict[str, Any]:
-    """The proxy and certificates for a site. Looking them up would be a third of each request's cost."""
-    return dict(requests.Session().merge_environment_settings(site, {}, None, None, None))
-
-
-def exchange(http: requests.Session, method: str, url: str, timeout: float, **options: Any) -> requests.Response:
-    try:
-        options |= _environment(origin(url))
-        return http.request(method, url, timeout=timeout, allow_redirects=False, **options)
-    except requests.Timeout:
-        raise PassingFault(N_("The LMS did not answer in time.")) from None
-    except requests.RequestException:
-        raise PassingFault(N_("The LMS at %(site)s cannot be reached."), site=origin(url)) from None
-
-
 class Connection:
     """Keep one per registration: hosted Canvases share an issuer, and must not share tokens."""
 
@@ -81,9 +57,7 @@ class Connection:
         self._timeout = timeout
         self._http = session()
         self._tokens: dict[str, tuple[str, float]] = {}
-        self._keys: dict[str, jwt.PyJWK] = {}
-        self._keys_fetched = -float("inf")
-        self._keys_lock = threading.Lock()
+        self.public_keys = PublicKeys(origin(registration.jwks_url), self._read_keys, timeout)
 
     def send(self, method: str, url: str, **options: Any) -> requests.Response:
         self.registration.check_own(url)
@@ -94,7 +68,7 @@ class Connection:
         for _ in range(MOST_REDIRECTS):
             if not stores.fullmatch(origin(url)):
                 self.registration.check_own(url)
-            reply = exchange(self._http, "GET", url, self._timeout)
+            reply = exchange(self._http, "GET", url, DOWNLOAD_FACTOR * self._timeout)
             if not reply.is_redirect:
                 break
             url = urljoin(url, reply.headers["Location"])
@@ -131,40 +105,32 @@ class Connection:
     ) -> Iterator[Any]:
         """Every page of a listing. No `limit` is sent: Moodle's paging is broken, and it needs none."""
         seen = set()
-        while True:
+        for _ in range(MOST_PAGES):
             reply = self.call("GET", url, scope, {"Accept": media_type}, explain, params=params)
             yield json_of(reply)
-            url, params = reply.links.get("next", {}).get("url", ""), {}
+            url = reply.links.get("next", {}).get("url", "")
             if not url or url in seen:
                 return
             seen.add(url)
+            params = {}
+        raise LmsError(N_("The LMS sent a list that does not end."))
 
     def check_keys(self) -> None:
         """Raise unless the platform's keys can be read now."""
-        with self._keys_lock:
-            self._fetch_keys()
+        self._read_keys()
 
     def check_grant(self, scope: str) -> None:
         """Raise unless the LMS gives a token for this scope now."""
         self._grant(scope)
 
-    def public_key(self, kid: str) -> jwt.PyJWK | None:
-        """The platform's signing key of that id. An unknown id may be a rotation, so it fetches the keys again."""
-        asked = time.monotonic()
-        with self._keys_lock:
-            # Launches that waited here during a fetch share it.
-            if asked - self._keys_fetched > (KEYS_LIFETIME if kid in self._keys else 0):
-                self._fetch_keys()
-            return self._keys.get(kid)
-
-    def _fetch_keys(self) -> None:
+    def _read_keys(self) -> Keys:
         reply = self.send("GET", self.registration.jwks_url)
         try:
             keys = jwt.PyJWKSet.from_json(reply.text).keys
         except (ValueError, AttributeError, jwt.PyJWTError):
-            raise LmsError(N_("The LMS's public keys cannot be read at %(url)s."), url=reply.url) from None
-        self._keys = {key.key_id: key for key in keys if key.key_id}
-        self._keys_fetched = time.monotonic()
+            fault = type(refusal(reply))
+            raise fault(N_("The LMS's public keys cannot be read at %(url)s."), url=reply.url) from None
+        return {key.key_id: key for key in keys if key.key_id}
 
     def _bearer(self, scope: str) -> str:
         token, expires = self._tokens.get(scope, ("", 0.0))

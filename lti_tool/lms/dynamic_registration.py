@@ -7,10 +7,11 @@ from urllib.parse import urlsplit
 from lti_tool.lms import roster
 from lti_tool.lms.ags import COLUMN_SCOPE, GRADING_SCOPE
 from lti_tool.lms.claims import VARIABLES
-from lti_tool.lms.connection import exchange, json_of, session
+from lti_tool.lms.connection import json_of
 from lti_tool.lms.errors import LmsError
 from lti_tool.lms.families import CANVAS_ISSUER
 from lti_tool.lms.registration import Registration, check_address, origin
+from lti_tool.lms.transport import exchange, session
 from lti_tool.messages import N_
 
 SCOPE = f"{COLUMN_SCOPE} {GRADING_SCOPE} {roster.SCOPE}"

@@ -21,3 +21,7 @@ class ConsentNeeded(LmsError):
 
 class PassingFault(LmsError):
     """Worth another try later. The request may or may not have taken effect."""
+
+
+class Throttled(PassingFault):
+    """The LMS wants fewer requests, whoever they are about."""

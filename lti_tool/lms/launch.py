@@ -84,7 +84,7 @@ class _Launch(MessageLaunch[Any, Any, Any, Any]):
         header, platform = jwt.get_unverified_header(self._id_token), self._connection.registration
         if str(header.get("alg", "none")).lower() == "none":
             raise LaunchRefused(N_("The launch is not signed."))
-        key = self._connection.public_key(header.get("kid", ""))
+        key = self._connection.public_keys.get(header.get("kid", ""))
         if key is None:
             raise LaunchRefused(_WRONG_SIGNATURE)
         claims = jwt.decode(

@@ -6,6 +6,7 @@ from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException
 
 from lti_tool.files.limits import MAX_FILE_BYTES, MEGABYTE
+from lti_tool.lms.errors import PassingFault
 from lti_tool.logs import log_unexpected
 from lti_tool.messages import N_, UserError
 from lti_tool.web import context
@@ -32,6 +33,10 @@ def handle_errors(app: Flask) -> None:
     @app.errorhandler(UserError)
     def refused(error: UserError) -> ResponseReturnValue:
         return problem(error.template, 400, **error.values)
+
+    @app.errorhandler(PassingFault)
+    def lms_unavailable(error: PassingFault) -> ResponseReturnValue:
+        return problem(error.template, 503, **error.values)
 
     @app.errorhandler(HTTPException)
     def http(error: HTTPException) -> ResponseReturnValue:

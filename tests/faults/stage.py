@@ -31,7 +31,7 @@ class Stage(Campus):
     def process_faults(self, queue):
         return {
             "kill the worker": lambda: self._kill(f"-m workers {queue}"),
-            "kill the web server": lambda: self._kill("gunicorn"),
+            "kill the web server": lambda: self._kill("lti_tool.web.server"),
             "restart Redis": lambda: self._kill("redis"),
             "wipe Redis": lambda: Redis.from_url(Settings(data_dir=self.tool.data_dir).queue_url).flushall(),
             "restart PostgreSQL": lambda: self._postgresql.control("restart"),

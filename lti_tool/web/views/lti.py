@@ -12,14 +12,30 @@ from lti_tool.grading import keys, platforms, visits
 from lti_tool.lms.errors import LaunchRefused
 from lti_tool.lms.launch import STATE_PREFIX, authorization_url, verify_launch
 from lti_tool.lms.registration import origin
+from lti_tool.lms.waits import patience
 from lti_tool.messages import N_
 from lti_tool.web import context
 from lti_tool.web.access import ANYONE, COOKIE, open_to, token_of
+from lti_tool.web.lms_waits import RequestPatience
 
 pages = Blueprint("lti", __name__, url_prefix="/lti")
 
 #: Seconds from login to launch. Far shorter than a visit, whose row is what remembers that the nonce is spent.
 LOGIN_LIFETIME = 600
+
+_PATIENCE = RequestPatience()
+
+
+@pages.before_app_request
+def hurry() -> None:
+    """For every page, so that none can wait long for an LMS."""
+    g.earlier_patience = patience.set(_PATIENCE)
+
+
+@pages.teardown_app_request
+def stop_hurrying(_: BaseException | None) -> None:
+    if earlier := g.pop("earlier_patience", None):
+        patience.reset(earlier)
 
 
 def _states() -> URLSafeTimedSerializer:
@@ -80,6 +96,8 @@ def launch() -> ResponseReturnValue:
     g.platform = platform = context.db().get_one(Platform, platform_id)
     if platform.removed:
         raise LaunchRefused(N_("This LMS is no longer registered."))
+    # Gives the database connection back, in case the keys have to be waited for.
+    context.commit()
     message = verify_launch(context.tool().connection(platform), request.form.get("id_token", ""), nonce=visit_id)
     visits.open_visit(context.db(), platform, message, visit_id, target)
     context.commit()

@@ -19,6 +19,8 @@ def register(code: str) -> str:
     # Without this parameter it is a person or a link previewer, and the link is not spent.
     if url := request.args.get("openid_configuration"):
         token = request.args.get("registration_token", "")
+        # Gives the database connection back while the LMS is waited for.
+        context.commit()
         platform = invitations.accept(db, context.tool().settings, invitation, url, token)
         context.commit()
     return render_template("register.html", platform=platform)
