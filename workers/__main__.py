@@ -1,28 +1,25 @@
 """A worker process: `python -m workers QUEUE...`. `groupgrade serve` and `groupgrade worker` start and watch these."""
 
-import logging
 import os
 import sys
 import threading
-import time
 
-from redis import Redis, RedisError
+from redis import Redis
 from rq import SimpleWorker
-from sqlalchemy.exc import OperationalError
+from rq.job import Job
+from rq.worker import DequeueStrategy
 
-from lti_tool.grading import erasure, keys, tasks, uploads, visits
-from lti_tool.grading.health import report_presence
-from lti_tool.grading.kinds import CHUNKS, MODELS
-from lti_tool.grading.tool import Tool
+from lti_tool.grading import tasks
+from lti_tool.grading.kinds import CHUNKS, LMS, MODELS
 from lti_tool.logs import configure_logging, log_unexpected
-from workers import shared
+from workers import housekeeping, shared
 
-log = logging.getLogger("workers")
-
-#: Seconds between looks for lost work, and between clear-outs of what has expired.
-SWEEP, TIDY = 0.5, 3600
 #: Seconds after which Redis forgets a silent worker. RQ polls 15 seconds sooner.
 WORKER_TTL = 20
+#: LMS jobs at once, each with a database connection. `grading.turns` gives one LMS at most a sixth of them.
+LMS_THREADS = 48
+
+_free_threads = threading.Semaphore(LMS_THREADS)
 
 
 class Worker(SimpleWorker):
@@ -35,25 +32,23 @@ class Worker(SimpleWorker):
         """Nothing: this runs in a signal handler, where an error from Redis would surface inside the job."""
 
 
-def keep_house(tool: Tool, queues: list[str]) -> None:
-    tidied = -float("inf")
-    while True:
+class SideBySideJob(Job):
+    """An LMS job mostly waits, so it gets a thread and the worker takes the next. Its task's row tells how it ends."""
+
+    def perform(self) -> None:
+        if self.origin != LMS:
+            super().perform()
+            return
+        _free_threads.acquire()
+        threading.Thread(target=self._perform_aside).start()
+
+    def _perform_aside(self) -> None:
         try:
-            report_presence(tool, queues)
-            tasks.sweep(tool)
-            if time.monotonic() - tidied > TIDY:
-                tidied = time.monotonic()
-                for module in (visits, uploads, keys):
-                    with tool.session.begin() as db:
-                        module.forget_expired(db)
-                erasure.apply_retention(tool)
-        except (RedisError, OperationalError) as error:
-            log.warning("Cannot look for lost work: %s", type(error).__name__)
-            time.sleep(2)
+            super().perform()
         except Exception as error:
             log_unexpected(error)
-            time.sleep(2)
-        time.sleep(SWEEP)
+        finally:
+            _free_threads.release()
 
 
 def main(names: list[str]) -> None:
@@ -65,10 +60,14 @@ def main(names: list[str]) -> None:
         # but at a lower priority than this a busy machine would all but stop it.
         os.nice(10)
         names = [*names, CHUNKS]
-    threading.Thread(target=keep_house, args=(tool, names), daemon=True).start()
+    housekeeping.start(tool, names)
     redis = Redis.from_url(tool.settings.queue_url)
     queues = [tasks.queue(name, redis) for name in names]
-    Worker(queues, connection=redis, serializer="json", worker_ttl=WORKER_TTL).work(logging_level="WARNING")
+    worker = Worker(queues, connection=redis, serializer="json", worker_ttl=WORKER_TTL, job_class=SideBySideJob)
+    worker.work(logging_level="WARNING", dequeue_strategy=DequeueStrategy.ROUND_ROBIN)
+    # Jobs in hand may finish, for as long as the supervisor lets them.
+    for _ in range(LMS_THREADS):
+        _free_threads.acquire()
 
 
 if __name__ == "__main__":

@@ -4,10 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from redis import RedisError
-from sqlalchemy import select
-from sqlalchemy.exc import OperationalError
 
-from lti_tool.db.platforms import ToolKey
 from lti_tool.grading.kinds import LMS, MODELS
 from lti_tool.grading.tool import Tool
 
@@ -26,9 +23,7 @@ def report_presence(tool: Tool, queues: Iterable[str]) -> None:
 
 
 def health(tool: Tool) -> dict[str, bool]:
-    up = {"database": False, "queue": False, "workers": False}
-    with suppress(OperationalError), tool.session() as db:
-        up["database"] = db.scalar(select(ToolKey.id).limit(1)) is not None
+    up = {"database": tool.storage.works(), "queue": False, "workers": False}
     with suppress(RedisError):
         up |= {"queue": True, "workers": tool.redis.exists(_key(MODELS), _key(LMS)) == 2}
     return up

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 #: Model work has a queue to itself, so that grouping a large class holds up no release.
 MODELS, LMS = "models", "lms"
-#: Model workers turn to this queue when theirs is empty, so that a small class never waits behind a huge one.
+#: Model workers take from this queue and theirs by turns, so that a small class never waits behind a huge one.
 CHUNKS = "chunks"
 
 

@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -26,6 +27,10 @@ log = logging.getLogger(__name__)
 BACK_OFF = (1, 2, 4, 8, 15, 30, 60)
 #: Tries before a passing fault counts as a failure: about four hours.
 MOST_SETBACKS = 240
+#: Seconds between writes of a job's progress.
+PROGRESS_INTERVAL = 1
+#: Signs of life in one lease, from a job with no progress to tell. Each takes SQLite's write lock.
+BEATS_PER_LEASE = 6
 
 
 class Superseded(Exception):
@@ -36,7 +41,8 @@ class Run:
     """What a job sees of its task."""
 
     def __init__(self, tool: Tool, db: Session, task: Task) -> None:
-        self.tool, self.db = tool, db
+        self.tool = tool
+        self.db = db
         self.subject_id = task.subject_id
         self.done = self.total = 0
         #: Set by a job that has more to do, but lets other tasks take their turn first.
@@ -46,6 +52,8 @@ class Run:
         #: Set by a job that got somewhere, so that a fault after that starts the back-off afresh.
         self.advanced = False
         self._mine = update(Task).filter_by(id=task.id, job_id=task.job_id, state=TaskState.RUNNING)
+        self._shown_at = time.monotonic()
+        self._shown_progress = (0, 0)
 
     def progress(self, done: int, total: int) -> None:
         self.done, self.total = done, total
@@ -57,7 +65,15 @@ class Run:
         tasks.commit(self.tool, self.db)
 
     def show_life(self, db: Session) -> bool:
+        self._shown_at = time.monotonic()
+        self._shown_progress = (self.done, self.total)
         return changed(db, self._mine.values(alive_at=now(), done=self.done, total=self.total))
+
+    def should_show_life(self) -> bool:
+        silence = time.monotonic() - self._shown_at
+        if silence >= PROGRESS_INTERVAL and self._shown_progress != (self.done, self.total):
+            return True
+        return silence >= self.tool.settings.task_lease / BEATS_PER_LEASE
 
 
 def perform(tool: Tool, task_id: int, job_id: str, job: Callable[[Run], None]) -> None:
@@ -69,30 +85,24 @@ def perform(tool: Tool, task_id: int, job_id: str, job: Callable[[Run], None]) -
         if not claimed:
             return
         task = db.get_one(Task, task_id)
-        run, finished = Run(tool, db, task), threading.Event()
-        threading.Thread(target=_keep_alive, args=(run, finished), daemon=True).start()
+        run = Run(tool, db, task)
         started = time.monotonic()
-        try:
+        with _kept_alive(run):
             error = _attempt(run, job)
-        finally:
-            finished.set()
         db.rollback()
         lock(db, task)
         if task.job_id == job_id:
             for name, value in _outcome(task, run, error).items():
                 setattr(task, name, value)
         db.commit()
-        fields = {"kind": task.kind, "state": task.state, "seconds": round(time.monotonic() - started, 3)}
-        cause = str(error or "")
-        log.log(
-            logging.WARNING if error else logging.INFO,
-            "%s %s %s",
-            task.kind,
-            task.state,
-            cause,
-            extra={"fields": fields},
-        )
+        _log_end(task, error, time.monotonic() - started)
         tasks.dispatch(tool, db)
+
+
+def _log_end(task: Task, error: UserError | None, seconds: float) -> None:
+    level = logging.WARNING if error else logging.INFO
+    fields = {"kind": task.kind, "state": task.state, "seconds": round(seconds, 3)}
+    log.log(level, "%s %s %s", task.kind, task.state, error or "", extra={"fields": fields})
 
 
 def _attempt(run: Run, job: Callable[[Run], None]) -> UserError | None:
@@ -126,8 +136,20 @@ def _outcome(task: Task, run: Run, error: UserError | None) -> dict[str, Any]:
     return outcome | {"state": TaskState.FAILED if error else TaskState.DONE}
 
 
+@contextmanager
+def _kept_alive(run: Run) -> Iterator[None]:
+    finished = threading.Event()
+    threading.Thread(target=_keep_alive, args=(run, finished), daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+
+
 def _keep_alive(run: Run, finished: threading.Event) -> None:
-    while not finished.wait(0.5):
+    while not finished.wait(PROGRESS_INTERVAL / 4):
+        if not run.should_show_life():
+            continue
         try:
             with run.tool.session.begin() as db:
                 run.show_life(db)

@@ -1,11 +1,12 @@
 """Asking for background work, and making sure that it gets done.
 
-A request is a row, written in the caller's transaction. After the commit, `dispatch` puts its id in Redis. `sweep`
-finds whatever Redis or a worker has lost.
+A request is a row, written in the caller's transaction. After the commit, `dispatch` puts its id in Redis, once
+it is its turn. `sweep` finds whatever Redis or a worker has lost.
 """
 
 import logging
 from datetime import timedelta
+from typing import Any
 from uuid import uuid4
 
 from redis import Redis, RedisError
@@ -16,6 +17,7 @@ from sqlalchemy.orm import Session
 from lti_tool.db.base import now
 from lti_tool.db.database import changed, get_or_create, lock
 from lti_tool.db.tasks import Task, TaskState
+from lti_tool.grading import turns
 from lti_tool.grading.kinds import CHUNKS, LMS, MODELS, Kind, queue_of, worker_of
 from lti_tool.grading.tool import Tool
 from lti_tool.messages import N_, UserError
@@ -52,7 +54,9 @@ def request(db: Session, kind: Kind, subject_id: int, delay: float = 0) -> None:
     if task.state == TaskState.RUNNING:
         task.again = True
     elif not task.busy:
-        task.state, task.job_id, task.cause = TaskState.QUEUED, None, None
+        task.state = TaskState.QUEUED
+        task.job_id = None
+        task.cause = None
         task.setbacks = task.done = task.total = 0
     if not delay:
         db.info["dispatch"] = True
@@ -66,44 +70,53 @@ def commit(tool: Tool, db: Session) -> None:
 
 
 def dispatch(tool: Tool, db: Session) -> None:
-    ready = (Task.state == TaskState.QUEUED, Task.job_id.is_(None), Task.due_at <= now())
-    for task_id, kind in db.execute(select(Task.id, Task.kind).where(*ready).order_by(Task.due_at)).all():
-        job_id = uuid4().hex
-        ours = changed(db, update(Task).where(Task.id == task_id, *ready).values(job_id=job_id, alive_at=now()))
-        db.commit()
-        if ours:
-            try:
-                # No time-out: a large class takes as long as it takes, and `sweep` notices a dead worker.
-                queue(queue_of(kind), tool.redis).enqueue(
-                    f"workers.{worker_of(kind)}_jobs.{kind}",
-                    task_id,
-                    job_id,
-                    job_id=job_id,
-                    job_timeout=-1,
-                    result_ttl=0,
-                    failure_ttl=60,
-                )
-            except RedisError:
-                log.warning("Redis is not answering. The work stays in the database until it is.")
-                return
+    """Put in Redis the due tasks whose turn it is. The others follow as those before them are claimed or end."""
+    try:
+        for task in turns.next_up(db, tool.redis):
+            job_id = uuid4().hex
+            reserved = _reserve(db, task.id, job_id)
+            db.commit()
+            if reserved:
+                _enqueue(tool.redis, task, job_id)
+    except RedisError:
+        log.warning("Redis is not answering. The work stays in the database until it is.")
+
+
+def _reserve(db: Session, task_id: int, job_id: str) -> bool:
+    ready = update(Task).filter_by(id=task_id, state=TaskState.QUEUED, job_id=None).where(Task.due_at <= now())
+    return changed(db, ready.values(job_id=job_id, alive_at=now()))
+
+
+def _enqueue(redis: Redis, task: turns.Pending, job_id: str) -> None:
+    function = f"workers.{worker_of(task.kind)}_jobs.{task.kind}"
+    # No time-out: a large class takes as long as it takes, and `sweep` notices a dead worker.
+    queue(queue_of(task.kind), redis).enqueue(
+        function, task.id, job_id, job_id=job_id, job_timeout=-1, result_ttl=0, failure_ttl=60
+    )
+    turns.note_turn(redis, task)
 
 
 def sweep(tool: Tool) -> None:
-    """Queue what is due, what Redis has lost, and what a dead worker left behind."""
+    """Queue what is due, what Redis has lost, and what a dead worker left behind. It writes only if there is any."""
+    lease = timedelta(seconds=tool.settings.task_lease)
+    in_redis = {job_id for name in (MODELS, CHUNKS, LMS) for job_id in queue(name, tool.redis).get_job_ids()}
+    unclaimed = (Task.state == TaskState.QUEUED) & Task.job_id.is_not(None) & (Task.alive_at < now() - CLAIM_TIME)
+    silent = (Task.state == TaskState.RUNNING) & (Task.alive_at < now() - lease)
     with tool.session() as db:
-        in_redis = {job_id for name in (MODELS, CHUNKS, LMS) for job_id in queue(name, tool.redis).get_job_ids()}
-        lease = timedelta(seconds=tool.settings.task_lease)
-        for task in db.scalars(select(Task).where(Task.state.in_([TaskState.QUEUED, TaskState.RUNNING]))).all():
+        for task in db.scalars(select(Task).where(unclaimed | silent)).all():
             untouched = update(Task).filter_by(id=task.id, state=task.state, job_id=task.job_id, alive_at=task.alive_at)
-            silence = now() - task.alive_at
-            if task.state == TaskState.QUEUED:
-                if task.job_id and task.job_id not in in_redis and silence > CLAIM_TIME:
-                    changed(db, untouched.values(job_id=None))
-            elif silence > lease:
-                lost = untouched.values(state=TaskState.QUEUED, job_id=None, again=False, setbacks=task.setbacks + 1)
-                if worker_of(task.kind) == MODELS and task.setbacks + 1 >= MOST_CRASHES:
-                    cause = UserError(N_("The worker keeps stopping on this job. The server may be short of memory."))
-                    lost = lost.values(state=TaskState.FAILED, cause=cause.message)
-                changed(db, lost)
+            if task.state == TaskState.RUNNING:
+                changed(db, untouched.values(_after_crash(task)))
+            elif task.job_id not in in_redis:
+                changed(db, untouched.values(job_id=None))
             db.commit()
         dispatch(tool, db)
+
+
+def _after_crash(task: Task) -> dict[str, Any]:
+    setbacks = task.setbacks + 1
+    values = {"state": TaskState.QUEUED, "job_id": None, "again": False, "setbacks": setbacks}
+    if worker_of(task.kind) == MODELS and setbacks >= MOST_CRASHES:
+        cause = UserError(N_("The worker keeps stopping on this job. The server may be short of memory."))
+        return values | {"state": TaskState.FAILED, "cause": cause.message}
+    return values

@@ -9,6 +9,7 @@ from lti_tool.db.database import connect
 from lti_tool.db.platforms import Platform
 from lti_tool.grading import keys
 from lti_tool.grading.platforms import registration_of
+from lti_tool.grading.storage import Storage
 from lti_tool.grading.vault import Vault, stored_secret
 from lti_tool.lms.connection import Connection
 from lti_tool.lms.registration import Registration, SigningKey
@@ -26,6 +27,7 @@ class Tool:
         self.redis = Redis.from_url(
             settings.queue_url, socket_timeout=2, socket_connect_timeout=1, retry=Retry(NoBackoff(), 1)
         )
+        self.storage = Storage(self.database, self.redis)
         self._connections: dict[Registration, Connection] = {}
 
     def prepare(self) -> None:
@@ -42,5 +44,7 @@ class Tool:
     def connection(self, platform: Platform) -> Connection:
         registration = registration_of(platform)
         if registration not in self._connections:
-            self._connections[registration] = Connection(registration, self.signing_key, self.settings.lms_timeout)
+            fresh = Connection(registration, self.signing_key, self.settings.lms_timeout)
+            # Threads that get here together must end up with the same one.
+            self._connections.setdefault(registration, fresh)
         return self._connections[registration]
