@@ -15,7 +15,7 @@ class AnswerDraft(Base):
     question_id: Mapped[int] = mapped_column(ForeignKey("question.id", ondelete="CASCADE"), primary_key=True)
     text: Mapped[str] = mapped_column(info=PERSONAL)
     #: When it was typed, in milliseconds since 1970. Of two texts the later one stands.
-    typed_at: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    typed_at: Mapped[int] = mapped_column(BigInteger, server_default="1")
 
 
 class HandedInText(Base):

@@ -56,13 +56,14 @@ def test_a_draft_survives_leaving_and_expiry_and_the_next_person_never_sees_it(m
     expect(tool.get_by_text("This page has expired")).to_be_visible()
     assert violations(tool) == []
     tool.get_by_role("button", name="Hand in").click()
-    expect(tool.get_by_label("Your text 2")).to_have_value("A compromise")
+    expect(tool.get_by_text("This page has expired")).to_be_visible()
+    expect(tool.get_by_label("Why was it chosen?")).to_have_value("A compromise")
     assert violations(tool) == []
     snap(page, "expired")
 
     tool = enter(page, moodle, link, "s1")
     tool.get_by_role("button", name="Hand in").click()
-    expect(tool.get_by_role("status")).to_contain_text("Questions answered: 1 of 2")
+    expect(tool.get_by_role("status")).to_contain_text("Questions answered: 2 of 2")
     snap(page, "receipt")
 
 

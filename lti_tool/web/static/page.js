@@ -3,10 +3,15 @@ import { load, swap } from "./live.js";
 
 const FOLLOW_EVERY = 400;
 
-for (const time of document.querySelectorAll("time")) {
+function showLocalTimes() {
   const style = { dateStyle: "medium", timeStyle: "short" };
-  time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, style);
+  for (const time of document.querySelectorAll("time")) {
+    time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, style);
+  }
 }
+
+showLocalTimes();
+document.addEventListener("swapped", showLocalTimes);
 
 document.querySelector("form[data-submit-now]")?.submit();
 

@@ -1,37 +1,46 @@
 """A student's own answers and result."""
 
+import time
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 
 from flask import Blueprint, current_app, render_template, request
 from flask.typing import ResponseReturnValue
 
-from lti_tool.grading import forms, hand_ins, results, second_looks
+from lti_tool.grading import hand_ins, results, second_looks
+from lti_tool.grading.drafts import Typed
 from lti_tool.messages import UserError
-from lti_tool.web import context
+from lti_tool.web import answer_form, context
 from lti_tool.web.access import STUDENT, open_to
+from lti_tool.web.arrival import arrived_at
 from lti_tool.web.errors import refuse
 
 pages = Blueprint("student", __name__)
 
 
-def page(typed: Mapping[int, str] | None = None) -> str:
-    db, visit, activity = context.db(), context.visit(), context.activity()
+def page(typed: Mapping[int, Typed] | None = None) -> str:
+    """`typed` is what a refused form held, which is shown back even if it could not be stored."""
+    db = context.db()
+    visit = context.visit()
+    activity = context.activity()
     work = hand_ins.work_of(db, visit, activity)
-    drafts = work.drafts | {id_: forms.plain(text) for id_, text in (typed or {}).items()}
+    drafts = dict(work.drafts)
+    for question_id, refused in (typed or {}).items():
+        stored = drafts.get(question_id) or work.answers.get(question_id) or Typed()
+        if refused.at >= stored.at and refused.text != stored.text:
+            drafts[question_id] = refused
     return render_template(
         "student.html",
         activity=activity,
         work=work,
-        drafts={id_: text for id_, text in drafts.items() if text != work.texts.get(id_, "")},
+        drafts=drafts,
+        boxes=defaultdict(Typed, work.answers | drafts),
+        form=answer_form,
+        now=round(time.time() * 1000),
         result=results.result_of(db, activity, visit.person_id) if work.graded else None,
         most_reason=second_looks.MOST_CHARS,
     )
-
-
-def _typed() -> dict[int, str]:
-    fields = {question.id: f"answer-{question.id}" for question in context.activity().questions}
-    return {id_: request.form[field] for id_, field in fields.items() if field in request.form}
 
 
 @pages.app_template_global()
@@ -46,9 +55,12 @@ def unsent_texts() -> list[str]:
 @pages.post("/answers")
 @open_to(STUDENT)
 def hand_in() -> ResponseReturnValue:
-    db, visit, activity, typed = context.db(), context.visit(), context.activity(), _typed()
+    db = context.db()
+    visit = context.visit()
+    activity = context.activity()
+    typed = answer_form.posted_texts(activity)
     try:
-        hand_ins.hand_in(db, visit, activity, typed)
+        hand_ins.hand_in(db, visit, activity, typed, arrived_at())
     except UserError as error:
         refuse(error)
         # What cannot even be a draft is still shown back.
@@ -57,15 +69,16 @@ def hand_in() -> ResponseReturnValue:
             context.commit()
         return page(typed), 400
     context.commit()
-    return context.go("home.show")
+    return context.go("home.show", prompts=request.form["prompts"] if answer_form.questions_changed(activity) else None)
 
 
 @pages.post("/draft")
 @open_to(STUDENT)
 def keep_draft() -> ResponseReturnValue:
-    hand_ins.keep_draft(context.db(), context.visit(), context.activity(), _typed())
+    activity = context.activity()
+    hand_ins.keep_draft(context.db(), context.visit(), activity, answer_form.posted_texts(activity))
     context.commit()
-    return "", 204
+    return "", 409 if answer_form.questions_changed(activity) else 204
 
 
 @pages.post("/second-look/<id:question_id>")

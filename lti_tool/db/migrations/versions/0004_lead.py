@@ -13,7 +13,7 @@ def upgrade() -> None:
     op.add_column("question", sa.Column("revised_at", sa.DateTime()))
     op.add_column("question", sa.Column("reviser_id", sa.Integer()))
     op.add_column("question", sa.Column("detected_language", sa.Text()))
-    op.add_column("answer_draft", sa.Column("typed_at", sa.BigInteger(), nullable=False, server_default="0"))
+    op.add_column("answer_draft", sa.Column("typed_at", sa.BigInteger(), nullable=False, server_default="1"))
     op.add_column("person", sa.Column("launched_at", sa.DateTime()))
     op.add_column("person", sa.Column("listed_as", sa.Text()))
     op.add_column("person", sa.Column("verified_at", sa.DateTime()))
