@@ -4,7 +4,7 @@ from enum import StrEnum
 
 #: Model work has a queue to itself, so that grouping a large class holds up no release.
 MODELS, LMS = "models", "lms"
-#: Model workers take from this queue and theirs by turns, so that a small class never waits behind a huge one.
+#: Large questions and their chunks. Each model worker serves it on a second thread, so a small class waits for none.
 CHUNKS = "chunks"
 
 
@@ -21,7 +21,3 @@ class Kind(StrEnum):
 
 def worker_of(kind: str) -> str:
     return MODELS if kind in (Kind.ANALYSE, Kind.READ) else LMS
-
-
-def queue_of(kind: str) -> str:
-    return CHUNKS if kind == Kind.READ else worker_of(kind)

@@ -1,8 +1,8 @@
 """Keeping model outputs in the database, and spreading a large class's model work over the workers."""
 
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Mapping, Sequence
 from hashlib import blake2s
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
@@ -13,24 +13,33 @@ from lti_tool.db.database import batches, insert_new, lock
 from lti_tool.db.outputs import Chunk, ModelOutput
 from lti_tool.db.tasks import Task, TaskState
 from lti_tool.files.limits import MAX_ANSWER_CHARS
-from lti_tool.grading import preferences, tasks
+from lti_tool.grading import preferences, tasks, workload
 from lti_tool.grading.kinds import Kind
 from lti_tool.grading.runs import Run, Superseded
 
 if TYPE_CHECKING:
     from nlp.engine import Engine
 
-#: Wordings per chunk: few enough that another course's question waits only seconds for the worker.
-CHUNK = 400
+#: A chunk's weight: 400 short wordings or one of the longest, so another course waits only seconds for its turn.
+CHUNK = 40_000
+#: Chunks that are asked for in one write.
+CHUNKS_PER_COMMIT = 20
 #: Seconds after which a waiting analysis looks at its chunks unasked, in case one has failed.
 LOOK_AGAIN = 30
+
+
+class _Written(Protocol):
+    @property
+    def text(self) -> str: ...
 
 
 class QuestionStore:
     """The engine's `OutputStore` for one question. A run that has lost its task, to an erasure say, stores nothing."""
 
     def __init__(self, run: Run, question_id: int) -> None:
-        self._run, self._tool, self._question_id = run, run.tool, question_id
+        self._run = run
+        self._tool = run.tool
+        self._question_id = question_id
 
     def get_many(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         stored = select(ModelOutput.key, ModelOutput.value).filter_by(question_id=self._question_id)
@@ -47,36 +56,56 @@ class QuestionStore:
                 raise Superseded
 
 
-def spread(run: Run, question: Question, texts: Sized) -> bool:
+def spread(run: Run, question: Question, answers: Sequence[_Written]) -> bool:
     """Hand a large class's unread wordings to all the workers. True while the analysis must wait for them."""
-    if len(texts) <= 2 * CHUNK:
+    if workload.weight(len(answer.text) for answer in answers) <= CHUNK:
         return False
-    db, fingerprint = run.db, blake2s(repr(preferences.question_of(question)).encode(), digest_size=8).hexdigest()
-    ours = Chunk.question_id == question.id
-    db.execute(delete(Chunk).where(ours, Chunk.fingerprint != fingerprint))
-    handed_out = db.scalar(select(func.max(Chunk.last_answer_id)).where(ours)) or 0
+    db = run.db
+    fingerprint = blake2s(repr(preferences.question_of(question)).encode(), digest_size=8).hexdigest()
+    db.execute(delete(Chunk).where(Chunk.question_id == question.id, Chunk.fingerprint != fingerprint))
     run.commit()
-    first = func.min(Answer.id)
-    readable = select(first).where(
-        Answer.question_id == question.id, Answer.current, func.length(Answer.text) <= MAX_ANSWER_CHARS
-    )
-    unread = db.scalars(readable.group_by(Answer.wording).having(first > handed_out).order_by(first)).all()
-    if len(unread) > 2 * CHUNK:
-        for ids in (unread[start : start + CHUNK] for start in range(0, len(unread), CHUNK)):
-            chunk = Chunk(
-                question_id=question.id, fingerprint=fingerprint, work={"answer_ids": ids}, last_answer_id=ids[-1]
-            )
-            db.add(chunk)
-            db.flush()
-            tasks.request(db, Kind.READ, chunk.id)
+    parts = workload.split(_unread(db, question), CHUNK)
+    if len(parts) > 1:
+        _hand_out(run, question, fingerprint, parts)
     run.progress(*_progress(db, question.id))
     run.commit()
-    # A chunk that failed is not waited for: the analysis does that work itself, and reports the cause.
-    coming = select(Task.subject_id).where(Task.kind == Kind.READ, Task.state != TaskState.FAILED)
-    if db.scalar(select(Chunk.id).where(ours, ~Chunk.read, Chunk.id.in_(coming)).limit(1)) is None:
+    if not _chunks_coming(db, question):
         return False
-    run.unfinished, run.pause = True, LOOK_AGAIN
+    run.unfinished = True
+    run.pause = LOOK_AGAIN
     return True
+
+
+def _unread(db: Session, question: Question) -> list[tuple[int, int]]:
+    """The first answer and the length of each wording that is in no chunk yet."""
+    handed_out = db.scalar(select(func.max(Chunk.last_answer_id)).filter_by(question_id=question.id)) or 0
+    first = func.min(Answer.id)
+    length = func.length(Answer.text)
+    wordings = (
+        select(first, func.max(length))
+        .where(Answer.question_id == question.id, Answer.current, length <= MAX_ANSWER_CHARS)
+        .group_by(Answer.wording)
+    )
+    rows = db.execute(wordings.having(first > handed_out).order_by(first))
+    return [(answer_id, characters) for answer_id, characters in rows]
+
+
+def _hand_out(run: Run, question: Question, fingerprint: str, parts: Sequence[list[int]]) -> None:
+    for number, ids in enumerate(parts, 1):
+        work = {"answer_ids": ids}
+        chunk = Chunk(question_id=question.id, fingerprint=fingerprint, work=work, last_answer_id=ids[-1])
+        run.db.add(chunk)
+        run.db.flush()
+        tasks.request(run.db, Kind.READ, chunk.id)
+        if number % CHUNKS_PER_COMMIT == 0:
+            run.commit()
+
+
+def _chunks_coming(db: Session, question: Question) -> bool:
+    """A chunk that failed is not waited for: the analysis does that work itself, and reports the cause."""
+    not_failed = select(Task.subject_id).where(Task.kind == Kind.READ, Task.state != TaskState.FAILED)
+    unread = select(Chunk.id).where(Chunk.question_id == question.id, ~Chunk.read)
+    return db.scalar(unread.where(Chunk.id.in_(not_failed)).limit(1)) is not None
 
 
 def read(run: Run, engine: "Engine") -> None:

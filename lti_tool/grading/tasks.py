@@ -18,7 +18,7 @@ from lti_tool.db.base import now
 from lti_tool.db.database import changed, get_or_create, lock
 from lti_tool.db.tasks import Task, TaskState
 from lti_tool.grading import turns
-from lti_tool.grading.kinds import CHUNKS, LMS, MODELS, Kind, queue_of, worker_of
+from lti_tool.grading.kinds import CHUNKS, LMS, MODELS, Kind, worker_of
 from lti_tool.grading.tool import Tool
 from lti_tool.messages import N_, UserError
 
@@ -74,10 +74,12 @@ def dispatch(tool: Tool, db: Session) -> None:
     try:
         for task in turns.next_up(db, tool.redis):
             job_id = uuid4().hex
+            line = queue(turns.queue_of(db, task), tool.redis)
             reserved = _reserve(db, task.id, job_id)
             db.commit()
             if reserved:
-                _enqueue(tool.redis, task, job_id)
+                _enqueue(line, task, job_id)
+                turns.note_turn(tool.redis, task)
     except RedisError:
         log.warning("Redis is not answering. The work stays in the database until it is.")
 
@@ -87,13 +89,10 @@ def _reserve(db: Session, task_id: int, job_id: str) -> bool:
     return changed(db, ready.values(job_id=job_id, alive_at=now()))
 
 
-def _enqueue(redis: Redis, task: turns.Pending, job_id: str) -> None:
+def _enqueue(line: Queue, task: turns.Pending, job_id: str) -> None:
     function = f"workers.{worker_of(task.kind)}_jobs.{task.kind}"
     # No time-out: a large class takes as long as it takes, and `sweep` notices a dead worker.
-    queue(queue_of(task.kind), redis).enqueue(
-        function, task.id, job_id, job_id=job_id, job_timeout=-1, result_ttl=0, failure_ttl=60
-    )
-    turns.note_turn(redis, task)
+    line.enqueue(function, task.id, job_id, job_id=job_id, job_timeout=-1, result_ttl=0, failure_ttl=60)
 
 
 def sweep(tool: Tool) -> None:

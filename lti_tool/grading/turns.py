@@ -15,14 +15,15 @@ from lti_tool.db.base import now
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.outputs import Chunk
 from lti_tool.db.tasks import Task, TaskState
-from lti_tool.grading.kinds import LMS, Kind, queue_of
+from lti_tool.grading import workload
+from lti_tool.grading.kinds import CHUNKS, LMS, MODELS, Kind, worker_of
 
 #: Courses for which one LMS is called at once.
 COURSES_PER_LMS = 8
 #: Of those, the ones whose last try failed. The other places stay free for courses that the LMS does answer.
 RETRIES_PER_LMS = 4
 
-#: When each course last had a turn on a queue. If Redis loses it, the oldest task goes first.
+#: When each lane last had a turn. If Redis loses it, the oldest task goes first.
 _LAST_TURNS = "groupgrade:turns"
 
 
@@ -31,6 +32,7 @@ class Pending(NamedTuple):
 
     id: int
     kind: str
+    subject_id: int
     state: str
     job_id: str | None
     setbacks: int
@@ -40,7 +42,9 @@ class Pending(NamedTuple):
 
     @property
     def lane(self) -> str:
-        return f"{queue_of(self.kind)}:{self.course_id}"
+        """A course has one place in Redis for its LMS work, one for its questions and one for its chunks."""
+        work = LMS if worker_of(self.kind) == LMS else self.kind
+        return f"{work}:{self.course_id}"
 
 
 class _Places:
@@ -52,7 +56,7 @@ class _Places:
         self._retries: Counter[int | None] = Counter()
 
     def take(self, task: Pending) -> None:
-        if queue_of(task.kind) == LMS:
+        if worker_of(task.kind) == LMS:
             self._lanes.add(task.lane)
             self._calls[task.platform_id] += 1
             self._retries[task.platform_id] += task.setbacks > 0
@@ -63,7 +67,7 @@ class _Places:
     def fit(self, task: Pending) -> bool:
         if task.lane in self._lanes:
             return False
-        if queue_of(task.kind) != LMS:
+        if worker_of(task.kind) != LMS:
             return True
         if task.setbacks and self._retries[task.platform_id] >= RETRIES_PER_LMS:
             return False
@@ -87,6 +91,12 @@ def next_up(db: Session, redis: Redis) -> list[Pending]:
     return chosen
 
 
+def queue_of(db: Session, task: Pending) -> str:
+    if worker_of(task.kind) == LMS:
+        return LMS
+    return MODELS if task.kind == Kind.ANALYSE and workload.is_light(db, task.subject_id) else CHUNKS
+
+
 def note_turn(redis: Redis, task: Pending) -> None:
     redis.hset(_LAST_TURNS, task.lane, str(time.time()))
 
@@ -104,9 +114,9 @@ def _longest_unserved_first(waiting: Sequence[Pending], redis: Redis) -> list[Pe
 def _pending() -> Executable:
     courses = {kind: _course_of(kind).correlate(Task).scalar_subquery() for kind in Kind}
     course_id = case(*((Task.kind == kind, course) for kind, course in courses.items()))
-    columns = (Task.id, Task.kind, Task.state, Task.job_id, Task.setbacks, Course.id, Course.platform_id)
+    columns = (Task.id, Task.kind, Task.subject_id, Task.state, Task.job_id, Task.setbacks)
     return (
-        select(*columns)
+        select(*columns, Course.id, Course.platform_id)
         .select_from(Task)
         .outerjoin(Course, Course.id == course_id)
         .where(Task.state.in_([TaskState.QUEUED, TaskState.RUNNING]))
