@@ -30,7 +30,7 @@ _ENCODER_SHARE = 0.06
 
 
 class Engine:
-    """Models load on first use and stay loaded, so keep one engine for the life of a process."""
+    """Models load on first use and stay loaded, so keep one engine for the life of a process. Threads may share it."""
 
     def __init__(
         self,

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from functools import cached_property
 from itertools import accumulate, groupby
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -32,20 +32,25 @@ class _Networks:
     def __init__(self, models_dir: Path | None, threads: int | None) -> None:
         self._models_dir = models_dir
         self._threads = threads
+        self._encoder: Encoder | None = None
         self._judges: dict[Model, Entailment] = {}
+        self._loading = Lock()
 
-    @cached_property
     def encoder(self) -> "Encoder":
         from nlp.networks import Encoder  # A run that the cache can answer never loads onnxruntime.
 
-        return Encoder(model_folder(ENCODER, self._models_dir), self._threads)
+        with self._loading:
+            if self._encoder is None:
+                self._encoder = Encoder(model_folder(ENCODER, self._models_dir), self._threads)
+            return self._encoder
 
     def judge(self, model: Model) -> "Entailment":
         from nlp.networks import Entailment
 
-        if model not in self._judges:
-            self._judges[model] = Entailment(model_folder(model, self._models_dir), self._threads)
-        return self._judges[model]
+        with self._loading:
+            if model not in self._judges:
+                self._judges[model] = Entailment(model_folder(model, self._models_dir), self._threads)
+            return self._judges[model]
 
 
 class Inference:
@@ -84,7 +89,7 @@ class Inference:
 
     def embed(self, texts: Sequence[str], report: Report | None = None) -> Array:
         """Return unit vectors (texts, 384)."""
-        return self._outputs(ENCODER, texts, lambda chunk: self._networks.encoder(chunk), report).reshape(-1, 384)
+        return self._outputs(ENCODER, texts, lambda chunk: self._networks.encoder()(chunk), report).reshape(-1, 384)
 
     def entail(self, model: Model, pairs: Sequence[tuple[str, str]], report: Report | None = None) -> Array:
         """Return (pairs, 3): the probabilities that the first text entails, leaves open or contradicts the second."""

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from nlp.cache import cache_key
@@ -20,17 +21,14 @@ class StanzaTagger:
     def __init__(self, models_dir: Path | None) -> None:
         self._folder = (models_dir or default_folder()) / "stanza"
         self._pipelines: dict[Language, Any] = {}
+        self._turn = Lock()
 
     def terms(self, texts: Sequence[str], rules: Rules, store: OutputStore) -> list[dict[str, str | None]]:
         """Return, for each text, the term of each of its words. Negations, numbers and scales keep their reading."""
         keys = {text: cache_key(f"stanza-{rules.code}", text) for text in texts}
         tags = dict(store.get_many(list(keys.values())))
         if missing := [text for text, key in keys.items() if key not in tags]:
-            pipeline = self._pipeline(rules.code)
-            new = {
-                keys[text]: json.dumps({token.lower_: (token.lemma_, token.pos_) for token in pipeline(text)}).encode()
-                for text in missing
-            }
+            new = {keys[text]: self._tag(text, rules.code) for text in missing}
             store.put_many(new)
             tags |= new
 
@@ -43,6 +41,12 @@ class StanzaTagger:
             {word: term(word, *own.get(word, ())) for word in rules.words(text)}
             for text, own in zip(texts, tagged, strict=True)
         ]
+
+    def _tag(self, text: str, language: Language) -> bytes:
+        # A pipeline keeps state while it runs, so threads take turns.
+        with self._turn:
+            tokens = self._pipeline(language)(text)
+        return json.dumps({token.lower_: (token.lemma_, token.pos_) for token in tokens}).encode()
 
     def _pipeline(self, language: Language) -> Any:
         if language not in self._pipelines:

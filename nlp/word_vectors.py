@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,13 @@ class WordVectors:
         """`path` is one .bin file for every language, or a folder of files named as published: cc.it.300.bin."""
         self._path = path
         self._models: dict[Path, Any] = {}
+        self._loading = Lock()
 
     def embed(self, texts: Sequence[str], language: Language) -> Array:
         """Return unit vectors of the texts without their stop words."""
-        model, rules = self._model(language), RULES[language]
+        with self._loading:
+            model = self._model(language)
+        rules = RULES[language]
         vectors = np.zeros((len(texts), model.get_dimension()), np.float32)
         for row, text in enumerate(texts):
             words = [word for word in rules.words(text) if word not in rules.stop_words]
