@@ -4,10 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from random import Random
-from typing import get_args
 
-import simplemma
-
+from nlp.languages import RULES
 from nlp.types import Language
 
 # The sample: this many texts, and this much of each.
@@ -22,8 +20,6 @@ MIN_LEAD = 2
 _WORD = re.compile(r"(?<![\w\\.])[^\W\d_]{2,30}(?![\w(])")
 # Programs are written with English words in every country.
 _CODE = re.compile(r"[{}\[\]_;]\s*$|[=_]|\w[(\[]|^\s*select\b.*\bfrom\b", re.MULTILINE | re.IGNORECASE)
-# Its cache would keep students' words for the life of the process.
-_LEMMATIZER = simplemma.Lemmatizer(cache_max_size=0)
 
 
 def detect_language(answers: Sequence[str], prompt: str = "", key: Sequence[str] = ()) -> Language | None:
@@ -63,8 +59,7 @@ def _leader(counts: Counter[Language], lead: int) -> Language | None:
 
 def _owner(word: str) -> Language | None:
     """Return the one language that has `word`, other than as a name."""
-    languages: list[Language] = [code for code in get_args(Language) if simplemma.is_known(word, code)]
-    if len(languages) != 1:
+    knowing = [rules for rules in RULES.values() if rules.knows(word)]
+    if len(knowing) != 1 or knowing[0].knows_as_name(word):
         return None
-    is_name = _LEMMATIZER.lemmatize(word, languages[0]).istitle()
-    return None if is_name else languages[0]
+    return knowing[0].code

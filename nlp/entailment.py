@@ -1,10 +1,10 @@
 """Entailment between each wording and its key entry. It is nearly all of the engine's time, so little is asked."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 
+from nlp.abridging import SENTENCE_END, abridge
 from nlp.arrays import Array
 from nlp.inference import Inference, Report
 from nlp.languages import RULES
@@ -13,7 +13,8 @@ from nlp.texts import Texts
 
 # A key entry with more words is a model answer. A wording meets only its closest sentences, up to this many words.
 EXCERPT_WORDS = 50
-SENTENCE_END = re.compile(r"(?<=\w{3}[.!?;]) |(?<=\)[.;]) ")
+# The models read at most this many characters of either text, which bounds the time that one answer can take.
+JUDGED_CHARACTERS = 1500
 # About these shares of the time are spent after the way forward, and after the way back.
 _FORWARD, _BACKWARD = 0.65, 0.9
 
@@ -34,7 +35,7 @@ def relate(
 
     The two models err in different places, so both judge those that are sided, or that the first flatly rejects.
     """
-    pairs = list(zip(texts.spoken, _excerpts(texts, entries, inference), strict=False))
+    pairs = _pairs(texts, entries, inference)
     first = ENTAILMENT[texts.question.language]
     forward = inference.entail(first, pairs, lambda share: report(_FORWARD * share)).copy()
     is_shorter = np.array([len(wording) < len(entry) for wording, entry in pairs])
@@ -59,6 +60,17 @@ def relate(
     denied = {row: (claim, pairs[row][1]) for row in undecided if (claim := rules.denied(pairs[row][0]))}
     denial[list(denied)] = inference.entail(first, list(denied.values()))[:, 2]
     return Relations(forward, backward, denial)
+
+
+def _pairs(texts: Texts, entries: Array, inference: Inference) -> list[tuple[str, str]]:
+    """Return each wording with its key entry, either of them cut down to what bears on the other."""
+    stop_words = RULES[texts.question.language].stop_words
+    pairs = []
+    for row, excerpt in enumerate(_excerpts(texts, entries, inference)):
+        shared = set(texts.words[row]).intersection(texts.words[entries[row]]) - stop_words
+        wording = abridge(texts.spoken[row], JUDGED_CHARACTERS, shared)
+        pairs.append((wording, abridge(excerpt, JUDGED_CHARACTERS, shared)))
+    return pairs
 
 
 def _excerpts(texts: Texts, entries: Array, inference: Inference) -> list[str]:

@@ -10,7 +10,9 @@ from scipy.spatial.distance import squareform
 
 from nlp.arrays import Array, commonest
 from nlp.metric import Metric
+from nlp.near_misses import References
 from nlp.tally import BLANK
+from nlp.texts import Texts
 from nlp.types import Options
 
 MAX_CLUSTERS = 10
@@ -49,14 +51,20 @@ def form_groups(metric: Metric, counts: Array, options: Options, blanks: bool) -
     clusters[~misfit] = _split(distances, counts[anchors], np.flatnonzero(~misfit), limit)
     clusters[misfit] = misfit_cluster = int(clusters.max()) + 1
     numbers = np.zeros((len(counts), 2), int)
+    verbatim, lookalike = _likeness_to_key(metric.texts)
     for cluster in np.unique(clusters):
         members = np.flatnonzero(clusters == cluster)
         taken = int(blanks and cluster == misfit_cluster)
-        parts = min(MAX_SUBCLUSTERS - taken, math.ceil(math.sqrt(counts[anchors[members]].sum())))
+        reserved = int(verbatim[anchors[members]].any() and lookalike[anchors[members]].any())
+        parts = min(MAX_SUBCLUSTERS - taken - reserved, math.ceil(math.sqrt(counts[anchors[members]].sum())))
         numbers[anchors[members], 0] = cluster
         numbers[anchors[members], 1] = taken + _split(distances, counts[anchors], members, parts)
     others = np.setdiff1d(everything, anchors)
     numbers[others] = numbers[metric.nearest(others, anchors)[0]]
+    mistakable = lookalike & _in_groups_of(numbers, verbatim)
+    for cluster in np.unique(numbers[mistakable, 0]):
+        inside = numbers[:, 0] == cluster
+        numbers[inside & mistakable, 1] = numbers[inside, 1].max() + 1
     return Groups(numbers, misfit_cluster, (misfit_cluster, 1))
 
 
@@ -73,9 +81,28 @@ def extend_groups(metric: Metric, counts: Array, options: Options, settled: Mapp
     if len(placed):
         closest, gaps = metric.nearest(late, anchors)
         fits = metric.similarity(gaps) >= options.similarity_threshold
+        verbatim, lookalike = _likeness_to_key(metric.texts)
+        joined = numbers.copy()
+        joined[late[fits]] = numbers[closest[fits]]
+        fits &= ~(lookalike & _in_groups_of(joined, verbatim))[late]
         numbers[late[fits]] = numbers[closest[fits]]
     blank = settled.get(BLANK) or (misfits, int(numbers[numbers[:, 0] == misfits, 1].max(initial=0)) + 1)
     return Groups(numbers, misfits, blank)
+
+
+def _likeness_to_key(texts: Texts) -> tuple[Array, Array]:
+    """Return which wordings are the key's own, and which would be taken for it if they shared its subcluster."""
+    wordings, entries = texts.wordings[: texts.size], texts.wordings[texts.size :]
+    if not entries:
+        return np.zeros(texts.size, bool), np.zeros(texts.size, bool)
+    key = References(entries)
+    return np.array([one in entries for one in wordings]), np.array([key.resembles(one) for one in wordings])
+
+
+def _in_groups_of(numbers: Array, chosen: Array) -> Array:
+    """Which wordings share a subcluster with a `chosen` one."""
+    groups = set(map(tuple, numbers[chosen].tolist()))
+    return np.array([tuple(group) in groups for group in numbers.tolist()])
 
 
 def _misfit_cluster(

@@ -1,6 +1,6 @@
 """Guided grading: suggestions, and what to grade next, from the teacher's marks so far.
 
-A guide is made once by the engine. After that it needs NumPy only, so a web process can ask it after every decision.
+A guide is made once by the engine. After that it needs no model, so a web process can ask it after every decision.
 """
 
 import io
@@ -13,8 +13,10 @@ import numpy as np
 
 from nlp.arrays import Array, commonest, one_thread
 from nlp.learner import Learner, normal_below
+from nlp.near_misses import References
 from nlp.space import Space
 from nlp.types import Advice, Hint, Options, Suggestion
+from nlp.wording import wording_of
 
 ASKED = 20
 # The learner's time grows with the cube of the graded wordings and the square of those it may ask about.
@@ -26,6 +28,8 @@ MANY_GRADES = 30
 SECOND_CHANCE = 0.1
 # The distance over which a graded wording's vote for its mark falls to 1/e.
 MARK_REACH = 2.0
+# A wording's terms and formulas are held against those of the key and of this many passed wordings, the nearest.
+COMPARED_PASSES = 3
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,11 @@ class Guide:
 
     @property
     def has_key(self) -> bool:
-        return len(self.shown) > len(self.wordings)
+        return bool(self._key)
+
+    @property
+    def _key(self) -> list[str]:
+        return self.shown[len(self.wordings) :]
 
     def advise(
         self,
@@ -133,24 +141,45 @@ class Guide:
             nearest = [self.shown[row] for row in references[distances.argmin(axis=1)].tolist()]
         early = 1 / (1 + (len(examples) / MANY_GRADES) ** 2)
         prior = early * self.prior[0] + (1 - early) * self.prior[1]
-        learner = Learner(self.space, prior).fit(examples, share[examples] > 0.5, to_examples)
+        passed = share[examples] > 0.5
+        learner = Learner(self.space, prior).fit(examples, passed, to_examples)
         p_pass = learner.predict()
         if self.has_key:
             p_pass += SECOND_CHANCE * (normal_below(self.prior[0]) - p_pass).clip(0)
         p_pass = np.where(ungraded, p_pass, share)
-        passes = ((p_pass >= options.pass_above) & ~(self.suspect & ungraded)).tolist()
-        fails = (p_pass <= options.fail_below).tolist()
+        passes = (p_pass >= options.pass_above) & ~(self.suspect & ungraded)
+        fails = p_pass <= options.fail_below
+        accepted = References([*map(wording_of, self._key), *self._texts(examples[passed])])
+        passes[self._near_misses(np.flatnonzero(passes & ungraded), accepted, to_examples[:, passed])] = False
+        fails[self._doubtful_fails(np.flatnonzero(fails & ungraded), accepted, examples[~passed], options)] = False
         candidates = commonest(np.flatnonzero(ungraded), self.counts * p_pass * (1 - p_pass), MAX_CANDIDATES)
         # A key's worst mistakes are wrong answers that resemble it, so likely passes are checked sooner.
         stakes = 0.5 + self.has_key * p_pass[candidates]
         return Verdicts(
             p_pass=p_pass,
-            suggestions=["pass" if yes else "fail" if no else "unsure" for yes, no in zip(passes, fails, strict=True)],
+            suggestions=np.select([passes, fails], ["pass", "fail"], "unsure").tolist(),
             nearest=nearest,
             ask=learner.most_informative(candidates, self.counts[candidates], stakes, ASKED),
             examples=examples,
             distances=to_examples,
         )
+
+    def _near_misses(self, rows: Array, accepted: References, to_passed: Array) -> list[int]:
+        """`accepted` has the key's entries, then the passed wordings that `to_passed` has the distances to."""
+        entries = list(range(len(self._key)))
+        nearest = len(entries) + np.argsort(to_passed[rows], axis=1, kind="stable")[:, :COMPARED_PASSES]
+        each = zip(rows.tolist(), nearest.tolist(), strict=True)
+        return [row for row, passed in each if accepted.near_miss(self.wordings[row], entries + passed)]
+
+    def _doubtful_fails(self, rows: Array, accepted: References, failed: Array, options: Options) -> list[int]:
+        """Return those that may be a right answer retyped, or that only their likeness to a failed one condemns."""
+        rejected = References(self._texts(failed))
+        by_key = self.has_key & (normal_below(self.prior[0, rows]) <= options.fail_below)
+        each = zip(rows.tolist(), self._texts(rows), by_key.tolist(), strict=True)
+        return [row for row, text, sure in each if accepted.retypes(text) or (not sure and rejected.neighbour(text))]
+
+    def _texts(self, rows: Array) -> list[str]:
+        return [self.wordings[row] for row in rows.tolist()]
 
     def _examples(self, share: Array) -> Array:
         """Choose the wordings to learn from, so that a flood of one verdict never crowds out the other."""

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from nlp.arrays import Array
+from nlp.near_misses import References
 from nlp.texts import QUESTION_WORD_WEIGHT, Texts
 from nlp.weights import Weights
 
@@ -20,6 +21,8 @@ FAMILIAR_KEY_TERMS = 20
 LENIENCY = 0.3
 # The probability of being right when the words and the entailment models agree, and the most without that.
 CLEAR, UNCLEAR = 0.97, 0.93
+# The most for the key's formula with other symbols, and the least for the key in other typography.
+DOUBTFUL = 0.45
 # A key entry of up to this many terms is one fact, with no parts for an answer to leave out.
 FACT_TERMS = 4
 # How far apart, in the metric, lie a sure pass and a sure fail; wordings that the key does and doesn't entail; and
@@ -61,7 +64,7 @@ class _Reading:
 
         either = np.maximum(self.contradicts, contradicted)
         self.suspect = self._evades | features["echoes_question"] | (either > 0.5)
-        self.suspect |= features["changes_number"] | features["reverses"] | texts.guessed
+        self.suspect |= features["changes_number"] | features["reverses"] | features["abridged"] | texts.guessed
         # A key's entries are alternatives, which the models take for contradictions.
         ceiling = np.where(self._differs | self._one_entry, np.inf, -1)
         capped = {name: np.minimum(features[name], ceiling) for name in ("contradicts", "contradicted")}
@@ -112,16 +115,24 @@ def weigh_key(texts: Texts, features: Mapping[str, Array], support: Array, weigh
 
     `support` is the class's, from nlp.consensus.
     """
-    reading, key = _Reading(texts, features, weights), set(texts.spoken[texts.size :])
-    verbatim = np.array([text in key for text in texts.spoken[: texts.size]]) & ~texts.guessed
+    reading = _Reading(texts, features, weights)
+    wordings, entries = texts.wordings[: texts.size], texts.wordings[texts.size :]
+    key = References(entries)
+    verbatim = np.array([wording in entries for wording in wordings])
+    retyped = np.array([key.retypes(wording) for wording in wordings])
+    altered = np.array([key.alters_symbols(wording) for wording in wordings])
+    right = reading.surely_right() & ~np.array([key.near_miss(wording) for wording in wordings])
     wrong = reading.surely_wrong()
+
+    def settle(estimate: Array) -> Array:
+        estimate = np.where(wrong, 1 - CLEAR, estimate)
+        estimate = np.where(altered, np.minimum(estimate, DOUBTFUL), estimate)
+        estimate = np.where(retyped, np.maximum(estimate, DOUBTFUL), estimate)
+        return np.where(verbatim, VERBATIM, estimate)
+
     p_right = CLEAR + (1 - CLEAR) * expit(reading.log_odds) / 2
-    p_pass = np.select(
-        [verbatim, wrong, reading.surely_right()], [VERBATIM, 1 - CLEAR, p_right], reading.estimate(support)
-    )
-    p_plain = np.select(
-        [verbatim, wrong], [VERBATIM, 1 - CLEAR], reading.probability(reading.log_odds) * reading.discount
-    )
+    p_pass = settle(np.where(right, p_right, reading.estimate(support)))
+    p_plain = settle(reading.probability(reading.log_odds) * reading.discount)
 
     def axis(length: float, values: Array, of_key: float) -> Array:
         return length * np.append(values, [of_key] * len(texts.key)).astype(np.float32)

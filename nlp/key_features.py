@@ -7,8 +7,9 @@ from rapidfuzz import fuzz
 from scipy.special import logit
 
 from nlp import guards
+from nlp.abridging import SENTENCE_END
 from nlp.arrays import Array
-from nlp.entailment import SENTENCE_END, relate
+from nlp.entailment import JUDGED_CHARACTERS, relate
 from nlp.inference import Inference, Report
 from nlp.languages import RULES
 from nlp.metric import differences
@@ -42,6 +43,7 @@ def key_features(texts: Texts, inference: Inference, report: Report = lambda _: 
         "recall": recalls.max(axis=1),
         "precision": np.array([_coverage(texts, row, entry) for row, entry in enumerate(entries)]),
         "shortfall": np.maximum(texts.log_length[entries] - texts.log_length[rows], 0),
+        "abridged": np.array([len(text) > JUDGED_CHARACTERS for text in texts.spoken[: texts.size]]),
         "terms_in_key": lengths[entries],
         "is_statement": np.array([_is_statement(texts, entry) for entry in key.tolist()])[closest],
     }

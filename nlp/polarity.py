@@ -17,6 +17,8 @@ MIN_STEM = 5
 ROUNDING = 0.005
 # A teacher might accept a number this close.
 ESTIMATE = 0.05
+# A unit with more letters is a word, and not a symbol with a prefix, like mmol.
+LONGEST_SYMBOL = 4
 # A topic is in dispute when more than this share of the texts takes each side.
 MINORITY = 0.04
 
@@ -49,6 +51,9 @@ class Stance:
                     signs[place[0]].add(sign * place[1])
                 elif term:
                     signs[term].add(sign)
+            # The unit of "5000 m" or "120 s" would be dropped as a stop word.
+            if len(phrase) > 1 and phrase[-1] in rules.stop_words and len(phrase[-1]) == 1 and _readings(phrase[-2]):
+                signs[phrase[-1]].add(sign)
         return cls(dict(signs), numbers)
 
     def on(self, topic: Topic, rules: Rules) -> set[int]:
@@ -113,8 +118,13 @@ def _misses_number(answer: Stance, key: Stance) -> bool:
         return False
     (own, *_), (expected, *_) = answer.numbers[0], key.numbers[0]
     # Any word that is not the key's, or short for one, could be another unit: 480 seconds are 8 minutes.
-    same_unit = all(any(str(other).startswith(str(topic)) for other in key.signs) for topic in answer.signs)
+    same_unit = all(any(_stands_for(str(topic), str(other)) for other in key.signs) for topic in answer.signs)
     return same_unit and abs(own - expected) > ESTIMATE * abs(expected)
+
+
+def _stands_for(short: str, unit: str) -> bool:
+    """The m of "metres" is that unit, but the m of "mm" is another."""
+    return short == unit or (unit.startswith(short) and len(unit) > LONGEST_SYMBOL)
 
 
 def opposites(topic: Topic, rules: Rules) -> Iterator[str]:

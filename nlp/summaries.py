@@ -71,8 +71,8 @@ def _telling_words(texts: Texts, clusters: dict[int, Members]) -> dict[int, tupl
     overall, spellings = Counter[str](), Counter[tuple[str, str | None]]()
     for number, members in clusters.items():
         for row, count in members.items():
-            # A guessed word may not be what the student wrote or meant.
-            if texts.guessed[row]:
+            # A mended word may not be what the student wrote or meant.
+            if texts.mended[row]:
                 continue
             inside[number].update(dict.fromkeys(texts.terms[row], count))
             spellings.update({(word, texts.term_of[row][word]): count for word in texts.words[row]})

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from nlp.abridging import abridge
 from nlp.arrays import Array
 from nlp.inference import Inference, Report
 from nlp.languages import RULES
@@ -17,6 +18,8 @@ from nlp.wording import wording_of
 
 # Repeating the question says little. Its words still count a little: in "Is it acid or base?" they are the answer.
 QUESTION_WORD_WEIGHT = 0.3
+# A sentence vector is made from at most this many characters, which bounds the time that one answer can take.
+ENCODED_CHARACTERS = 4000
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,13 @@ class Texts:
     """The number of wordings."""
     key: list[str]
     """The key's entries as the teacher wrote them, in row order."""
+    wordings: list[str]
     spoken: list[str]
-    guessed: Array
+    """What the models read: signs spelled out and spelling mended."""
+    mended: list[bool]
     """(wordings,): whether a word was read as another, which it may or may not be a misspelling of."""
+    guessed: Array
+    """(wordings,): whether that took more than dropping, adding or swapping a letter."""
     words: list[list[str]]
     terms: list[list[str]]
     """Base forms without stop words."""
@@ -52,7 +59,9 @@ def read_texts(
     rules = RULES[question.language]
     key = dict(sorted((wording_of(entry), entry) for entry in question.key if wording_of(entry)))
     *entries, asked = map(rules.spoken, [*key, wording_of(question.prompt)])
-    spoken, guessed = respell([rules.spoken(wording) for wording in wordings], [*entries, asked], rules)
+    written = [rules.spoken(wording) for wording in wordings]
+    spoken, guessed = respell(written, [*entries, asked], rules)
+    mended = [before != after for before, after in zip(written, spoken, strict=True)]
     spoken += entries
     *words, prompt = (rules.words(text) for text in [*spoken, asked])
     *term_of, in_prompt = inference.terms([*spoken, asked], rules)
@@ -65,11 +74,15 @@ def read_texts(
     counts, vocabulary = _count(terms)
     counts = counts.sign() * np.array([QUESTION_WORD_WEIGHT if term in prompt_terms else 1 for term in vocabulary])
     trigrams, _ = _count(_trigrams(term) for term in vocabulary)
+    on_topic = set(prompt).union(*words[len(wordings) :]) - rules.stop_words
+    encoded = [abridge(text, ENCODED_CHARACTERS, on_topic) for text in spoken]
     return Texts(
         question=question,
         size=len(wordings),
         key=list(key.values()),
+        wordings=[*wordings, *key],
         spoken=spoken,
+        mended=mended,
         guessed=np.array(guessed, bool),
         words=words,
         terms=terms,
@@ -77,7 +90,7 @@ def read_texts(
         prompt_words=prompt,
         prompt_terms=prompt_terms,
         stances=[Stance.of(text, rules, term) for text, term in zip(spoken, term_of, strict=True)],
-        meaning=inference.meanings(spoken, question.language, report),
+        meaning=inference.meanings(encoded, question.language, report),
         term_weights=_tf_idf(counts),
         letter_weights=_tf_idf(counts @ trigrams),
         negated=np.array([NEGATION in own for own in terms], np.float32),

@@ -4,16 +4,16 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
-
-import simplemma
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from nlp.types import Language
 
+if TYPE_CHECKING:
+    from simplemma import Lemmatizer
+
 NEGATION = "¬"
-# Its cache would keep students' words for the life of the process.
-_LEMMATIZER = simplemma.Lemmatizer(cache_max_size=0)
-_COMPARISON = re.compile(r"<=|>=|!=|[<>≤≥≠=]")
+_COMPARISON = re.compile(r"<=|>=|!=|[<>=]")
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
 _NUMBER = r"(?:(?<![\w)])-)?(?:(?<![\w.])\.)?\d+(?:[.,]\d+)*"
 _TOKEN = re.compile(rf"{_NUMBER}(?:%|(?![\d.,]\d))|\w+(?:\+\+|#)?")
@@ -61,7 +61,7 @@ class Rules:
             return None
         if word in self.numbers:
             return str(self.numbers[word])
-        return unaccented(lemma or _LEMMATIZER.lemmatize(word, self.code)) if word.isalpha() else self._figure(word)
+        return unaccented(lemma or _lemmatizer().lemmatize(word, self.code)) if word.isalpha() else self._figure(word)
 
     def denied(self, spoken: str) -> str | None:
         """Return the text without its negation, if it has just one."""
@@ -70,7 +70,12 @@ class Rules:
         return " ".join(kept) if len(kept) == len(words) - 1 else None
 
     def knows(self, word: str) -> bool:
-        return simplemma.is_known(word, self.code)
+        from simplemma import is_known
+
+        return is_known(word, self.code)
+
+    def knows_as_name(self, word: str) -> bool:
+        return _lemmatizer().lemmatize(word, self.code).istitle()
 
     @cached_property
     def places(self) -> dict[str, tuple[int, int]]:
@@ -92,6 +97,14 @@ class Rules:
             word = word.replace(thousands, "")
         word = re.sub(r"^(-?)\.", r"\g<1>0.", word.replace(",", "."))
         return word.rstrip("0").rstrip(".") if word.count(".") == 1 else word
+
+
+@cache
+def _lemmatizer() -> "Lemmatizer":
+    from simplemma import Lemmatizer  # A guide needs the word lists, but no dictionary.
+
+    # Its cache would keep students' words for the life of the process.
+    return Lemmatizer(cache_max_size=0)
 
 
 def unaccented(word: str) -> str:

@@ -3,6 +3,7 @@
 import csv
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -10,8 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nlp import Answer, Options, Question, arrays, groups, wording_of
+from nlp.entailment import JUDGED_CHARACTERS
+from nlp.inference import Inference
 from nlp.key_features import key_features
-from nlp.texts import read_texts
+from nlp.texts import ENCODED_CHARACTERS, read_texts
 
 PLANTS = Question("What do plants need for photosynthesis?", ("sunlight",))
 NO_KEY = replace(PLANTS, key=())
@@ -199,3 +202,26 @@ def test_any_class_in_any_order(analyse, data, some, question, clusters):
     ungraded = set(wordings) - {wording_of(answer.text) for answer in some if answer.score is not None} - {""}
     asked = {r.ask_rank: wording for wording, r in zip(wordings, analysis.results, strict=True) if r.ask_rank}
     assert (sorted(asked), set(asked.values())) == (list(range(1, len(ungraded) + 1)), ungraded)
+
+
+@pytest.mark.parametrize("filler", ["The lamp hangs from hook {}. ", "lamp{} ", "{}"])
+def test_the_models_read_a_bounded_part_of_a_long_answer(shared_engine, monkeypatch, filler):
+    read = {"embed": [], "entail": []}
+    embed, entail = Inference.embed, Inference.entail
+
+    def embedding(self, texts, *rest):
+        read["embed"] += texts
+        return embed(self, [text[:100] for text in texts], *rest)
+
+    def entailing(self, model, pairs, *rest):
+        read["entail"] += chain.from_iterable(pairs)
+        return entail(self, model, [(first[:100], second[:100]) for first, second in pairs], *rest)
+
+    monkeypatch.setattr(Inference, "embed", embedding)
+    monkeypatch.setattr(Inference, "entail", entailing)
+    text = "".join(map(filler.format, range(6000)))[:19_900] + ". So plants need sunlight."
+    (result,) = shared_engine.analyse(PLANTS, [Answer(text)], Options(fail_below=0, pass_above=0.001)).results
+    assert max(map(len, read["embed"])) <= ENCODED_CHARACTERS < len(text) / 4
+    assert max(map(len, read["entail"])) <= JUDGED_CHARACTERS < len(text) / 4
+    assert read["entail"][0].endswith("plants need sunlight")
+    assert result.suggestion == "unsure"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nlp import Answer, Question
+from nlp import Answer, Options, Question
 from nlp.languages import RULES
 from nlp.spelling import respell
 
@@ -49,12 +49,13 @@ def test_the_order_of_the_texts_has_no_effect(texts, random):
     assert first == second
 
 
-def test_a_slip_passes_and_a_guess_waits_apart(shared_engine):
+def test_a_slip_and_a_guess_are_likely_but_wait_apart(shared_engine):
     question = Question("Which ion does barium chloride test for?", ("sulfate",))
     texts = ["sulfate", "sulfatte", "sulfite", "the sulfate ion", "iron"]
     right, slip, guess, *_ = shared_engine.analyse(question, [Answer(text) for text in texts]).results
-    assert (slip.suggestion, guess.suggestion) == ("pass", "unsure")
-    assert (slip.cluster, slip.subcluster) == (right.cluster, right.subcluster) != (guess.cluster, guess.subcluster)
+    assert (slip.suggestion, guess.suggestion) == ("unsure", "unsure")
+    assert slip.p_pass > 0.5
+    assert (right.cluster, right.subcluster) not in {(one.cluster, one.subcluster) for one in (slip, guess)}
 
     graded = [Answer(text, 0 if text == "sulfite" else None) for text in texts]
     assert shared_engine.analyse(question, graded).results[0].p_pass > 0.5
@@ -63,7 +64,7 @@ def test_a_slip_passes_and_a_guess_waits_apart(shared_engine):
 def test_a_group_is_described_as_most_of_its_students_wrote(shared_engine):
     question = Question("Which ion does barium chloride test for?", ("sulfate",))
     texts = ["sulfate"] * 6 + ["sulfat", "sulfaet"] + ["sulfite"] * 3 + ["iron"] * 2
-    clusters = shared_engine.analyse(question, [Answer(text) for text in texts]).clusters
+    clusters = shared_engine.analyse(question, [Answer(text) for text in texts], Options(clusters=3)).clusters
     assert {one.representative: one.words for one in clusters} == {
         "sulfate": ("sulfate",),
         "sulfite": (),

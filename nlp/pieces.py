@@ -1,0 +1,90 @@
+"""A wording taken apart into its words and its notations: formulas, code, symbols, and numbers with their units."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Self
+
+from nlp.capitals import SHORT_WORDS
+from nlp.languages import RULES
+
+# A wording with no more words than this is a term or a formula, of which every character counts.
+FEW_WORDS = 2
+
+# A guide doesn't know its language, and these lists seldom have a word that matters in the other.
+_STOP_WORDS = frozenset().union(*(rules.stop_words for rules in RULES.values()))
+_NEGATIONS = frozenset().union(*(rules.negations for rules in RULES.values()))
+_NUMBERS = {word: str(number) for rules in RULES.values() for word, number in rules.numbers.items()}
+
+_ARTICLES = frozenset("aeio")
+_LETTERS = "a-zà-öø-ÿ"
+# Letters, perhaps with apostrophes and hyphens, inside a sentence's punctuation.
+_PROSE = re.compile(rf"""[("']*((?:[{_LETTERS}]+'|[{_LETTERS}]{{2,}}-)*[{_LETTERS}]+)[)"'.,;:!?]*""")
+_OPERATOR = re.compile(r"[-+*/^=<>!&|%×·÷±→]+")
+_ASIDE = re.compile(r"\(([^()]*[<>=][^()]*)\)")
+_BELOW_ONE = re.compile(r"(?<![^<>=-])(?:0,|\.)(?=\d)")
+_PUNCTUATION = '".,;:?'
+
+
+@dataclass(frozen=True)
+class Pieces:
+    words: frozenset[str]
+    """Without stop words and negations."""
+    notations: tuple[str, ...]
+    """In order, each without its spaces."""
+    figures: tuple[str, ...]
+    """The notations again, and among them any number words as figures."""
+
+    @classmethod
+    def of(cls, wording: str) -> Self:
+        chunks = wording.split()
+        words, notations, figures = set(), [], []
+        read = [(chunk, _prose(chunks, index)) for index, chunk in enumerate(chunks)]
+        for is_notation, run in groupby(read, key=lambda pair: pair[1] is None):
+            if is_notation:
+                notations.append(_bare("".join(chunk for chunk, _ in run)))
+                figures.append(notations[-1])
+            else:
+                own = [word for _, prose in run for word in re.split("['-]", prose or "")]
+                words.update(own)
+                figures += [_NUMBERS[word] for word in own if word in _NUMBERS]
+        return cls(frozenset(words - _STOP_WORDS - _NEGATIONS), tuple(notations), tuple(figures))
+
+    @property
+    def all(self) -> frozenset[str]:
+        return self.words.union(self.notations)
+
+    @property
+    def is_sentence(self) -> bool:
+        return len(self.words) > FEW_WORDS
+
+    def has_notations_of(self, other: "Pieces") -> bool:
+        """Whether it has every one, and in the same order."""
+        remaining = iter(self.figures)
+        return all(notation in remaining for notation in other.notations)
+
+
+def _bare(notation: str) -> str:
+    """Return it without the sentence's punctuation, and with 0,5 and .5 as 0.5."""
+    notation = notation.rstrip(_PUNCTUATION).lstrip('"') or notation
+    if aside := _ASIDE.fullmatch(notation):
+        notation = aside[1]
+    return _BELOW_ONE.sub("0.", notation)
+
+
+def _prose(chunks: list[str], index: int) -> str | None:
+    """Return the chunk without its punctuation, or None if it belongs to a notation."""
+    match = _PROSE.fullmatch(chunks[index])
+    if not match:
+        return None
+    word = match[1]
+    if chunks[index] in ("è", "e'") or (len(word) > 1 and word in _STOP_WORDS and len(chunks) > 1):
+        return word
+    neighbours = chunks[max(0, index - 1) : index + 2]
+    if any(map(_OPERATOR.fullmatch, neighbours)):
+        return None
+    if len(word) > 2 or word in SHORT_WORDS:
+        return word
+    # An article leads on to a word. Any other letter or two are a variable or a unit.
+    leads_on = index + 1 < len(chunks) and word == chunks[index]
+    return word if word in _ARTICLES and leads_on else None
