@@ -14,14 +14,14 @@ from lti_tool.grading.vault import stored_secret
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--with-secret", is_flag=True, help="Include the secret that opens the LMS tokens and signing keys.")
 @data_dir_option
-def backup(file: Path, data_dir: Path | None) -> None:
+def backup(file: Path, with_secret: bool, data_dir: Path | None) -> None:
     """Write everything to a new FILE, while the tool keeps running."""
     if file.exists():
         raise BadInput(f"{file} exists. A backup never replaces a file.")
     tool = open_existing_tool(read_settings(data_dir=data_dir))
-    # A secret that the tool made exists nowhere else. One from the environment is the administrator's to keep.
-    secret = None if tool.settings.secret else stored_secret(tool.settings.secret_file)
+    secret = (tool.settings.secret or stored_secret(tool.settings.secret_file)) if with_secret else None
     try:
         with NamedTemporaryFile(dir=file.parent, delete=False) as draft:
             try:
@@ -34,3 +34,5 @@ def backup(file: Path, data_dir: Path | None) -> None:
     except OSError as error:
         raise BadInput(f"{file} cannot be written: {error.strerror}") from None
     click.echo(f"Wrote {count} rows to {file}.")
+    if not with_secret and not tool.settings.secret:
+        click.echo(f"It lacks the secret in {tool.settings.secret_file}. Keep a copy of that somewhere else.")

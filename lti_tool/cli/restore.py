@@ -7,7 +7,14 @@ import click
 from lti_tool.cli.startup import data_dir_option, explaining_failures, open_tool, read_settings
 from lti_tool.db import backup
 from lti_tool.db.database import connect
+from lti_tool.grading import credentials
+from lti_tool.grading.tool import Tool
 from lti_tool.messages import UserError
+
+_SECRET_LOST = (
+    "The backup's secret is not here, so the tool has a new signing key, and Canvas teachers will be asked to connect "
+    "again. `groupgrade doctor` says which LMS tokens to enter again."
+)
 
 
 @click.command()
@@ -18,8 +25,6 @@ def restore(file: Path, data_dir: Path | None) -> None:
     settings = read_settings(data_dir=data_dir)
 
     def adopt_secret(secret: str | None) -> None:
-        if secret is None and settings.secret is None:
-            raise UserError("Set GROUPGRADE_SECRET to the one that was set when the backup was made.")
         if secret is not None and settings.secret not in (None, secret):
             raise UserError("The backup has a secret of its own. Restore it without GROUPGRADE_SECRET.")
         if secret is not None:
@@ -29,5 +34,8 @@ def restore(file: Path, data_dir: Path | None) -> None:
     with explaining_failures():
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         count = backup.restore(connect(settings.store_url), file, adopt_secret)
+        secret_lost = credentials.drop_unreadable(Tool(settings))
     open_tool(settings)
     click.echo(f"Restored {count} rows.")
+    if secret_lost:
+        click.echo(_SECRET_LOST)

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.database import get_or_create
-from lti_tool.db.platforms import Grant, Platform
+from lti_tool.db.platforms import Grant, Platform, ToolKey
 from lti_tool.grading.tool import Tool
 from lti_tool.lms.canvas.api import Api
 from lti_tool.lms.canvas.catalogue import CanvasCatalogue
@@ -17,6 +17,10 @@ from lti_tool.lms.sources import Catalogue
 from lti_tool.messages import N_
 
 NOT_SET_UP = N_("Pulling from this LMS is not set up. Its administrator will find the steps in groupgrade's guide.")
+_SECRET_LOST = N_(
+    "The LMS's token or API key was restored from a backup without its secret. "
+    "The administrator must enter it again with “groupgrade platform secret %(id)s”."
+)
 
 
 def set_secret(tool: Tool, platform: Platform, secret: str | None, api_client_id: str | None = None) -> None:
@@ -35,6 +39,11 @@ def canvas_key(tool: Tool, platform: Platform) -> ApiKey:
     return ApiKey(tool.connection(platform), platform.api_client_id, _secret(tool, platform), redirect_url)
 
 
+def tells_groups(platform: Platform) -> bool:
+    """Whether whom staff may see comes from the API alone, as in Moodle, and not with each launch."""
+    return bool(platform.sealed_secret) and not platform.api_client_id
+
+
 def needs_consent(db: Session, platform: Platform, person: Person) -> bool:
     return bool(platform.api_client_id) and _grant(db, platform, person) is None
 
@@ -45,6 +54,19 @@ def accept_consent(tool: Tool, db: Session, person: Person, code: str) -> None:
     tokens = {"sealed_access_token": access, "sealed_refresh_token": refresh}
     grant = get_or_create(db, Grant, tokens, platform_id=platform.id, lms_id=person.lms_id)
     grant.sealed_access_token, grant.sealed_refresh_token = access, refresh
+
+
+def drop_unreadable(tool: Tool) -> bool:
+    """Delete the signing keys and consents that another secret sealed, and tell whether there were any.
+
+    A platform's token stays until it is entered again, so that `doctor` can name it.
+    """
+    with tool.session.begin() as db:
+        keys = [key for key in db.scalars(select(ToolKey)) if not tool.vault.opens(key.sealed_private_pem)]
+        grants = [grant for grant in db.scalars(select(Grant)) if not tool.vault.opens(grant.sealed_refresh_token)]
+        for row in (*keys, *grants):
+            db.delete(row)
+    return bool(keys or grants)
 
 
 def catalogue_for(tool: Tool, db: Session, person: Person) -> Catalogue:
@@ -97,6 +119,8 @@ def _secret(tool: Tool, platform: Platform) -> str:
         raise LmsError(N_("This LMS is no longer registered."))
     if not platform.sealed_secret:
         raise LmsError(NOT_SET_UP)
+    if not tool.vault.opens(platform.sealed_secret):
+        raise LmsError(_SECRET_LOST, id=platform.id)
     return tool.vault.unseal(platform.sealed_secret)
 
 

@@ -35,6 +35,13 @@ class Vault:
     def seal(self, text: str) -> str:
         return self._fernet.encrypt(text.encode()).decode()
 
+    def opens(self, sealed: str) -> bool:
+        try:
+            self.unseal(sealed)
+        except UserError:
+            return False
+        return True
+
     def unseal(self, sealed: str) -> str:
         try:
             return self._fernet.decrypt(sealed).decode()
