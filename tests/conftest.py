@@ -55,7 +55,8 @@ def make_world(tmp_path_factory, redis_url, databases, shared_engine, monkeypatc
 
     def make(flavour="moodle", **settings):
         folder = tmp_path_factory.mktemp("world")
-        world = World(flavour, data_dir=folder, redis_url=redis_url, database_url=databases.new(), **settings)
+        settings = {"database_url": databases.new()} | settings
+        world = World(flavour, data_dir=folder, redis_url=redis_url, **settings)
         worlds.append(world)
         monkeypatch.setattr("workers.shared.tool", lambda: world.tool)
         monkeypatch.setattr("workers.shared.engine", lambda: shared_engine)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from pathlib import Path
 
 import click
@@ -12,8 +13,15 @@ from lti_tool.cli import BadInput
 from lti_tool.cli.startup import data_dir_option, open_existing_tool, read_settings
 from lti_tool.db.courses import Course, Person
 from lti_tool.files.csv_output import write_csv
-from lti_tool.grading import erasure, records, tasks
+from lti_tool.grading import erasure, records
+from lti_tool.grading.tool import Tool
 
+#: Seconds for which an erasure waits for other readers of the database.
+PATIENCE = 30
+_STILL_READ = (
+    "The rows are deleted, but the database's files still hold copies, because another program is reading them. "
+    "Close it. A running groupgrade then removes the copies by itself, and so does running this command again."
+)
 _NUMBER = click.IntRange(1, 2**31 - 1)
 _course_option = click.option("--course", "number", type=_NUMBER, help="A number from `groupgrade privacy courses`.")
 _student_option = click.option("--student", help="An LMS id or email address. Without --course, in every course.")
@@ -56,6 +64,7 @@ def export(number: int | None, student: str | None, data_dir: Path | None) -> No
 def erase(number: int | None, student: str | None, yes: bool, data_dir: Path | None) -> None:
     """Erase a student or a whole course, for good. Grades in the LMS stay."""
     tool = open_existing_tool(read_settings(data_dir=data_dir))
+    erasure.clear_copies(tool)
     with tool.session() as db:
         people = [] if student is None else _people(db, number, student)
         targets = [f"{p.label} in {_course(db, p.course_id).title}" for p in people]
@@ -63,11 +72,11 @@ def erase(number: int | None, student: str | None, yes: bool, data_dir: Path | N
         if not yes:
             click.confirm(f"Erase {what}?", abort=True)
         for person in people:
-            erasure.erase_people(db, _course(db, person.course_id), Person.id == person.id)
+            erasure.erase_person(db, person)
         if student is None:
             erasure.erase_course(db, _course(db, number))
-        tasks.commit(tool, db)
-    erasure.drop_old_pages(tool)
+        erasure.commit(tool, db)
+    _wait_until_gone(tool)
     click.echo(f"Erased {what}.")
 
 
@@ -78,6 +87,14 @@ def log(number: int | None, data_dir: Path | None) -> None:
     """Write who decided and released what, and with which model, to standard output as CSV."""
     with open_existing_tool(read_settings(data_dir=data_dir)).session() as db:
         write_csv(sys.stdout, [records.LOG_COLUMNS, *records.log(db, _course(db, number))])
+
+
+def _wait_until_gone(tool: Tool) -> None:
+    end = time.monotonic() + PATIENCE
+    while not erasure.clear_copies(tool):
+        if time.monotonic() > end:
+            raise click.ClickException(_STILL_READ)
+        time.sleep(0.2)
 
 
 def _shown(text: str) -> str:

@@ -9,6 +9,9 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from lti_tool.db.base import PERSONAL, Base, Row
 from lti_tool.db.platforms import Platform
 
+#: Starts the `lms_id` of someone who was erased, and stays in the history as nobody in particular.
+ERASED = "erased-"
+
 
 class Course(Row):
     __tablename__ = "course"

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, field
 
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Question
+from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.database import lock
 from lti_tool.grading import closing, examples, forms, marks, preferences, reuse, tasks, tuning
+from lti_tool.grading.reach import Viewer
 from lti_tool.grading.tuning import has_answers
 from lti_tool.messages import N_, UserError
 from lti_tool.translations import number
@@ -87,9 +90,20 @@ def create(db: Session, course: Course, draft: Draft, author: Person | None = No
     return activity
 
 
+def check_editor(db: Session, activity: Activity, editor: Viewer) -> None:
+    """Limited staff edit only what they wrote themselves, and only while no student beyond their view has answered."""
+    if not editor.limited:
+        return
+    lock(db, activity)
+    questions = activity.questions
+    beyond = exists().where(Answer.question_id.in_([own.id for own in questions]), ~editor.sees(Answer.person_id))
+    if activity.pulled or any(own.reviser_id != editor.id for own in questions) or db.scalar(select(beyond)):
+        editor.check_sees_everyone()
+
+
 def save(db: Session, activity: Activity, draft: Draft, author: Person | None = None) -> None:
     """Apply the form. An empty question is left out. No decision is lost. Reusing a question takes an `author`."""
-    if draft.language is not None:
+    if draft.language and draft.language != activity.course.language:
         tuning.set_course(db, activity.course, {"language": draft.language})
     lock(db, activity)
     if draft.revision != activity.revision:
@@ -153,6 +167,13 @@ def _set_removed(db: Session, question: Question, *, removed: bool) -> None:
         kept.position = position
 
 
+def set_points(question: Question, points: float) -> None:
+    """Each mark keeps its share. The caller holds the question's lock."""
+    for mark in question.marks:
+        mark.rescale(question.points, points)
+    question.points = points
+
+
 def key_of(text: str) -> list[str]:
     entries = list(dict.fromkeys(filter(None, (forms.text(line, 2000) for line in text.splitlines()))))
     if len(entries) > MOST_KEY_ENTRIES:
@@ -170,8 +191,7 @@ def _write(db: Session, activity: Activity, question: Question | None, position:
         activity.questions.append(question)
     elif points != question.points:
         lock(db, question)
-        for mark in question.marks:
-            mark.rescale(question.points, points)
+        set_points(question, points)
     question.position, question.prompt, question.key, question.points = position, prompt, key, points
     return question
 

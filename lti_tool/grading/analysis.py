@@ -1,10 +1,10 @@
 """Having the engine look at a question's answers. It sees texts and scores, and never who wrote them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import select, update
+from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
@@ -12,10 +12,11 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.database import lock
 from lti_tool.db.decisions import Scope
 from lti_tool.files.limits import MAX_ANSWER_CHARS
-from lti_tool.grading import audits, automatic, marks, outputs, preferences, suggestions
+from lti_tool.grading import audits, automatic, marks, outputs, preferences, suggestions, tasks
 from lti_tool.grading.examples import examples_of
 from lti_tool.grading.runs import Run
 from nlp import types
+from nlp.detection import detect_language
 
 if TYPE_CHECKING:
     from nlp.engine import Engine
@@ -37,58 +38,124 @@ class _Seen(NamedTuple):
     cluster: int | None
     subcluster: int | None
     moved: bool
+    attached: str | None
+
+
+@dataclass(frozen=True)
+class _Start:
+    """The question as it stood when the analysis began."""
+
+    rows: list[_Seen]
+    #: Those that a model can read. The others get no group and no suggestion.
+    readable: list[_Seen]
+    regroups_asked: int
+    #: Whether the groups are to be made anew, or else whether the teacher's are to be kept.
+    afresh: bool
+    settled: bool
+    scores: dict[int, float]
+    examples: list[tuple[str, float]]
+    settings: tuple[types.Question, types.Options]
+
+
+def request_outdated(db: Session, model_version: str) -> None:
+    """Have every question looked at again whose suggestions come from another version of the engine."""
+    outdated = select(Question.id).where(Question.model_version != model_version, ~Question.removed)
+    with_ungraded = exists().where(Answer.question_id == Question.id, Answer.current, Answer.mark_id.is_(None))
+    for question_id in db.scalars(outdated.where(with_ungraded).order_by(Question.id.desc())).all():
+        tasks.request(db, tasks.Kind.ANALYSE, question_id)
 
 
 def analyse(run: Run, engine: "Engine") -> None:
     db = run.db
     question = db.get_one(Question, run.subject_id)
-    asked, rows = question.regroups_asked, _current(db, question)
-    afresh = asked != question.regroups_done
-    settled = not afresh and _worked_on(rows)
-    readable = [row for row in rows if len(row.text) <= MAX_ANSWER_CHARS]
-    scores, examples = marks.scores(question), examples_of(db, question)
-    settings = preferences.question_of(question), preferences.options_of(question)
-    db.commit()
-    if outputs.spread(run, question, readable):
+    start = _begin(run, question)
+    if outputs.spread(run, question, start.readable):
         return
-
-    answers = [
-        types.Answer(
-            row.text,
-            # The model learns nothing from its own accepted suggestions.
-            score=scores.get(row.mark_id or 0) if row.scope != Scope.SUGGESTIONS else None,
-            group=(row.cluster, row.subcluster or 1) if settled and row.cluster else None,
-        )
-        for row in readable
-    ]
-    analysis = _consult(run, engine, *settings, answers, examples)
-    results = dict(zip((row.id for row in readable), analysis.results, strict=True))
-    packed = analysis.guide.to_bytes() if analysis.guide else b""
-
-    lock(db, question)
-    now = _current(db, question)
-    # The teacher may have begun, or moved something, while this ran. Her groups stand, and the next run builds on them.
-    overtaken = _moved_since(rows, now) or (not settled and not afresh and _worked_on(now) and _placed(now))
-    # Under pass/fail there are no groups. Those that there were are kept for the day she switches back.
-    grouped = settings[1].pipeline == "groups" and not overtaken
-    names = _VERDICT + _PLACE if grouped else _VERDICT
-    if rows:
-        kept = {"moved": False} if grouped and afresh else {}
-        values = [{name: getattr(results.get(row.id, _SET_ASIDE), name) for name in names} for row in rows]
-        db.execute(update(Answer), [own | kept | {"id": row.id} for row, own in zip(rows, values, strict=True)])
-    if grouped:
-        misfits = {cluster["number"]: cluster["misfits"] for cluster in question.clusters} if settled else {}
-        question.clusters = [asdict(c) | {"misfits": misfits.get(c.number, c.misfits)} for c in analysis.clusters]
-    question.model_version, question.regroups_done = analysis.model_version, max(asked, question.regroups_done)
-    current = settings == (preferences.question_of(question), preferences.options_of(question))
-    suggestions.keep(db, question, packed, current=current)
-    run.unfinished = overtaken or not current
+    analysis = _consult(run, engine, *start.settings, _for_the_engine(start), start.examples)
+    run.unfinished = not _store(db, question, start, analysis)
 
     if (audit := audits.latest(db, question)) and audit.releaser_id:
         run.commit()
         lock(db, question.activity)
         lock(db, question)
         automatic.release(db, question)
+
+
+def _begin(run: Run, question: Question) -> _Start:
+    db = run.db
+    regroups_asked = question.regroups_asked
+    afresh = regroups_asked != question.regroups_done
+    rows = _current(db, question)
+    readable = [row for row in rows if len(row.text) <= MAX_ANSWER_CHARS and not row.attached]
+    language = detect_language([row.text for row in readable], question.prompt, question.key)
+    if language and language != question.detected_language:
+        db.execute(update(Question).filter_by(id=question.id).values(detected_language=language))
+        db.commit()
+    start = _Start(
+        rows=rows,
+        readable=readable,
+        regroups_asked=regroups_asked,
+        afresh=afresh,
+        settled=not afresh and _worked_on(rows),
+        scores=marks.scores(question),
+        examples=examples_of(db, question),
+        settings=_settings(question),
+    )
+    db.commit()
+    return start
+
+
+def _settings(question: Question) -> tuple[types.Question, types.Options]:
+    return preferences.question_of(question), preferences.options_of(question)
+
+
+def _for_the_engine(start: _Start) -> list[types.Answer]:
+    return [
+        types.Answer(
+            row.text,
+            # The model learns nothing from its own accepted suggestions.
+            score=start.scores.get(row.mark_id or 0) if row.scope != Scope.SUGGESTIONS else None,
+            group=(row.cluster, row.subcluster or 1) if start.settled and row.cluster else None,
+        )
+        for row in start.readable
+    ]
+
+
+def _store(db: Session, question: Question, start: _Start, analysis: types.Analysis) -> bool:
+    """Returns whether the result still fits the question, so that no further run is needed."""
+    results = dict(zip((row.id for row in start.readable), analysis.results, strict=True))
+    packed = analysis.guide.to_bytes() if analysis.guide else b""
+    lock(db, question)
+    overtaken = _overtaken(db, question, start)
+    # Under pass/fail there are no groups. Those that there were are kept for the day she switches back.
+    grouped = start.settings[1].pipeline == "groups" and not overtaken
+
+    names = _VERDICT + _PLACE if grouped else _VERDICT
+    unmoved = {"moved": False} if grouped and start.afresh else {}
+    changes = []
+    for row in start.rows:
+        result = results.get(row.id, _SET_ASIDE)
+        changes.append({"id": row.id} | {name: getattr(result, name) for name in names} | unmoved)
+    if changes:
+        db.execute(update(Answer), changes)
+    if grouped:
+        misfits = {cluster["number"]: cluster["misfits"] for cluster in question.clusters} if start.settled else {}
+        question.clusters = [asdict(c) | {"misfits": misfits.get(c.number, c.misfits)} for c in analysis.clusters]
+    question.model_version = analysis.model_version
+    question.regroups_done = max(start.regroups_asked, question.regroups_done)
+    current = start.settings == _settings(question)
+    suggestions.keep(db, question, packed, current=current)
+    return current and not overtaken
+
+
+def _overtaken(db: Session, question: Question, start: _Start) -> bool:
+    """Whether the teacher began, moved something or called a regrouping off meanwhile. Her groups then stand."""
+    now = _current(db, question)
+    if _moved_since(start.rows, now):
+        return True
+    if start.afresh:
+        return question.regroups_done >= start.regroups_asked
+    return not start.settled and _worked_on(now) and _placed(now)
 
 
 def _consult(

@@ -1,7 +1,10 @@
 """Erasing a student or a course, and the retention period."""
 
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 from typing import Any
+from uuid import uuid4
 
 from sqlalchemy import Column, ColumnElement, Table, delete, exists, select, true, union, update
 from sqlalchemy.orm import Session
@@ -10,16 +13,20 @@ from lti_tool.db.activities import Activity, Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.audits import Audit
 from lti_tool.db.base import Base, now
-from lti_tool.db.courses import Course, Person, Visit
+from lti_tool.db.courses import ERASED, Course, Person, Visit
 from lti_tool.db.database import lock
 from lti_tool.db.graph import belonging_to
 from lti_tool.db.outputs import Chunk
 from lti_tool.db.platforms import Grant
 from lti_tool.db.tasks import Task, TaskState
-from lti_tool.grading import tasks
+from lti_tool.grading import erased, tasks
 from lti_tool.grading.kinds import Kind
 from lti_tool.grading.tool import Tool
 
+#: Seconds for which emptying SQLite's log may wait for readers. Every writer waits as long.
+_CHECKPOINT_WAIT = 0.05
+#: Starts the name of an empty file for each erasure whose copies are still in that log.
+_REMINDER = "erasure-unfinished-"
 _TABLES = Base.metadata.tables
 #: Columns that say whose row it is. Any other reference to a person says who acted, and is the course's history.
 OWNERSHIP = ("person_id", "student_id", "staff_id")
@@ -44,9 +51,21 @@ def derived_tables() -> list[Table]:
     return [table for table in personal if "question_id" in table.c and table not in owned]
 
 
+def erase_person(db: Session, person: Person) -> None:
+    """For good: no later pull or roster of the course brings them back."""
+    course = db.get_one(Course, person.course_id)
+    lock(db, course)
+    erased.remember(db, person)
+    erase_people(db, course, Person.id == person.id)
+
+
 def erase_people(db: Session, course: Course, which: ColumnElement[bool]) -> None:
     """Erase the course's people who meet the condition, and all that was derived from their answers."""
     which &= Person.course_id == course.id
+    # Pulls hold the course's lock while they store, and hand-ins, uploads and releases their activity's.
+    lock(db, course)
+    for activity in db.scalars(select(Activity).filter_by(course_id=course.id).order_by(Activity.id)).all():
+        lock(db, activity)
     rows = rows_of_people(which)
     # Those they answered, and those in other courses that learn from their answers as examples.
     touched = union(*(select(table.c.question_id).where(rows[table]) for table in rows if "question_id" in table.c))
@@ -61,7 +80,9 @@ def erase_people(db: Session, course: Course, which: ColumnElement[bool]) -> Non
     acted = [exists().where(c == Person.id) for table in _TABLES.values() for c in table.c if _names_an_actor(c)]
     db.execute(delete(Person).where(which, *(~condition for condition in acted)))
     for person in db.scalars(select(Person).where(which)).all():
-        person.lms_id, person.native_id, person.name, person.email = f"erased-{person.id}", None, "", ""
+        person.lms_id = f"{ERASED}{person.id}"
+        person.name = person.email = ""
+        person.native_id = person.sections = person.role = None
 
     # A teacher's consent serves all her courses, and goes with the last of them.
     still_here = select(Person.lms_id).join(Course).filter_by(platform_id=course.platform_id)
@@ -87,21 +108,34 @@ def apply_retention(tool: Tool) -> None:
         return
     since = now() - timedelta(days=tool.settings.retention_days)
     with tool.session() as db:
-        holds_people = exists().where(Person.course_id == Course.id, ~Person.lms_id.startswith("erased-"))
+        holds_people = exists().where(Person.course_id == Course.id, ~Person.lms_id.startswith(ERASED))
         in_use = exists().where(Visit.course_id == Course.id, Visit.expires_at > since)
         for course in db.scalars(select(Course).where(holds_people, ~in_use, Course.created_at < since)).all():
             dated = ((table, rows) for table, rows in rows_of_course(course).items() if "created_at" in table.c)
             if not any(db.scalar(select(exists().where(rows, table.c.created_at > since))) for table, rows in dated):
                 erase_people(db, course, true())
-                tasks.commit(tool, db)
-    drop_old_pages(tool)
+                commit(tool, db)
 
 
-def drop_old_pages(tool: Tool) -> None:
-    """SQLite's write-ahead log keeps copies of erased rows until it is emptied."""
+def commit(tool: Tool, db: Session) -> None:
+    """Commit an erasure. SQLite's files keep copies of its rows until `clear_copies` has succeeded."""
+    tasks.commit(tool, db)
     if tool.database.dialect.name == "sqlite":
-        with tool.database.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        (tool.settings.data_dir / f"{_REMINDER}{uuid4().hex}").touch()
+
+
+def clear_copies(tool: Tool) -> bool:
+    """Empty SQLite's write-ahead log after an erasure. False while a reader from before the erasure needs it."""
+    reminders = list(tool.settings.data_dir.glob(f"{_REMINDER}*"))
+    if not reminders:
+        return True
+    with closing(sqlite3.connect(tool.database.url.database or "", timeout=_CHECKPOINT_WAIT)) as connection:
+        ((blocked, _, _),) = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    if blocked:
+        return False
+    for reminder in reminders:
+        reminder.unlink(missing_ok=True)
+    return True
 
 
 def _delete(db: Session, rows: dict[Table, ColumnElement[bool]]) -> None:

@@ -1,5 +1,7 @@
 """Graded examples: answers from an earlier term that the teacher chose to have a question learn from."""
 
+from datetime import datetime
+
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
@@ -24,21 +26,24 @@ def examples_of(db: Session, question: Question) -> list[tuple[str, float]]:
         .join(Example, Example.answer_id == Answer.id)
         .join(Mark, Mark.id == Answer.mark_id)
         .join(Question, Question.id == Answer.question_id)
-        .where(Example.question_id == question.id, _BY_A_TEACHER)
+        .where(Example.question_id == question.id, Answer.attached.is_(None), _BY_A_TEACHER)
     )
     return [(text, score) for text, score in db.execute(graded.order_by(Answer.id))]
 
 
-def adopt(db: Session, question: Question, original: Question, teacher: Viewer) -> None:
-    """Take one answer per wording and mark. `teacher` is her row in the original's course."""
+def adopt(db: Session, question: Question, original: Question, teacher: Viewer, seen_until: datetime | None) -> None:
+    """Take one answer per wording and mark. Of those that came after `seen_until`, only the ones that she graded."""
     graded = select(func.min(Answer.id)).where(
         Answer.question_id == original.id,
         Answer.current,
         Answer.wording != "",
+        Answer.attached.is_(None),
         func.length(Answer.text) <= MAX_ANSWER_CHARS,
         _BY_A_TEACHER,
         teacher.sees(Answer.person_id),
     )
+    if seen_until:
+        graded = graded.where((Answer.created_at <= seen_until) | (Answer.grader_id == teacher.id))
     commonest = graded.group_by(Answer.wording, Answer.mark_id).order_by(func.count().desc(), func.min(Answer.id))
     rows = [{"question_id": question.id, "answer_id": id_} for id_ in db.scalars(commonest.limit(MOST))]
     insert_new(db, Example, rows)

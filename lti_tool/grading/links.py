@@ -3,10 +3,10 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Activity, Mark, Question
+from lti_tool.db.activities import Activity, Question
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.database import lock
-from lti_tool.grading import marks
+from lti_tool.grading import marks, reuse
 from lti_tool.lms.claims import ACTIVITY, Launch
 
 
@@ -36,19 +36,11 @@ def inherit_pulled(db: Session, question: Question, teacher: Person) -> None:
     An LMS does not say what an assignment was copied from, so it is recognised by its title and prompt.
     """
     activity = question.activity
-    earlier = (
-        select(Question.id)
-        .join(Question.activity)
-        .join(Activity.course)
-        .join(Person, Person.course_id == Course.id)
-        .where(Course.platform_id == activity.course.platform_id, Course.id != activity.course_id)
-        .where(Person.lms_id == teacher.lms_id, Person.role == "staff")
-        .where(Activity.pulled, Activity.title == activity.title, Question.prompt == question.prompt)
-    )
-    if original_id := db.scalar(earlier.order_by(Question.id.desc()).limit(1)):
-        question.copied_from_id, question.key, given = original_id, [], question.key
-        _inherit(db, question, teacher)
-        question.key = list(dict.fromkeys([*given, *question.key]))
+    earlier = reuse.open_questions(db, teacher).where(Activity.pulled, Activity.course_id != activity.course_id)
+    same = earlier.where(Activity.title == activity.title, Question.prompt == question.prompt)
+    if original := db.scalar(same.order_by(Question.id.desc()).limit(1)):
+        question.key = list(dict.fromkeys([*question.key, *original.key]))
+        reuse.copy_marks(db, question, original)
 
 
 def _awaits_link(activity: Activity | None, course: Course) -> bool:
@@ -88,16 +80,14 @@ def _inherit(db: Session, copy: Question, teacher: Person) -> None:
 
     Students can read a link's uuid in their own launch, and may teach elsewhere, so the uuid alone gives only prompts.
     """
-    original = copy.copied_from_id and db.get(Question, copy.copied_from_id)
-    if not original:
-        return
-    there = select(Person).filter_by(course_id=original.activity.course_id, lms_id=teacher.lms_id, role="staff")
-    if db.scalar(there) is None:
-        return
-    lock(db, copy)
     if copy.copied_from_id is None:
         return
-    copy.copied_from_id, copy.key = None, copy.key or original.key
-    if not marks.touched(db, copy):
-        scale = copy.points / original.points
-        copy.marks = [Mark(name=m.name, points=round(m.points * scale, 2), feedback=m.feedback) for m in original.marks]
+    original = db.scalar(reuse.open_questions(db, teacher).where(Question.id == copy.copied_from_id))
+    if original is None:
+        return
+    lock(db, copy)
+    # A colleague's launch may have got there first.
+    if copy.copied_from_id is not None:
+        copy.copied_from_id = None
+        copy.key = copy.key or original.key
+        reuse.copy_marks(db, copy, original)

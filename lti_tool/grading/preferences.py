@@ -16,7 +16,10 @@ def of_course(course: Course) -> dict[str, Any]:
 
 
 def inherited(question: Question) -> dict[str, Any]:
-    return of_course(question.activity.course) | {"pipeline": question.activity.pipeline}
+    """The language is told from the answers unless a teacher has chosen one for the course."""
+    course = question.activity.course
+    language = course.preferences.get("language") or question.detected_language or course.language
+    return of_course(course) | {"pipeline": question.activity.pipeline, "language": language}
 
 
 def of_question(question: Question) -> dict[str, Any]:

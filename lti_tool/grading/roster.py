@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity
 from lti_tool.db.courses import Course, Person
-from lti_tool.db.database import insert_new
+from lti_tool.db.database import insert_new, lock
+from lti_tool.grading import erased
 from lti_tool.grading.runs import Run
 from lti_tool.lms.claims import PROVISIONAL, Member
 from lti_tool.lms.roster import active_members
@@ -24,13 +25,14 @@ def describe(person: Person, member: Member) -> None:
 
 
 def people_for(db: Session, course_id: int, students: Collection[Member]) -> dict[str, int]:
-    """Person ids by `Person.api_id`, for students that the LMS's own API listed. Those who are new get a row."""
+    """Person ids by `Person.api_id`, for students that the LMS's own API listed. The new get a row, the erased none."""
 
     def known() -> dict[str, int]:
         rows = select(Person.id, Person.native_id, Person.lms_id).filter_by(course_id=course_id)
         return {row.native_id or row.lms_id: row.id for row in db.execute(rows.order_by(Person.id.desc()))}
 
-    ids, listed = known(), {member.native_id or member.lms_id: member for member in students}
+    ids = known()
+    listed = {member.api_id: member for member in erased.without(db, course_id, students)}
     fields = ("lms_id", "native_id", "name", "email")
     new = [{name: getattr(member, name) for name in fields} for api_id, member in listed.items() if api_id not in ids]
     if new:
@@ -63,8 +65,10 @@ def refresh(run: Run) -> None:
     link_id = db.scalar(linked.filter_by(pulled=False).order_by(Activity.id.desc()).limit(1))
     listed = active_members(run.tool.connection(course.platform), course.platform.family, course.roster_url, link_id)
     members = {member.lms_id: member for member in listed}
+    lock(db, course)
     adopt(db, course.id, members.values())
-    insert_new(db, Person, [{"course_id": course.id, "lms_id": lms_id} for lms_id in members])
+    welcome = erased.without(db, course.id, members.values())
+    insert_new(db, Person, [{"course_id": course.id, "lms_id": member.lms_id} for member in welcome])
     for person in db.scalars(select(Person).filter_by(course_id=course.id)):
         member = members.get(person.lms_id)
         if member:

@@ -99,14 +99,14 @@ def set_course(db: Session, course: Course, typed: Mapping[str, str]) -> None:
     """Change the settings that `typed` names. An empty one goes back to its default."""
     lock(db, course)
     own = _applied(course.preferences, typed, preferences.DEFAULTS)
-    language = own.pop("language", course.language)
-    if preferences.DEFAULTS | own | {"language": language} == preferences.of_course(course):
+    if own == course.preferences:
         return
-    in_course = select(Question).join(Question.activity).filter_by(course_id=course.id)
+    in_course = select(Question).join(Question.activity).filter_by(course_id=course.id).where(~Question.removed)
     answered = in_course.where(exists().where(Answer.question_id == Question.id))
-    questions = db.scalars(answered.order_by(Question.activity_id, Question.position)).all()
+    questions = db.scalars(answered.order_by(Question.id)).all()
     before = [preferences.of_question(question) for question in questions]
-    course.language, course.preferences = language, own
+    course.preferences = own
+    course.language = own.get("language", course.language)
     for question, old in zip(questions, before, strict=True):
         _follow(db, question, old)
 

@@ -3,7 +3,7 @@
 import secrets
 from datetime import timedelta
 
-from sqlalchemy import delete
+from sqlalchemy import delete, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -11,7 +11,8 @@ from lti_tool.db.base import now
 from lti_tool.db.courses import Course, Person, Visit
 from lti_tool.db.database import get_or_create
 from lti_tool.db.platforms import Platform
-from lti_tool.grading import links, roster, tasks
+from lti_tool.db.revisions import act_as
+from lti_tool.grading import links, roles, roster
 from lti_tool.lms.claims import Launch
 from lti_tool.lms.errors import LaunchRefused
 from lti_tool.messages import N_
@@ -26,6 +27,7 @@ def open_visit(db: Session, platform: Platform, launch: Launch, nonce: str, stor
     if db.get(Visit, nonce):
         raise LaunchRefused(_REPLAYED)
     if role is None:
+        _end_role(db, platform, launch)
         raise LaunchRefused(
             N_("groupgrade is for this course's teachers and students, and the LMS says you are neither.")
         )
@@ -42,14 +44,14 @@ def open_visit(db: Session, platform: Platform, launch: Launch, nonce: str, stor
     roster.adopt(db, course.id, [launch.member])
     person = get_or_create(db, Person, course_id=course.id, lms_id=launch.member.lms_id)
     roster.describe(person, launch.member)
-    person.role, person.enrolled = role, role == "student"
+    roles.take_from_launch(person, role)
+    act_as(db, person.id)
     if role == "staff" and launch.member.sections:
         person.limited = launch.restricted
     activity = None if launch.deep_link or launch.picking else links.activity_for(db, course, person, launch)
     # The button beside an assignment is launched on every view of its page, so it asks the LMS nothing.
-    may_pick = not launch.beside and (activity is None or not activity.questions)
-    if role == "staff" and platform.sealed_secret and (may_pick or person.limited):
-        tasks.request(db, tasks.Kind.CLEAR, person.id)
+    if role == "staff" and not launch.beside:
+        roles.ask_again(db, person)
 
     visit = Visit(
         id=nonce,
@@ -72,6 +74,14 @@ def open_visit(db: Session, platform: Platform, launch: Launch, nonce: str, stor
     return visit
 
 
+def _end_role(db: Session, platform: Platform, launch: Launch) -> None:
+    """The launch is refused, but what it says of her stands."""
+    course_id = db.scalar(select(Course.id).filter_by(platform_id=platform.id, lms_id=launch.course_id))
+    if person := db.scalar(select(Person).filter_by(course_id=course_id, lms_id=launch.member.lms_id)):
+        roles.take_from_launch(person, None)
+        db.commit()
+
+
 def branch(db: Session, visit: Visit, activity_id: int | None) -> Visit:
     """Another visit on the strength of the same launch, which ends when that one does."""
     same = ("expires_at", "person_id", "course_id", "role", "locale", "storage_target")
@@ -83,6 +93,10 @@ def branch(db: Session, visit: Visit, activity_id: int | None) -> Visit:
 def find(db: Session, visit_id: str) -> Visit | None:
     visit = db.get(Visit, visit_id)
     return visit if visit and visit.expires_at > now() and not visit.course.platform.removed else None
+
+
+def role_has_ended(visit: Visit) -> bool:
+    return visit.role != visit.person.role
 
 
 def forget_expired(db: Session) -> None:

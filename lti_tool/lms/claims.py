@@ -44,6 +44,10 @@ class Member:
     #: Canvas's ids of the sections that they are enrolled in, where it has said.
     sections: tuple[str, ...] = ()
 
+    @property
+    def api_id(self) -> str:
+        return self.native_id or self.lms_id
+
 
 @dataclass(frozen=True)
 class Launch:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lti_tool.lms.claims import Member, custom_of, member_of
+from lti_tool.lms.claims import MEMBERSHIP, Member, custom_of, member_of
 from lti_tool.lms.connection import Connection
 
 SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
@@ -11,7 +11,15 @@ MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 
 def active_members(connection: Connection, family: str, url: str, link_id: str | None) -> Iterator[Member]:
     # Canvas gives its own user ids only among a link's custom values.
-    params = {"rlid": link_id} if family == "canvas" and link_id else {}
+    return _members(connection, url, {"rlid": link_id} if family == "canvas" and link_id else {})
+
+
+def possible_staff(connection: Connection, family: str, url: str) -> Iterator[Member]:
+    """A list that has all of the course's staff. Moodle lists a non-editing teacher among the learners."""
+    return _members(connection, url, {"role": f"{MEMBERSHIP}#Instructor"} if family == "canvas" else {})
+
+
+def _members(connection: Connection, url: str, params: dict[str, str]) -> Iterator[Member]:
     for page in connection.pages(url, SCOPE, MEDIA_TYPE, params):
         for member in page["members"]:
             if member.get("status", "Active") == "Active":

@@ -15,6 +15,9 @@ ASSIGNMENT, QUIZ = "assignment", "quiz"
 #: What a question is worth when its assignment is not graded in points.
 NOMINAL_POINTS = 100.0
 
+#: Set in a known attempt whose grade is held back.
+HELD = "held"
+
 GONE = N_("The LMS no longer has this assignment or quiz, or does not let you grade it.")
 OUTDATED = N_("The student's work changed in the LMS after it was pulled. Pull again, check it, and release.")
 NOT_IN_POINTS = N_("This assignment is not graded in points. Change that in its settings, then pull again.")
@@ -46,11 +49,13 @@ class Response:
     text: str
     #: The question's number as this student saw it.
     number: str = "1"
+    #: Any text that changes when the answer's pictures or files do.
+    fingerprint: str | None = None
 
 
 @dataclass(frozen=True)
 class Work:
-    """What one student handed in."""
+    """What one student handed in. With neither responses nor a hold, the LMS has nothing of theirs."""
 
     user_id: str
     responses: Sequence[Response] = ()
@@ -62,6 +67,8 @@ class Work:
     team: str | None = None
     #: Why no grade may be released. A message template without values, as are obstacles and notes.
     hold: str | None = None
+    #: The LMS's page that shows this work.
+    address: str | None = None
 
 
 @dataclass(frozen=True)
@@ -89,6 +96,21 @@ class Description:
     unwritable: bool = False
 
 
+@dataclass(frozen=True)
+class Rights:
+    """What one member of staff may grade in a course, and whom. None stands for every student."""
+
+    #: Whether she may grade anything there.
+    grades: bool
+    #: The pulled sources that she may open.
+    keys: Sequence[str] = ()
+    #: Whom she may grade in the tool's own activities, and in a source that is not among the `limits`.
+    in_the_course: list[Member] | None = None
+    limits: Mapping[str, list[Member] | None] = field(default_factory=dict)
+    #: Pulled sources that the LMS no longer lists, so that it cannot say whom she may grade in them.
+    unlisted: Sequence[str] = ()
+
+
 class Source(Protocol):
     """One assignment or quiz. Every method may raise an `LmsError`."""
 
@@ -100,7 +122,7 @@ class Source(Protocol):
     def batches(
         self, students: Sequence[str], cursor: str | None, known: Mapping[str, dict[str, Any]]
     ) -> Iterator[Batch]:
-        """The work handed in. An attempt that is `known` and unchanged may be left out."""
+        """Each student's work. An attempt that is `known` and unchanged may be left out, unless it has `HELD`."""
 
     def gradebook(self) -> Gradebook: ...
 
@@ -110,7 +132,7 @@ class Catalogue(Protocol):
 
     def offers(self) -> list[Offer]: ...
 
-    def reach(self, keys: Sequence[str]) -> list[Member] | None:
-        """The students whom she may grade in all of these offers. None if she is not limited."""
+    def rights(self, pulled: Sequence[str]) -> Rights:
+        """What she may do with the sources that have these keys."""
 
     def open(self, key: str) -> Source: ...

@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 from flask import abort, current_app, g, render_template, request
 from flask.typing import ResponseReturnValue
 
-from lti_tool.grading import visits
+from lti_tool.db.revisions import act_as
+from lti_tool.grading import roles, visits
 from lti_tool.grading.rates import over_rate
 from lti_tool.lms.registration import origin
 from lti_tool.messages import N_
@@ -25,12 +26,15 @@ PREFIX = "/v/<visit_id>"
 COOKIE, HEADER, FIELD = "groupgrade", "X-Groupgrade-Token", "token"
 ANYONE, STAFF, STUDENT = "anyone", "staff", "student"
 
+_EXPIRED = N_("This page has expired. Open groupgrade again from your course.")
+_NO_LONGER_STAFF = N_("Your role in this course has changed, and the LMS does not let you grade it any more.")
 
-def open_to(*roles: str) -> Callable[[View], View]:
+
+def open_to(*allowed: str) -> Callable[[View], View]:
     """Every view needs this: one without it is open to nobody."""
 
     def mark(view: View) -> View:
-        view.roles = roles  # type: ignore[attr-defined]
+        view.roles = allowed  # type: ignore[attr-defined]
         return view
 
     return mark
@@ -52,12 +56,12 @@ def put_visit_id(endpoint: str, values: dict[str, Any]) -> None:
 def guard() -> ResponseReturnValue | None:
     if request.endpoint in (None, "static"):
         return None
-    roles = getattr(current_app.view_functions[request.endpoint or ""], "roles", ())
-    if ANYONE in roles:
+    allowed = getattr(current_app.view_functions[request.endpoint or ""], "roles", ())
+    if ANYONE in allowed:
         return None
     visit = visits.find(context.db(), g.visit_id) if g.visit_id and g.visit_id.isalnum() else None
     if visit is None:
-        return problem(N_("This page has expired. Open groupgrade again from your course."), 401)
+        return problem(_EXPIRED, 401)
     g.language, g.platform = visit.locale, visit.course.platform
 
     reading = request.method in ("GET", "HEAD")
@@ -69,9 +73,16 @@ def guard() -> ResponseReturnValue | None:
             abort(403)
         storage = {"target": visit.storage_target, "origin": origin(visit.course.platform.auth_url)}
         return render_template("resume.html", visit_id=visit.id, storage=storage), 401
-    if visit.role not in roles:
+    if visit.role not in allowed:
         abort(403)
-    g.visit, g.token = visit, token_of(visit.id)
+    if visits.role_has_ended(visit):
+        return problem(_NO_LONGER_STAFF if visit.role == STAFF else _EXPIRED, 403)
+    g.visit = visit
+    g.token = token_of(visit.id)
+    act_as(context.db(), visit.person_id)
+    if visit.role == STAFF and roles.is_due(visit.person):
+        roles.ask_again(context.db(), visit.person)
+        context.commit()
     if over_rate(context.tool(), visit.person_id):
         return problem(N_("You have made too many requests. Wait a minute, then try again."), 429)
     return None

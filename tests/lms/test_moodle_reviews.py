@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from lti_tool.lms.moodle.quiz import response_of
+from lti_tool.lms.moodle.review import response_of
 
 
 def responses(name):

@@ -104,13 +104,17 @@ class Campus:
 
     def picker(self, user="t1", course=None):
         """Someone in the picker, connected to Canvas, and with the list in view. Needs `allow_pulls`."""
-        course = course or self.course
-        link = course.find_link("course_navigation") if self.flavour == "canvas" else None
-        visitor = self.launch(user, link or course.add_link("groupgrade", {PICKER: "1"}, None), course)
+        visitor = self.launch(user, self.picker_link(course), course)
         if visitor.get().all("form[action$='/consent']"):
             assert "Connected" in self.consent(visitor, user).text
         self.wait(visitor)
         return visitor
+
+    def picker_link(self, course=None):
+        course = course or self.course
+        if self.flavour == "canvas":
+            return course.find_link("course_navigation")
+        return course.add_link("groupgrade", {PICKER: "1"}, None)
 
     def consent(self, visitor, user):
         return Page(requests.post(visitor.post("consent").url, {"as": user}, timeout=60))

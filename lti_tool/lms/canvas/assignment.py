@@ -18,7 +18,7 @@ from lti_tool.lms.sources import (
     Response,
     Work,
 )
-from lti_tool.markup import text_of_html
+from lti_tool.markup import media_fingerprint, text_of_html
 from lti_tool.messages import N_
 
 _NOT_TEXT = N_("The latest submission is not a text entry. Grade it in SpeedGrader.")
@@ -29,6 +29,10 @@ _MODERATED = N_(
 _MANUAL = N_("Grades and comments stay hidden from students until you post them in Canvas.")
 _TEAMS = N_("Each member of a group has a copy of the group's answer. Canvas gives them all the same grade.")
 _OTHER_TYPES = N_("Only text entries are pulled. Grade the other submissions in SpeedGrader.")
+
+
+def response_to(item: Item, html: str, number: str) -> Response:
+    return Response(item, text_of_html(html), number, media_fingerprint(html))
 
 
 class Assignment:
@@ -57,7 +61,7 @@ class Assignment:
         for page, following in self._api.pages(cursor or self._url, None if cursor else {"include[]": self._include}):
             rows = [row for row in page if str(row["user_id"]) in current]
             works = (Work(str(row["user_id"]), hold=EXCUSED) if row.get("excused") else self._work(row) for row in rows)
-            yield Batch([work for work in works if work], following, len(rows))
+            yield Batch(list(works), following, len(rows))
 
     def gradebook(self) -> Gradebook:
         if obstacle := self._obstacle():
@@ -76,16 +80,23 @@ class Assignment:
         notes = {_TEAMS: self._shared, _OTHER_TYPES: len(self._record["submission_types"]) > 1}
         return [note for note, applies in notes.items() if applies]
 
-    def _work(self, row: dict[str, Any]) -> Work | None:
+    def _work(self, row: dict[str, Any]) -> Work:
         user_id = str(row["user_id"])
         # Those who handed nothing in have a row too, and may even have a grade.
         if not row.get("submitted_at"):
-            return None
+            return Work(user_id)
         if row["submission_type"] != "online_text_entry":
             return Work(user_id, hold=_NOT_TEXT)
         team = included(row, "group")["id"] if self._shared else None
-        response = Response(self._item, text_of_html(row.get("body") or ""))
-        return Work(user_id, [response], {"number": row["attempt"]}, team=team and str(team))
+        responses = [response_to(self._item, row.get("body") or "", "1")]
+        return Work(
+            user_id, responses, {"number": row["attempt"]}, team=team and str(team), address=self._page(user_id)
+        )
+
+    def _page(self, user_id: str) -> str:
+        """The student's work in SpeedGrader."""
+        course = self._api.course.replace("/api/v1/", "/")
+        return f"{course}/gradebook/speed_grader?assignment_id={self._record['id']}&student_id={user_id}"
 
     def _obstacle(self) -> str | None:
         record = self._record

@@ -1,6 +1,7 @@
 """A Canvas course's text assignments and quizzes. Each is known by the id of its assignment."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from lti_tool.lms.canvas.api import Api
@@ -9,7 +10,7 @@ from lti_tool.lms.canvas.classic_quiz import ClassicQuiz
 from lti_tool.lms.canvas.new_quiz import NewQuiz
 from lti_tool.lms.claims import Member
 from lti_tool.lms.errors import LmsError
-from lti_tool.lms.sources import ASSIGNMENT, GONE, QUIZ, Offer, Source
+from lti_tool.lms.sources import ASSIGNMENT, GONE, QUIZ, Offer, Rights, Source
 
 
 class CanvasCatalogue:
@@ -17,8 +18,7 @@ class CanvasCatalogue:
         self._api, self._user_id = api, user_id
 
     def offers(self) -> list[Offer]:
-        rights = self._api.call("GET", f"{self._api.course}/permissions", params={"permissions[]": "manage_grades"})
-        if not rights.get("manage_grades"):
+        if not self._may_grade:
             return []
         return [
             Offer(str(record["id"]), ASSIGNMENT if reader is Assignment else QUIZ, record["name"])
@@ -26,7 +26,16 @@ class CanvasCatalogue:
             if record["published"] and (reader := _reader(record))
         ]
 
-    def reach(self, keys: Sequence[str]) -> list[Member] | None:
+    def rights(self, pulled: Sequence[str]) -> Rights:
+        """They hold for the whole course, so also for an assignment that has been deleted."""
+        return Rights(self._may_grade, pulled if self._may_grade else (), self._in_her_sections())
+
+    @cached_property
+    def _may_grade(self) -> bool:
+        rights = self._api.call("GET", f"{self._api.course}/permissions", params={"permissions[]": "manage_grades"})
+        return bool(rights.get("manage_grades"))
+
+    def _in_her_sections(self) -> list[Member] | None:
         hers = self._api.rows(f"{self._api.course}/enrollments", {"user_id": self._user_id, "state[]": "active"})
         teaching = [row for row in hers if row["type"] in ("TeacherEnrollment", "TaEnrollment")]
         # Someone who may grade without being enrolled is an administrator.

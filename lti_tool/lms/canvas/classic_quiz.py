@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from lti_tool.lms.canvas.api import Api
-from lti_tool.lms.canvas.assignment import Assignment
+from lti_tool.lms.canvas.assignment import Assignment, response_to
 from lti_tool.lms.canvas.submission_grades import Submissions, included
 from lti_tool.lms.gradebook import Grade, Gradebook
 from lti_tool.lms.sources import Item, Response, Work
@@ -35,28 +35,44 @@ class ClassicQuiz(Assignment):
     def _notes(self) -> list[str]:
         return [N_("Each question gets its points and comment on the student's last finished attempt.")]
 
-    def _work(self, row: dict[str, Any]) -> Work | None:
+    @cached_property
+    def _as_edited(self) -> dict[int, dict[str, Any]]:
+        """The quiz's own questions as they are now. An attempt keeps them as they were when it began."""
+        return {question["id"]: question for question in self._api.rows(f"{self._quiz_url}/questions", {})}
+
+    def _work(self, row: dict[str, Any]) -> Work:
+        user_id = str(row["user_id"])
         attempts = _finished(included(row, self._include))
         if not attempts:
-            return None
+            return Work(user_id)
         latest = attempts[max(attempts)]
         given = latest["submission_data"]
         if any(answer["question_id"] not in self._questions for answer in given):
             # The quiz's own list lacks questions drawn from a bank, and the points that a group gives them.
             params = {"quiz_submission_id": latest["id"], "quiz_submission_attempt": latest["attempt"]}
-            self._questions.update({q["id"]: q for q in self._api.rows(f"{self._quiz_url}/questions", params)})
+            for question in self._api.rows(f"{self._quiz_url}/questions", params):
+                self._questions.setdefault(question["id"], question)
         dealt = [(answer, self._questions.get(answer["question_id"], {})) for answer in given]
         numbered = [pair for pair in dealt if pair[1].get("question_type") != "text_only_question"]
         responses = []
+        worth = {}
         for number, (answer, question) in enumerate(numbered, 1):
             if question.get("question_type") in (_ESSAY, _SHORT_ANSWER) and question["points_possible"]:
-                text, essay = answer.get("text") or "", question["question_type"] == _ESSAY
-                key = () if essay else tuple(right["text"] for right in question.get("answers") or [])
-                prompt = text_of_html(question["question_text"] or "")
-                item = Item(str(question["id"]), prompt, float(question["points_possible"]), key)
-                responses.append(Response(item, text_of_html(text) if essay else text, str(number)))
-        worth = {response.item.id: response.item.points for response in responses}
-        return Work(str(row["user_id"]), responses, {"id": latest["id"], "number": latest["attempt"], "worth": worth})
+                item = self._item_of(question)
+                text = answer.get("text") or ""
+                is_html = question["question_type"] == _ESSAY
+                responses.append(response_to(item, text, str(number)) if is_html else Response(item, text, str(number)))
+                worth[item.id] = float(question["points_possible"])
+        attempt = {"id": latest["id"], "number": latest["attempt"], "worth": worth}
+        return Work(user_id, responses, attempt, address=self._page(user_id))
+
+    def _item_of(self, dealt: dict[str, Any]) -> Item:
+        question = self._as_edited.get(dealt["id"], dealt)
+        points = None if question.get("quiz_group_id") else question.get("points_possible")
+        accepted = question.get("answers") if question["question_type"] == _SHORT_ANSWER else None
+        key = tuple(right["text"] for right in accepted or [])
+        prompt = text_of_html(question["question_text"] or "")
+        return Item(str(dealt["id"]), prompt, float(points or dealt["points_possible"]), key)
 
 
 class _QuestionGrades(Submissions):

@@ -3,14 +3,15 @@
 import csv
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from io import StringIO
 from typing import Any
 
-from lti_tool.lms.canvas.assignment import Assignment
+from lti_tool.lms.canvas.assignment import Assignment, response_to
 from lti_tool.lms.canvas.submission_grades import EXCUSED, SubmissionGrades
 from lti_tool.lms.errors import LmsError
 from lti_tool.lms.gradebook import Grade, Gradebook
-from lti_tool.lms.sources import Batch, Item, Response, Work
+from lti_tool.lms.sources import Batch, Item, Work
 from lti_tool.markup import text_of_html
 from lti_tool.messages import N_
 
@@ -57,6 +58,9 @@ class NewQuiz(Assignment):
             ]
         except (ValueError, IndexError, csv.Error):
             raise LmsError(_UNREADABLE) from None
+        works = [replace(work, address=self._page(work.user_id)) for work in works]
+        without_attempt = (user_id for user_id in students if user_id in submissions and user_id not in latest)
+        works += [Work(user_id) for user_id in without_attempt if not submissions[user_id].get("submitted_at")]
         yield Batch(works, None, len(students))
 
     def _grades(self) -> Gradebook:
@@ -100,7 +104,7 @@ def _work(
         item_id, kind, answer, earned = row[at : at + 4]
         item = essays.get(_squeezed(text_of_html(header[at + 2]))) or essays.get(f"entry {item_id}")
         if kind == "essay" and item:
-            responses.append(Response(item, text_of_html(answer), str(number)))
+            responses.append(response_to(item, answer, str(number)))
             ours += float(earned or 0)
         else:
             rest += float(earned or 0)

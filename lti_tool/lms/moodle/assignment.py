@@ -9,6 +9,7 @@ from lti_tool.lms.claims import Member
 from lti_tool.lms.errors import LmsError
 from lti_tool.lms.gradebook import Gradebook
 from lti_tool.lms.moodle.assignment_grades import AssignmentGrades, attempt_of, plugin_text
+from lti_tool.lms.moodle.files import fingerprint_of
 from lti_tool.lms.moodle.service import NO_RIGHTS, Service
 from lti_tool.lms.sources import (
     NOMINAL_POINTS,
@@ -20,6 +21,7 @@ from lti_tool.lms.sources import (
     Response,
     Work,
 )
+from lti_tool.markers import marker
 from lti_tool.markup import text_of_html
 from lti_tool.messages import N_
 
@@ -29,6 +31,7 @@ _WORKFLOW = N_(
     "A release sets the marking workflow state to “Released”, so it takes someone who may do that in Moodle."
 )
 _TEAMS = N_("Each member of a group has a copy of the group's answer, and is given a grade of their own.")
+_NEW_ATTEMPT = N_("A new attempt is open in Moodle. Pull again once the student has handed it in.")
 _FILES = N_("Attached files are not read. An answer shows only their names.")
 
 
@@ -64,7 +67,7 @@ class Assignment:
         self, students: Sequence[str], cursor: str | None, known: Mapping[str, dict[str, Any]]
     ) -> Iterator[Batch]:
         function = "mod_assign_get_submissions"
-        found = self._service.call(function, assignmentids=[self._record["id"]], status="submitted")["assignments"]
+        found = self._service.call(function, assignmentids=[self._record["id"]])["assignments"]
         if not found:
             raise LmsError(NO_RIGHTS, function=function)
         rows = {(str(row["userid"]), row["groupid"]): row for row in found[0]["submissions"]}
@@ -72,8 +75,7 @@ class Assignment:
         for user_id in students:
             # A group's text is on a row without a user. Its members' own rows are empty.
             owner = ("0", self._groups[user_id]) if self._record["teamsubmission"] else (user_id, 0)
-            if row := rows.get(owner):
-                works.append(Work(user_id, [Response(self._item, _answer(row))], attempt_of(row)))
+            works.append(self._work(user_id, rows.get(owner), known.get(user_id, {})))
         yield Batch(works, None, len(students))
 
     def gradebook(self) -> Gradebook:
@@ -82,6 +84,17 @@ class Assignment:
         if not self._may_release:
             raise LmsError(N_("You may not release this assignment's grades in Moodle. A teacher who may can retry."))
         return AssignmentGrades(self._service, self._course_id, self._record)
+
+    def _work(self, user_id: str, row: dict[str, Any] | None, known: dict[str, Any]) -> Work:
+        if row and row["status"] == "submitted":
+            response = Response(self._item, _answer(row), fingerprint=_fingerprint(row))
+            # Under blind marking the grader's page finds a student by this id too, and shows no name.
+            page = f"{self._service.site}/mod/assign/view.php?id={self._record['cmid']}&action=grader&userid={user_id}"
+            return Work(user_id, [response], attempt_of(row), address=page)
+        # The attempt that was pulled is still in Moodle when a further one has been opened.
+        if row and known and row["attemptnumber"] > known["number"]:
+            return Work(user_id, hold=_NEW_ATTEMPT)
+        return Work(user_id)
 
     @cached_property
     def _groups(self) -> dict[str, int]:
@@ -106,6 +119,19 @@ class Assignment:
 
 def _answer(row: dict[str, Any]) -> str:
     """With the names of attached files, so that work handed in as a file is not taken for a blank."""
-    areas = (area for plugin in row["plugins"] if plugin["type"] == "file" for area in plugin.get("fileareas", []))
-    files = [f"[file: {file['filename']}]" for area in areas for file in area.get("files", [])]
-    return "\n".join([plugin_text(row["plugins"], "onlinetext"), *files]).strip()
+    attached = [marker("file", file["filename"]) for file in _files(row, "file")]
+    return "\n".join([plugin_text(row["plugins"], "onlinetext"), *attached]).strip()
+
+
+def _fingerprint(row: dict[str, Any]) -> str:
+    return fingerprint_of([*_files(row, "onlinetext"), *_files(row, "file")], _html(row))
+
+
+def _files(row: dict[str, Any], kind: str) -> list[dict[str, Any]]:
+    areas = (area for plugin in row["plugins"] if plugin["type"] == kind for area in plugin.get("fileareas", []))
+    return [file for area in areas for file in area.get("files", [])]
+
+
+def _html(row: dict[str, Any]) -> str:
+    editors = (plugin for plugin in row["plugins"] if plugin["type"] == "onlinetext")
+    return "".join(field["text"] for plugin in editors for field in plugin.get("editorfields", []))

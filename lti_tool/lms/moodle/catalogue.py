@@ -4,7 +4,7 @@ The service token opens every course, so this is where its use is narrowed to on
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from html import unescape
 from typing import Any
 
@@ -13,14 +13,20 @@ from lti_tool.lms.errors import LmsError
 from lti_tool.lms.moodle.assignment import Assignment, enabled
 from lti_tool.lms.moodle.quiz import Quiz
 from lti_tool.lms.moodle.service import NO_RIGHTS, Service
-from lti_tool.lms.sources import ASSIGNMENT, GONE, QUIZ, Offer, Source
+from lti_tool.lms.sources import ASSIGNMENT, GONE, QUIZ, Offer, Rights, Source
 
 _SEPARATE_GROUPS = 1
+_GRADING = {ASSIGNMENT: "mod/assign:grade", QUIZ: "mod/quiz:grade"}
+_ALL_GROUPS = "moodle/site:accessallgroups"
+_ALLOCATING = "mod/assign:manageallocations"
 
 
 class MoodleCatalogue:
     def __init__(self, service: Service, course_id: str, user_id: str) -> None:
-        self._service, self._course_id, self._user_id = service, course_id, user_id
+        self._service = service
+        self._course_id = course_id
+        self._user_id = user_id
+        self._enrolled_ids = cache(self._list_ids)
 
     def offers(self) -> list[Offer]:
         return [
@@ -29,12 +35,18 @@ class MoodleCatalogue:
             for key, record in records.items()
         ]
 
-    def reach(self, keys: Sequence[str]) -> list[Member] | None:
-        limits = [limit for key in keys for limit in (self._her_groups(key), self._allocated(key)) if limit is not None]
-        if not limits:
-            return None
-        common = set.intersection(*limits)
-        return [member for member in self._service.enrolled(self._course_id) if member.lms_id in common]
+    def rights(self, pulled: Sequence[str]) -> Rights:
+        offered = [*self._assignments, *self._quizzes]
+        allowed = {key: self._allowed(key, pulled=key in pulled) for key in offered}
+        limits = {key: self._members(allowed[key]) for key in pulled if key in allowed}
+        unlisted = [key for key in pulled if key not in allowed and self._may(_GRADING[key.partition("-")[0]])]
+        if unlisted and self._may(_ALL_GROUPS) and self._may(_ALLOCATING):
+            limits |= dict.fromkeys(unlisted)
+            unlisted = []
+        # An External tool activity has no group mode. There she sees those whom her limits elsewhere let her see.
+        narrowed = [students for students in allowed.values() if students is not None]
+        in_the_course = self._members(set().union(*narrowed)) if narrowed else None
+        return Rights(any(map(self._may, _GRADING.values())), list(limits), in_the_course, limits, unlisted)
 
     def open(self, key: str) -> Source:
         if key.startswith(QUIZ):
@@ -47,7 +59,7 @@ class MoodleCatalogue:
 
     @cached_property
     def _assignments(self) -> dict[str, dict[str, Any]]:
-        if not self._may("mod/assign:grade"):
+        if not self._may(_GRADING[ASSIGNMENT]):
             return {}
         function = "mod_assign_get_assignments"
         courses = self._service.call(function, courseids=[self._course_id], includenotenrolledcourses=1)["courses"]
@@ -61,29 +73,45 @@ class MoodleCatalogue:
 
     @cached_property
     def _quizzes(self) -> dict[str, dict[str, Any]]:
-        if not self._may("mod/quiz:grade"):
+        if not self._may(_GRADING[QUIZ]):
             return {}
         quizzes = self._service.call("mod_quiz_get_quizzes_by_courses", courseids=[self._course_id])["quizzes"]
         return {f"{QUIZ}-{record['id']}": record for record in quizzes}
 
     def _may(self, capability: str) -> bool:
-        holders = self._service.enrolled(self._course_id, withcapability=capability)
-        return any(member.lms_id == self._user_id for member in holders)
+        return self._user_id in self._enrolled_ids(withcapability=capability)
+
+    def _list_ids(self, **filters: object) -> set[str]:
+        return {member.lms_id for member in self._service.enrolled(self._course_id, **filters)}
+
+    @cached_property
+    def _everyone(self) -> list[Member]:
+        return self._service.enrolled(self._course_id)
+
+    def _members(self, user_ids: set[str] | None) -> list[Member] | None:
+        return None if user_ids is None else [member for member in self._everyone if member.lms_id in user_ids]
+
+    def _allowed(self, key: str, *, pulled: bool) -> set[str] | None:
+        """Separate groups show how the course is run. An allocation counts once its assignment is graded here."""
+        found = (self._her_groups(key), self._allocated(key) if pulled else None)
+        limits = [limit for limit in found if limit is not None]
+        return set.intersection(*limits) if limits else None
 
     def _her_groups(self, key: str) -> set[str] | None:
+        if self._may(_ALL_GROUPS):
+            return None
         module = self._quizzes[key]["coursemodule"] if key.startswith(QUIZ) else self._assignments[key]["cmid"]
         if self._service.call("core_group_get_activity_groupmode", cmid=module)["groupmode"] != _SEPARATE_GROUPS:
             return None
         allowed = self._service.call("core_group_get_activity_allowed_groups", cmid=module, userid=self._user_id)
         if allowed["canaccessallgroups"]:
             return None
-        groups = (self._service.enrolled(self._course_id, groupid=group["id"]) for group in allowed["groups"])
-        return {member.lms_id for members in groups for member in members}
+        return {user_id for group in allowed["groups"] for user_id in self._enrolled_ids(groupid=group["id"])}
 
     def _allocated(self, key: str) -> set[str] | None:
         record = self._assignments.get(key, {})
         allocating = record.get("markingworkflow") and record.get("markingallocation")
-        if not allocating or self._may("mod/assign:manageallocations"):
+        if not allocating or self._may(_ALLOCATING):
             return None
         found = self._service.call("mod_assign_get_user_flags", assignmentids=[record["id"]])["assignments"]
         flags = found[0]["userflags"] if found else []

@@ -42,7 +42,8 @@ class Unreportable(LmsError):
 class Service:
     def __init__(self, connection: Connection, token: str) -> None:
         self._connection, self._token = connection, token
-        self._url = f"{connection.registration.issuer}/webservice/rest/server.php"
+        self.site = connection.registration.issuer
+        self._url = f"{self.site}/webservice/rest/server.php"
 
     def call(self, function: str, **arguments: Any) -> Any:
         # In English, because marks come back formatted. The token is in the body, where no log keeps it.

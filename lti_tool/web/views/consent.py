@@ -38,7 +38,7 @@ def answered() -> str:
         visit = visits.find(db, _states().loads(request.args.get("state", ""), max_age=LIFETIME))
     except BadSignature:
         visit = None
-    if visit is None:
+    if visit is None or visits.role_has_ended(visit):
         raise UserError(N_("This page has expired. Open groupgrade again from your course."))
     g.language, g.platform = visit.locale, visit.course.platform
     if "code" not in request.args:

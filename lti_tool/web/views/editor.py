@@ -81,6 +81,8 @@ def show() -> ResponseReturnValue:
 @open_to(STAFF)
 def save() -> ResponseReturnValue:
     db, visit, activity, draft = context.db(), context.visit(), _existing(), _posted()
+    if context.viewer().limited:
+        draft.language = None
     try:
         if "add" in request.form:
             draft.questions.append(QuestionDraft())
@@ -91,6 +93,7 @@ def save() -> ResponseReturnValue:
             activities.borrow(draft, original, visit.locale, with_examples="examples" in request.form, adding=adding)
             return _page(draft)
         if activity:
+            activities.check_editor(db, activity, context.viewer())
             activities.save(db, activity, draft, visit.person)
             context.commit()
             return context.go("home.show")

@@ -5,8 +5,9 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import func, select
 
 from lti_tool.db.answers import Answer
-from lti_tool.grading import releases, tasks
+from lti_tool.grading import preferences, releases, tasks
 from lti_tool.grading.sources import of as source_of
+from lti_tool.translations import LANGUAGES
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, STUDENT, open_to
 from lti_tool.web.views import editor, sources, student
@@ -40,6 +41,8 @@ def _overview() -> str:
         "overview.html",
         activity=activity,
         tallies=tallies,
+        languages={question.id: preferences.question_of(question).language for question in activity.questions},
+        language_names=LANGUAGES,
         states=releases.states(db, activity, staff),
         source=source_of(db, activity),
         task=tasks.find(db, tasks.Kind.PULL, activity.id),

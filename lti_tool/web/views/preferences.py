@@ -19,7 +19,7 @@ pages = Blueprint("preferences", __name__)
 @open_to(STAFF)
 def show(question_id: int | None = None) -> str:
     visit, question = context.visit(), None if question_id is None else context.question(question_id)
-    own = question.preferences if question else preferences.of_course(visit.course)
+    own = question.preferences if question else preferences.DEFAULTS | visit.course.preferences
     inherited = preferences.inherited(question) if question else preferences.DEFAULTS
 
     def shown(values: Mapping[str, object]) -> dict[str, str]:
@@ -44,6 +44,7 @@ def save(question_id: int | None = None) -> ResponseReturnValue:
     names = [setting.name for setting in tuning.SETTINGS]
     typed = {name: form[name] for name in names if name in form and form[name] != form.get(f"was-{name}")}
     try:
+        context.viewer().check_sees_everyone()
         if question_id is None:
             tuning.set_course(db, context.activity().course, typed)
         else:

@@ -3,9 +3,8 @@
 from flask import Blueprint, abort, g, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from lti_tool.grading import clearances, credentials, sources, tasks, visits
+from lti_tool.grading import clearances, credentials, roles, sources, tasks, visits
 from lti_tool.lms.deep_link import picker_reply
-from lti_tool.lms.sources import Offer
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
 from lti_tool.web.views.lti import hand_over
@@ -18,7 +17,7 @@ _UNGATED = ("sources.picker", "sources.choose", "sources.check", "consent.ask")
 
 @pages.before_app_request
 def gate() -> ResponseReturnValue | None:
-    """Runs after `access.guard`, for every page of a pulled activity."""
+    """Runs after `access.guard`, for every page of an activity."""
     visit = g.get("visit")
     if not visit or visit.role != STAFF or request.endpoint in _UNGATED or clearances.covers(context.db(), visit):
         return None
@@ -26,8 +25,10 @@ def gate() -> ResponseReturnValue | None:
 
 
 def _page(*, gated: bool = False) -> str:
-    db, visit = context.db(), context.visit()
-    platform, task = visit.course.platform, tasks.find(db, tasks.Kind.CLEAR, visit.person_id)
+    db = context.db()
+    visit = context.visit()
+    platform = visit.course.platform
+    task = tasks.find(db, tasks.Kind.CLEAR, visit.person_id)
     clearance = None if gated else clearances.of(db, visit)
     if not platform.sealed_secret:
         state = "unset"
@@ -39,10 +40,10 @@ def _page(*, gated: bool = False) -> str:
         state = "checking" if task and task.busy else "refused"
     return render_template(
         "picker.html",
+        activity=context.activity() if gated else None,
         state=state,
         task=task,
-        offers=clearance.offers if clearance else [],
-        pulled=sources.pulled_keys(db, visit.course_id),
+        offers=sources.choices(db, visit.course_id, clearance, pullable=state == "ready"),
         wanted=request.args.get("open"),
         may_write=not gated and (visit.deep_link or (visit.activity_id and not context.activity().questions)),
     )
@@ -57,7 +58,7 @@ def picker() -> str:
 @pages.post("/sources/check")
 @open_to(STAFF)
 def check() -> ResponseReturnValue:
-    tasks.request(context.db(), tasks.Kind.CLEAR, context.visit().person_id)
+    roles.ask_again(context.db(), context.visit().person)
     context.commit()
     return context.go("home.show")
 
@@ -66,11 +67,12 @@ def check() -> ResponseReturnValue:
 @open_to(STAFF)
 def choose() -> ResponseReturnValue:
     """Each choice gets a visit of its own, so that two tabs never mix."""
-    db, visit, key = context.db(), context.visit(), request.form["key"]
-    clearance = clearances.of(db, visit)
-    offer = next((Offer(**offer) for offer in clearance.offers if offer["key"] == key), None) if clearance else None
-    if visit.course.platform.sealed_secret:
-        tasks.request(db, tasks.Kind.CLEAR, visit.person_id)
+    db = context.db()
+    visit = context.visit()
+    key = request.form["key"]
+    choices = sources.choices(db, visit.course_id, clearances.of(db, visit), pullable=True)
+    offer = next((choice for choice in choices if choice.key == key), None)
+    roles.ask_again(db, visit.person)
     branch = visits.branch(db, visit, sources.choose(db, visit.person, offer).id if offer else None)
     context.commit()
     url = url_for("home.show", visit_id=branch.id, open=None if offer else key[:100])
@@ -93,6 +95,7 @@ def pull() -> ResponseReturnValue:
     db, activity = context.db(), context.activity()
     source = sources.of(db, activity) or abort(404)
     if "column" in request.form:
+        context.viewer().check_sees_everyone()
         sources.use_own_column(activity, source)
     else:
         sources.pull_again(db, source, context.visit().person)

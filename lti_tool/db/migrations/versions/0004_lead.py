@@ -19,6 +19,11 @@ def upgrade() -> None:
     op.add_column("person", sa.Column("verified_at", sa.DateTime()))
     op.add_column("source", sa.Column("changes", sa.JSON(), nullable=False, server_default="[]"))
     op.add_column("source_question", sa.Column("given", sa.JSON(none_as_null=True)))
+    # She was staff at least until her last decision.
+    op.execute(
+        "UPDATE person SET launched_at = COALESCE("
+        "(SELECT MAX(created_at) FROM decision WHERE author_id = person.id), created_at) WHERE role = 'staff'"
+    )
     op.create_table(
         "handed_in_text",
         sa.Column("person_id", sa.Integer(), sa.ForeignKey("person.id", ondelete="CASCADE"), primary_key=True),
