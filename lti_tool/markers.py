@@ -8,7 +8,7 @@ Attached = Literal["picture", "file"]
 #: Canvas draws an equation as a picture, and describes it in full with this prefix. That is text like any other.
 _EQUATION = "LaTeX: "
 #: A marker has a name, so that `distance[source]` in a program is none.
-MARKER = re.compile(rf"\[(img|audio|video|source|iframe|embed|file): (?!{_EQUATION})[^\]\n]{{0,300}}\]?")
+MARKER = re.compile(rf"\[(?P<kind>img|audio|video|source|iframe|embed|file): (?!{_EQUATION})[^\]\n]{{0,300}}\]?")
 
 
 def marker(kind: str, name: str) -> str:
@@ -17,7 +17,7 @@ def marker(kind: str, name: str) -> str:
 
 def attached_to(text: str) -> Attached | None:
     """What came with the text that no model can read. Sound and film count as files."""
-    kinds = {found[1] for found in MARKER.finditer(text)}
+    kinds = {found["kind"] for found in MARKER.finditer(text)}
     if not kinds:
         return None
     return "picture" if kinds == {"img"} else "file"

@@ -16,21 +16,24 @@ from lti_tool.files import Row, Sheet, read_answers
 from lti_tool.files.attempts import Choice
 from lti_tool.files.csv_output import write_csv
 from lti_tool.files.destination import whole_file
-from lti_tool.files.language import language_of
 from lti_tool.files.limits import MAX_ANSWER_CHARS, MAX_FILE_BYTES
 from lti_tool.files.reader import File
 from lti_tool.files.results import result_table
+from lti_tool.markers import attached_to
+from nlp.detection import detect_language
 from nlp.models import ModelError
 from nlp.types import Answer, Language, Options, Pipeline, Question, Result
 
 _STANDARD_STREAM = Path("-")
 _LINES_NAMED = 10
+_TOO_LONG = f"the answer has more than {MAX_ANSWER_CHARS:,} characters"
+_ATTACHED = {"picture": "the answer has a picture", "file": "the student handed in a file"}
 _LANGUAGE_NAMES = {"en": "English", "it": "Italian"}
 
 
 @click.command()
 @click.argument("file", type=click.Path(readable=False, allow_dash=True, path_type=Path))
-@click.option("--language", type=click.Choice(get_args(Language)), help="Default: told from each question's text.")
+@click.option("--language", type=click.Choice(get_args(Language)), help="Default: told from each question's answers.")
 @click.option(
     "--pipeline",
     type=click.Choice(get_args(Pipeline)),
@@ -105,8 +108,12 @@ def _report(sheet: Sheet) -> None:
     for row in sheet.left_out:
         lines[row.reason].append(str(row.line))
     for reason, numbers in lines.items():
-        more = f" and {len(numbers) - _LINES_NAMED} more" if len(numbers) > _LINES_NAMED else ""
-        click.echo(f"Left out, line {', '.join(numbers[:_LINES_NAMED])}{more}: {reason}", err=True)
+        click.echo(f"Left out, line {_some(numbers)}: {reason}", err=True)
+
+
+def _some(lines: list[str]) -> str:
+    more = f" and {len(lines) - _LINES_NAMED} more" if len(lines) > _LINES_NAMED else ""
+    return ", ".join(lines[:_LINES_NAMED]) + more
 
 
 def _check_output(output: Path, file: Path) -> None:
@@ -135,7 +142,7 @@ def _opened(output: Path) -> Iterator[TextIO]:
 
 
 def _analyse(sheet: Sheet, language: Language | None, options: Options) -> dict[Row, Result]:
-    """Over-long answers have no result."""
+    """Answers that are set aside have no result."""
     # These take most of the start-up time, which help and a refused file need not wait for.
     from lti_tool.engines import engine_for
     from lti_tool.settings import Settings
@@ -143,14 +150,15 @@ def _analyse(sheet: Sheet, language: Language | None, options: Options) -> dict[
     settings = Settings()
     engine = engine_for(settings, settings.cache_dir)
     questions = sheet.by_question()
-    file_language = language_of([*questions, *(row.answer for row in sheet.rows)])
+    file_language = language or detect_language([row.answer for row in sheet.rows], " ".join(questions)) or "en"
     results: dict[Row, Result] = {}
     for number, (prompt, every_row) in enumerate(questions.items(), 1):
-        rows = _within_limit(every_row)
+        rows = _readable(every_row)
         if not rows:
             continue
-        key, answers = rows[0].key, [Answer(row.answer, row.score) for row in rows]
-        spoken = language or language_of([prompt, *key, *(row.answer for row in rows)], file_language)
+        key = rows[0].key
+        answers = [Answer(row.answer, row.score) for row in rows]
+        spoken = language or detect_language([row.answer for row in rows], prompt, key) or file_language
         click.echo(f"Question {number} of {len(questions)}, {_LANGUAGE_NAMES[spoken]}, answers: {len(rows)}", err=True)
         with _progress_bar(len(rows)) as progress:
             analysis = engine.analyse(Question(prompt, key, spoken), answers, options, progress)
@@ -169,12 +177,16 @@ def _progress_bar(answers: int) -> Iterator[Callable[[int, int], None]]:
         yield advance
 
 
-def _within_limit(rows: list[Row]) -> list[Row]:
+def _readable(rows: list[Row]) -> list[Row]:
+    """The rows that the engine can judge. The others are reported."""
+    readable = []
+    set_aside = defaultdict(list)
     for row in rows:
-        if len(row.answer) > MAX_ANSWER_CHARS:
-            click.echo(
-                f"Line {row.line}: the answer has more than {MAX_ANSWER_CHARS:,} characters. "
-                "It is left ungrouped and unsure, for you to read.",
-                err=True,
-            )
-    return [row for row in rows if len(row.answer) <= MAX_ANSWER_CHARS]
+        reason = _TOO_LONG if len(row.answer) > MAX_ANSWER_CHARS else _ATTACHED.get(attached_to(row.answer) or "")
+        if reason:
+            set_aside[reason].append(str(row.line))
+        else:
+            readable.append(row)
+    for reason, lines in set_aside.items():
+        click.echo(f"Line {_some(lines)}: {reason}. It is left ungrouped and unsure, for you to read.", err=True)
+    return readable

@@ -3,14 +3,14 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, column
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, column, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from lti_tool.db.base import PERSONAL, Row
 
 
 class Answer(Row):
-    """One version of one student's text. The text never changes: a new version is a new row."""
+    """One version of one student's text. The text never changes: a new one is a new row, and an old one may return."""
 
     __tablename__ = "answer"
     __table_args__ = (
@@ -33,6 +33,11 @@ class Answer(Row):
     changed: Mapped[bool] = mapped_column(default=False)
     #: Whether it came in after grading had begun.
     late: Mapped[bool] = mapped_column(default=False)
+
+    #: Whether it came in an export that drops formatting.
+    flattened: Mapped[bool] = mapped_column(server_default=false())
+    #: The score that a file last gave it. A later file's score counts only if it is another.
+    file_score: Mapped[float | None] = mapped_column(info=PERSONAL)
 
     #: "picture" or "file" if one came with the text. Such an answer has a wording of its own, and no model sees it.
     attached: Mapped[str | None]

@@ -20,10 +20,23 @@ class UploadSummary(Base):
     upload_id: Mapped[int] = mapped_column(ForeignKey("upload.id", ondelete="CASCADE"), primary_key=True)
     kind: Mapped[str]
     quiz: Mapped[bool]
+    #: As `files.sheet.Sheet` has it.
+    loss: Mapped[str | None]
     #: Prompt, key and points of each question. The upload's rows refer to them by position.
     questions: Mapped[list[dict[str, Any]]]
     warnings: Mapped[list[dict[str, Any]]]
     left_out: Mapped[list[dict[str, Any]]] = mapped_column(info=PERSONAL)
+
+
+class UploadedFile(Base):
+    """A picture or file in an archive that waits in its preview. The upload's rows refer to it by its number."""
+
+    __tablename__ = "uploaded_file"
+
+    upload_id: Mapped[int] = mapped_column(ForeignKey("upload.id", ondelete="CASCADE"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(info=PERSONAL)
+    content: Mapped[bytes] = mapped_column(info=PERSONAL, deferred=True)
 
 
 class WorksheetRow(Base):

@@ -9,6 +9,7 @@ from lti_tool.files.errors import FileError, Tally
 from lti_tool.files.header import Header, body
 from lti_tool.files.layouts import CLASSIC_QUESTION, Layout, classic_questions, number, position, squashed
 from lti_tool.files.sheet import LeftOut, Record, Row, Sheet
+from lti_tool.files.summaries import with_markers
 from lti_tool.markup import text_of_html
 from lti_tool.messages import N_
 
@@ -63,9 +64,8 @@ def read_student_analysis(header: Header, records: Iterable[Record], choice: att
                 closed.add(item.answer)
                 continue
             is_html = new and (kind == "essay" or answer.startswith("<p"))
-            rows.append(
-                Row(line, item.prompt, student, text_of_html(answer) if is_html else answer, identified=bool(user_id))
-            )
+            text = text_of_html(answer) if is_html else with_markers(answer)
+            rows.append(Row(line, item.prompt, student, text, identified=bool(user_id)))
             tally.count(rows[-1])
         # Canvas lists the newest first.
         order = str(header.line + 10**9 - line) if when is None else cells[when].strip()

@@ -16,6 +16,8 @@ MAX_FILE_ANSWERS = 1_000_000
 MAX_PARTS = 6_000_000
 #: Files in an archive.
 MAX_MEMBERS = MAX_ANSWERS * 2
+#: Pictures and files that an upload keeps. A group's are in the archive once, and kept for each member.
+MAX_KEPT_BYTES = 4 * MAX_FILE_BYTES
 #: An export's longer question is cut here, since every row of the output repeats it.
 MAX_PROMPT_CHARS = 4_900
 #: As in Excel.

@@ -11,6 +11,7 @@ from lti_tool.files.formulas import unguard_moodle
 from lti_tool.files.header import Header, body
 from lti_tool.files.layouts import EMAIL, STATUS, position, response_slot, squashed
 from lti_tool.files.sheet import LeftOut, Record, Row, Sheet
+from lti_tool.files.summaries import answer_in
 from lti_tool.messages import N_
 
 # Moodle 5 has "Submitted" for an attempt that is handed in and awaits automatic grading.
@@ -56,7 +57,8 @@ def read_responses(
         rows = []
         for slot, prompt in zip(slots, attempts.numbered_apart(prompts), strict=True):
             key = text(cells[slot.key]).strip() if with_key and slot.key is not None else ""
-            row = Row(line, prompt, student, text(cells[slot.answer]), (key,) if key else (), identified=bool(address))
+            answer = answer_in(text(cells[slot.answer]))
+            row = Row(line, prompt, student, answer, (key,) if key else (), identified=bool(address))
             tally.count(row)
             rows.append(row)
         started = str(line) if when is None else cells[when].strip()
@@ -65,6 +67,7 @@ def read_responses(
     _drop_varying_keys(sheet.rows)
 
     if form != "html":
+        sheet.loss = "report"
         sheet.warn(
             N_(
                 "In this format Moodle drops text after a “<”: “x<y” becomes “x”, and the file shows no sign of it. "

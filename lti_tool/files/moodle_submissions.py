@@ -1,21 +1,32 @@
 """A Moodle assignment's "Download all submissions" archive."""
 
+import base64
+import binascii
 import io
 import re
 import zipfile
 import zlib
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from hashlib import blake2s
 
 from lti_tool.files.errors import FileError, Tally, too_large
 from lti_tool.files.limits import MAX_ANSWERS, MAX_FILE_BYTES, MAX_MEMBERS, MAX_PARTS
-from lti_tool.files.sheet import Row, Sheet
-from lti_tool.markup import text_of_html
+from lti_tool.files.sheet import AttachedFile, Row, Sheet
+from lti_tool.markers import attached_to, marker
+from lti_tool.markup import media_fingerprint, text_of_html
 from lti_tool.messages import N_
 
 KIND = N_("Moodle's submissions archive")
 
 # In a folder per student, or with the folder's name as a prefix. Moodle takes underscores out of names.
-_ONLINE_TEXT = re.compile(r"([^/_]*)(?:_(\d{1,15}))?_assignsubmission_onlinetext_?[/_]onlinetext\.html")
+# The archive may have been unpacked, and packed again inside a folder.
+_MEMBER = re.compile(
+    r"(?<![^/])(?P<name>[^/_]*+)(?:_(?P<number>\d{1,15}))?_assignsubmission_(?P<plugin>onlinetext|file)_?[/_](?P<path>.+)"
+)
+_PAGE = "onlinetext.html"
+_INLINE_PICTURE = re.compile(rb"data:image/(png|jpeg|gif|webp);base64,([\w+/=]+)")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
 
 
@@ -25,6 +36,18 @@ class Submission:
     #: The participant's number or, for a group's submission, the group's id. Nothing in the archive tells which.
     number: int | None
     text: str
+    files: tuple[AttachedFile, ...] = ()
+    fingerprint: str | None = None
+
+
+@dataclass(slots=True)
+class _Folder:
+    """What the archive holds for one student or group."""
+
+    page: bytes | None = None
+    #: Put into the text with the editor.
+    embedded: list[AttachedFile] = field(default_factory=list)
+    handed_in: list[AttachedFile] = field(default_factory=list)
 
 
 def read_submissions(data: bytes) -> list[Submission] | None:
@@ -41,7 +64,8 @@ def read_submissions(data: bytes) -> list[Submission] | None:
 
 
 def sheet_of(submissions: list[Submission]) -> Sheet:
-    sheet, tally = Sheet(KIND), Tally()
+    sheet = Sheet(KIND)
+    tally = Tally()
     for line, submission in enumerate(submissions, 1):
         student = submission.name if submission.number is None else f"{submission.name}_{submission.number}"
         sheet.rows.append(row := Row(line, "", student, submission.text, identified=False))
@@ -54,27 +78,77 @@ def _read(archive: zipfile.ZipFile) -> list[Submission] | None:
     members = archive.infolist()
     if sum(member.file_size for member in members) > MAX_FILE_BYTES:
         raise too_large()
-    texts = [(found, member) for member in members if (found := _named(member.filename))]
-    if not texts:
+    named = [(found, member) for member in members if (found := _named(member))]
+    page_count = sum(_is_page(found) for found, _ in named)
+    if not page_count:
         _refuse_other_archives([member.filename for member in members])
         return None
-    if len(texts) > MAX_ANSWERS:
+    if page_count > MAX_ANSWERS:
         raise too_large()
-    pages = [_unpacked(archive, member) for _, member in texts]
+    folders = _folders(archive, named)
+    pages = (folder.page for folder in folders.values() if folder.page)
     if sum(page.count(b"<") + page.count(b"&") for page in pages) > MAX_PARTS:
         raise too_large()
-    return [
-        Submission(found[1], int(found[2]) if found[2] else None, text_of_html(page.decode(errors="replace")))
-        for (found, _), page in zip(texts, pages, strict=True)
-    ]
+    return [_submission(name, number, folder) for (_, name, number), folder in folders.items()]
 
 
-def _named(path: str) -> re.Match[str] | None:
-    """The match, also in an archive that was unpacked and packed again inside a folder."""
-    parts = path.split("/")
-    if "__MACOSX" in parts:
+def _named(member: zipfile.ZipInfo) -> re.Match[str] | None:
+    if member.is_dir() or "__MACOSX" in member.filename.split("/") or member.filename.endswith(".DS_Store"):
         return None
-    return _ONLINE_TEXT.fullmatch("/".join(parts[-2:])) or _ONLINE_TEXT.fullmatch(parts[-1])
+    return _MEMBER.search(member.filename)
+
+
+def _is_page(found: re.Match[str]) -> bool:
+    return found["plugin"] == "onlinetext" and found["path"] == _PAGE
+
+
+def _folders(
+    archive: zipfile.ZipFile, named: list[tuple[re.Match[str], zipfile.ZipInfo]]
+) -> dict[tuple[str, str, int | None], _Folder]:
+    """By the path above the folder, the name and the number."""
+    folders: defaultdict[tuple[str, str, int | None], _Folder] = defaultdict(_Folder)
+    for found, member in named:
+        above = member.filename[: found.start()]
+        number = int(found["number"]) if found["number"] else None
+        folder = folders[above, found["name"], number]
+        content = _unpacked(archive, member)
+        if _is_page(found):
+            folder.page = content
+        else:
+            files = folder.handed_in if found["plugin"] == "file" else folder.embedded
+            files.append(AttachedFile(found["path"].rpartition("/")[2], content))
+    return folders
+
+
+def _submission(name: str, number: int | None, folder: _Folder) -> Submission:
+    page = folder.page or b""
+    html = page.decode(errors="replace")
+    text = text_of_html(html)
+    shown: list[AttachedFile] = []
+    listed = sorted(folder.handed_in, key=lambda file: file.name)
+    if attached_to(text):
+        shown = [*folder.embedded, *_inline_pictures(page)]
+    elif b"href" in page:
+        # Without a picture or a link, an embedded file is one that the student took out of the text again.
+        listed += folder.embedded
+    text = "\n".join([text, *(marker("file", file.name) for file in listed)]).strip()
+    if not attached_to(text):
+        return Submission(name, number, text)
+    files = (*shown, *listed)
+    return Submission(name, number, text, files, _fingerprint(html, files))
+
+
+def _inline_pictures(page: bytes) -> Iterator[AttachedFile]:
+    for count, found in enumerate(_INLINE_PICTURE.finditer(page), 1):
+        try:
+            yield AttachedFile(f"{count}.{found[1].decode()}", base64.b64decode(found[2]))
+        except binascii.Error:
+            continue
+
+
+def _fingerprint(html: str, files: tuple[AttachedFile, ...]) -> str:
+    parts = sorted(blake2s(file.content).hexdigest() for file in files) or [media_fingerprint(html)]
+    return blake2s(" ".join(parts).encode()).hexdigest()
 
 
 def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

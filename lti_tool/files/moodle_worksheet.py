@@ -9,12 +9,16 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from lti_tool.files.errors import FileError, Tally, excerpt
+from lti_tool.files.flattening import UNSEEN
 from lti_tool.files.formulas import unguard_moodle
 from lti_tool.files.header import Header, body
 from lti_tool.files.layouts import EMAIL, IDENTIFIER, STATUS, number, position, squashed
 from lti_tool.files.moodle_submissions import Submission
 from lti_tool.files.sheet import LeftOut, Record, Row, Seat, Sheet
 from lti_tool.messages import N_
+
+DRAFT = N_("A draft or a reopened attempt that was not handed in.")
+NO_SUBMISSION = N_("No submission.")
 
 _COLUMNS = {
     "identifier": IDENTIFIER,
@@ -44,31 +48,39 @@ def read_worksheet(header: Header, records: Iterable[Record], submissions: list[
     if "text" not in columns and submissions is None:
         raise FileError(N_("This worksheet has no “Online text” column. Give the submissions archive with it."))
     archive = _Archive(submissions or [], by_group="group" in columns)
-    sheet, tally, joined = Sheet(N_("Moodle's grading worksheet")), Tally(), 0
+    sheet = Sheet(N_("Moodle's grading worksheet"))
+    tally = Tally()
+    joined = False
     for line, cells in body(header, records):
         given = defaultdict(str, {name: cells[i].strip() for name, i in columns.items()})
         student = given["email"] or " ".join(filter(None, (given["identifier"], given["name"])))
         status = squashed(given["status"])
         if "status" in columns and not status.startswith(("submitted", "consegnat")):
             draft = status.startswith(("draft", "bozza", "reopened", "riapert"))
-            reason = N_("A draft or a reopened attempt that was not handed in.") if draft else N_("No submission.")
-            sheet.left_out.append(LeftOut(line, student, reason))
+            sheet.left_out.append(LeftOut(line, student, DRAFT if draft else NO_SUBMISSION))
             continue
         seat = _seat(given, line)
         # The worksheet has three spaces for a line break.
         text = unguard_moodle(given["text"]).replace("   ", "\n")
-        if submissions is not None:
-            whole = archive.text_of(seat.number, given["group"])
-            if not (_agree(text, whole) if whole is not None else not text and "text" in columns):
-                sheet.left_out.append(LeftOut(line, student, N_("The archive lacks this answer, or has another.")))
-                continue
-            text, joined = whole or "", joined + (whole is not None)
-        sheet.rows.append(row := Row(line, "", student, text, identified=bool(given["email"]), seat=seat))
+        row = Row(line, "", student, text, identified=bool(given["email"]), seat=seat)
+        whole = archive.find(seat.number, given["group"])
+        if whole and _agree(text, whole.text):
+            row.answer = whole.text
+            row.files = whole.files
+            row.fingerprint = whole.fingerprint
+            joined = True
+        elif submissions is None:
+            row.answer = text or (UNSEEN if status else "")
+        elif text or "text" not in columns:
+            sheet.left_out.append(LeftOut(line, student, N_("The archive lacks this answer, or has another.")))
+            continue
+        sheet.rows.append(row)
         tally.count(row)
         if seat.maximum:
             sheet.points[""] = seat.maximum
 
     if submissions is None:
+        sheet.loss = "worksheet"
         sheet.warn(
             N_(
                 "The worksheet joins lines and list items, and writes x² as x2. "
@@ -126,13 +138,13 @@ class _Archive:
 
     def __init__(self, submissions: list[Submission], *, by_group: bool) -> None:
         self._by_group = by_group
-        self._texts: defaultdict[object, list[str]] = defaultdict(list)
+        self._submissions: defaultdict[object, list[Submission]] = defaultdict(list)
         for submission in submissions:
-            self._texts[_letters(submission.name) if by_group else submission.number].append(submission.text)
+            self._submissions[_letters(submission.name) if by_group else submission.number].append(submission)
 
-    def text_of(self, participant: int, group: str) -> str | None:
-        texts = self._texts.get(_letters(group) if self._by_group else participant, [])
-        return texts[0] if len(texts) == 1 else None
+    def find(self, participant: int, group: str) -> Submission | None:
+        found = self._submissions.get(_letters(group) if self._by_group else participant, [])
+        return found[0] if len(found) == 1 else None
 
 
 def _agree(flattened: str, whole: str) -> bool:

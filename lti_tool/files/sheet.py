@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from lti_tool.files.flattening import Loss
 from lti_tool.messages import Message
 
 #: The line on which a row starts, from 1, and its cells.
@@ -27,6 +28,12 @@ class Seat:
     locked: bool
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class AttachedFile:
+    name: str
+    content: bytes
+
+
 @dataclass(slots=True, eq=False)
 class Row:
     """One answer."""
@@ -43,6 +50,9 @@ class Row:
     identified: bool = True
     """Whether `student` is an id or an email address. If not, it is only fit to be shown."""
     seat: Seat | None = None
+    files: Sequence[AttachedFile] = ()
+    fingerprint: str | None = None
+    """Of its pictures and files."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +75,8 @@ class Sheet:
     points: dict[str, float] = field(default_factory=dict)
     #: Whether a student who has no row for a question was not dealt it. A quiz gives a row for a blank too.
     quiz: bool = False
+    #: What the file's format has dropped from the answers, if anything.
+    loss: Loss | None = None
 
     def by_question(self) -> dict[str, list[Row]]:
         questions: dict[str, list[Row]] = {}

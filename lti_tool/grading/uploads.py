@@ -1,29 +1,28 @@
-"""Answers from a file: matched to the roster and the questions, previewed, then stored."""
+"""A file of answers that waits in its preview, and whom its rows belong to."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Activity, Question
-from lti_tool.db.answers import Answer, Upload
+from lti_tool.db.activities import Activity
+from lti_tool.db.answers import Upload
 from lti_tool.db.base import now
-from lti_tool.db.database import batches, insert_new, lock
-from lti_tool.db.decisions import Scope
-from lti_tool.db.files import Undealt, UploadSummary
-from lti_tool.files import Sheet, moodle_submissions
-from lti_tool.files.sheet import LeftOut
-from lti_tool.grading import activities, answers, decisions, forms, marks, participants, tasks
-from lti_tool.grading.activities import QuestionDraft
+from lti_tool.db.courses import Person
+from lti_tool.db.files import UploadedFile, UploadSummary
+from lti_tool.files import Row, Sheet, moodle_submissions, moodle_worksheet
+from lti_tool.files.limits import MAX_KEPT_BYTES
+from lti_tool.files.sheet import AttachedFile, LeftOut
+from lti_tool.grading import forms, takings, tasks
+from lti_tool.grading.attachments import Enclosure
 from lti_tool.grading.reach import Viewer
 from lti_tool.grading.roster import Directory
+from lti_tool.grading.versions import Incoming
 from lti_tool.messages import N_, UserError
-from nlp.wording import wording_of
 
 #: An upload that nobody confirms is dropped after this long.
 LIFETIME = timedelta(days=1)
@@ -31,6 +30,10 @@ LIFETIME = timedelta(days=1)
 MOST_QUESTIONS = 200
 #: In seconds: thirty years. A file with no date of its own says 1970.
 _OLDEST = 10**9
+_LONGEST_NAME = 255
+
+#: A row of the file, as `Upload.rows` keeps it.
+FileRow = dict[str, Any]
 
 
 @dataclass
@@ -40,25 +43,30 @@ class Section:
     prompt: str
     key: list[str]
     points: float
-    #: The activity's question with the same text, or its only question if the file has only one too.
-    match: Question | None = None
     #: The row of each matched student, by person id.
-    rows: dict[int, dict[str, Any]] = field(default_factory=dict)
-    #: A worksheet's rows that match nobody on the roster, by participant number.
-    numbered: dict[int, dict[str, Any]] = field(default_factory=dict)
+    rows: dict[int, FileRow] = field(default_factory=dict)
+    #: A worksheet's rows that cannot be matched to the roster, by participant number.
+    numbered: dict[int, FileRow] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Matching:
+    upload: Upload
     summary: UploadSummary
     sections: list[Section]
     left_out: list[LeftOut]
+    #: The ids of those who, by this worksheet, have handed nothing in.
+    without_work: set[int]
 
     @property
     def students(self) -> list[str]:
         """What the file calls each student whose answers would be taken."""
         parts = (part for section in self.sections for part in (section.rows, section.numbered))
         return list(dict.fromkeys(row["student"] for part in parts for row in part.values()))
+
+    def incoming(self, row: FileRow) -> Incoming:
+        loss: Any = self.summary.loss
+        return Incoming(row["answer"], Enclosure(fingerprint=row.get("fingerprint")), loss)
 
     def undealt(self, section: Section) -> set[int]:
         """The students whose attempt at a quiz did not have this question."""
@@ -82,60 +90,46 @@ def check_open(activity: Activity, staff: Viewer) -> None:
 
 
 def receive(db: Session, activity: Activity, sheet: Sheet, filename: str, file_age: int) -> Upload:
-    """Keep what was read, and fetch the roster that it will be matched to."""
+    """Keep what was read, and fetch the roster to match it to. An archive's files are committed in pieces."""
     if not any((row.student and row.identified) or row.seat for row in sheet.rows):
         raise UserError(_lacks_identity(sheet))
     questions = sheet.by_question()
     if len(questions) > MOST_QUESTIONS:
         raise UserError(N_("The file has more than %(most)s different questions."), most=MOST_QUESTIONS)
-    rows = [
-        {
-            "line": row.line,
-            "question": place,
-            "student": forms.plain(row.student),
-            "identified": row.identified,
-            "answer": forms.plain(row.answer),
-            "score": row.score,
-            "seat": row.seat and asdict(row.seat),
-        }
-        for place, own in enumerate(questions.values())
-        for row in own
-    ]
-    name, age = forms.text(filename[-255:], 255), min(max(file_age, 0), _OLDEST)
-    db.add(upload := Upload(activity_id=activity.id, filename=name, file_age=age, rows=rows))
-    db.flush()
-    about = [
-        {"prompt": forms.plain(prompt), "key": own[0].key, "points": round(sheet.points.get(prompt, 0), 2) or 1}
-        for prompt, own in questions.items()
-    ]
-    left_out = [vars(row) for row in sheet.left_out]
-    db.add(
-        UploadSummary(
-            upload_id=upload.id,
-            kind=sheet.kind,
-            quiz=sheet.quiz,
-            questions=about,
-            warnings=sheet.warnings,
-            left_out=left_out,
-        )
+    files = _KeptFiles()
+    upload = Upload(
+        activity_id=activity.id,
+        filename=forms.plain(filename[-_LONGEST_NAME:]) or "?",
+        file_age=min(max(file_age, 0), _OLDEST),
+        rows=[_file_row(row, place, files) for place, own in enumerate(questions.values()) for row in own],
     )
+    db.add(upload)
+    db.flush()
+    upload_id = upload.id
+    files.store(db, upload_id)
+    db.add(_summary(upload_id, sheet, questions))
     tasks.request(db, tasks.Kind.ROSTER, activity.course_id)
     return upload
 
 
 def match(db: Session, activity: Activity, upload: Upload) -> Matching:
-    summary, directory = db.get_one(UploadSummary, upload.id), Directory(db, activity.course)
+    kept = select(UploadSummary, Upload.rows).join(Upload).where(Upload.id == upload.id)
+    summary, file_rows = db.execute(kept).first() or (None, [])
+    if summary is None:
+        raise UserError(N_("These answers have already been taken."))
+    directory = Directory(db, activity.course)
     sections = [Section(**about) for about in summary.questions]
-    for section in sections:
-        section.match = _same_question(activity, section.prompt, alone=len(sections) == 1)
-
     left_out = {LeftOut(**row) for row in summary.left_out}
-    found: defaultdict[tuple[int, bool, int], list[dict[str, Any]]] = defaultdict(list)
-    for row in upload.rows:
+    idle = (row for row in left_out if row.reason in (moodle_worksheet.DRAFT, moodle_worksheet.NO_SUBMISSION))
+    without_work = {min(people) for row in idle if len(people := directory.find(row.student)) == 1}
+
+    by_number = _going_by_number(db, activity, file_rows, directory)
+    found: defaultdict[tuple[int, bool, int], list[FileRow]] = defaultdict(list)
+    for row in file_rows:
         people = directory.find(row["student"]) if row["identified"] else set()
         if len(people) == 1:
             found[row["question"], True, min(people)].append(row)
-        elif row["seat"]:
+        elif row["seat"] and (people or row["seat"]["number"] in by_number):
             found[row["question"], False, row["seat"]["number"]].append(row)
         else:
             reason = N_("Several students have this address or id.") if people else N_("Not a student of this course.")
@@ -146,47 +140,90 @@ def match(db: Session, activity: Activity, upload: Upload) -> Matching:
         else:
             reason = N_("This student has different rows for the same question.")
             left_out.update(LeftOut(row["line"], row["student"], reason) for row in rows)
-    return Matching(summary, sections, sorted(left_out, key=lambda row: (row.line, row.reason)))
+    in_order = sorted(left_out, key=lambda row: (row.line, row.reason))
+    return Matching(upload, summary, sections, in_order, without_work)
 
 
-def confirm(
-    db: Session, activity: Activity, upload: Upload, author: Viewer, choices: Mapping[int, int | QuestionDraft]
-) -> Question:
-    """Store the matched rows, and return the first question that took any.
-
-    `choices` has, for the position of each section to take, a question's id or the draft of a new question.
-    """
-    lock(db, activity)
-    # A second press of the button waited for the lock, and must not add the questions again.
-    if db.scalar(select(Upload.id).filter_by(id=upload.id)) is None:
-        raise UserError(N_("These answers have already been taken."))
-    if (roster := tasks.find(db, tasks.Kind.ROSTER, activity.course_id)) and roster.busy:
+def check_roster(db: Session, activity: Activity) -> None:
+    roster = tasks.find(db, tasks.Kind.ROSTER, activity.course_id)
+    if roster and roster.busy:
         raise UserError(N_("The list of students has not arrived yet. Try again in a moment."))
-    matching = match(db, activity, upload)
-    sections = matching.sections
-    taken = _add_questions(db, activity, {place: choices[place] for place in range(len(sections)) if place in choices})
-    questions = {question.id: question for question in activity.questions}
-    if not taken or not set(taken.values()) <= set(questions):
-        raise UserError(N_("Choose which question the answers belong to."))
-    if len(set(taken.values())) < len(taken):
-        raise UserError(N_("Two of the file's questions cannot go to the same question."))
-    for place, question_id in taken.items():
-        question, section = questions[question_id], sections[place]
-        if section.numbered:
-            people = participants.people_for(db, question, {n: row["student"] for n, row in section.numbered.items()})
-            section.rows = {people[number]: row for number, row in section.numbered.items()} | section.rows
-        seats = {person_id: row["seat"] for person_id, row in section.rows.items() if row["seat"]}
-        participants.seat(db, question, seats, upload.created_at - timedelta(seconds=upload.file_age))
-        answers.store(db, question, {person_id: row["answer"] for person_id, row in section.rows.items()})
-        _take_deal(db, question, section, matching.undealt(section))
-        _take_key(db, question, section)
-        _take_scores(db, question, author, section)
-    db.delete(upload)
-    return questions[next(iter(taken.values()))]
 
 
 def forget_expired(db: Session) -> None:
     db.execute(delete(Upload).where(Upload.created_at < now() - LIFETIME))
+
+
+class _KeptFiles:
+    """Numbers an archive's pictures and files. Past the limit, an answer's page says to look in the LMS."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[AttachedFile, int] = {}
+        self._bytes = 0
+
+    def add(self, row: Row) -> FileRow:
+        size = sum(len(file.content) for file in row.files)
+        if self._bytes + size > MAX_KEPT_BYTES:
+            return {}
+        self._bytes += size
+        return {"files": [self._numbers.setdefault(file, len(self._numbers)) for file in row.files], "bytes": size}
+
+    def store(self, db: Session, upload_id: int) -> None:
+        for piece in takings.pieces(list(self._numbers), lambda file: len(file.content)):
+            db.commit()
+            db.execute(insert(UploadedFile).values(upload_id=upload_id), list(map(self._columns, piece)))
+
+    def _columns(self, file: AttachedFile) -> dict[str, object]:
+        name = forms.plain(file.name)[-_LONGEST_NAME:]
+        return {"number": self._numbers[file], "name": name, "content": file.content}
+
+
+def _file_row(row: Row, place: int, files: _KeptFiles) -> FileRow:
+    kept = {
+        "line": row.line,
+        "question": place,
+        "student": forms.plain(row.student),
+        "identified": row.identified,
+        "answer": forms.plain(row.answer),
+        "score": row.score,
+        "seat": row.seat and asdict(row.seat),
+    }
+    if row.fingerprint:
+        kept |= {"fingerprint": row.fingerprint} | files.add(row)
+    return kept
+
+
+def _summary(upload_id: int, sheet: Sheet, questions: dict[str, list[Row]]) -> UploadSummary:
+    about = [
+        {"prompt": forms.plain(prompt), "key": own[0].key, "points": round(sheet.points.get(prompt, 0), 2) or 1}
+        for prompt, own in questions.items()
+    ]
+    return UploadSummary(
+        upload_id=upload_id,
+        kind=sheet.kind,
+        quiz=sheet.quiz,
+        loss=sheet.loss,
+        questions=about,
+        warnings=sheet.warnings,
+        left_out=[vars(row) for row in sheet.left_out],
+    )
+
+
+def _going_by_number(db: Session, activity: Activity, rows: list[FileRow], directory: Directory) -> set[int]:
+    """The participant numbers that may stand for a student of this course whom the roster does not identify.
+
+    An unknown email address is a stranger's, unless the roster lacks the addresses of that many students.
+    """
+    seated = [row for row in rows if row["seat"]]
+    if not seated:
+        return set()
+    unnamed = {row["seat"]["number"] for row in seated if not row["identified"]}
+    unknown = {row["seat"]["number"] for row in seated if row["identified"] and not directory.find(row["student"])}
+    addresses = select(func.count(), func.count().filter(Person.email == ""))
+    enrolled, without_address = db.execute(addresses.filter_by(course_id=activity.course_id, enrolled=True)).one()
+    if without_address == enrolled or len(unknown) <= without_address:
+        return unnamed | unknown
+    return unnamed
 
 
 def _lacks_identity(sheet: Sheet) -> str:
@@ -197,54 +234,3 @@ def _lacks_identity(sheet: Sheet) -> str:
     return N_(
         "This report has neither email addresses nor ids, and names are never matched. The LMS must show one of them."
     )
-
-
-def _same_question(activity: Activity, prompt: str, *, alone: bool) -> Question | None:
-    same = activity.questions
-    if prompt or not alone:
-        wording = wording_of(prompt)
-        same = [question for question in same if wording_of(question.prompt) == wording]
-    return same[0] if len(same) == 1 else None
-
-
-def _take_deal(db: Session, question: Question, section: Section, undealt: set[int]) -> None:
-    for people in batches(list(section.rows)):
-        db.execute(delete(Undealt).filter_by(question_id=question.id).where(Undealt.person_id.in_(people)))
-    insert_new(db, Undealt, [{"question_id": question.id, "person_id": person_id} for person_id in undealt])
-    # An answer from an earlier attempt, which had other questions, must not count beside this one's.
-    for people in batches(list(undealt)):
-        db.execute(
-            update(Answer).filter_by(question_id=question.id).where(Answer.person_id.in_(people)).values(current=False)
-        )
-
-
-def _take_key(db: Session, question: Question, section: Section) -> None:
-    if section.key and not question.key:
-        question.key = activities.key_of("\n".join(section.key))
-        tasks.request(db, tasks.Kind.ANALYSE, question.id)
-
-
-def _take_scores(db: Session, question: Question, author: Viewer, section: Section) -> None:
-    """A score in the file is the teacher's decision on that answer. It replaces no grade given in the tool."""
-    scored = defaultdict(list)
-    ungraded = select(Answer.person_id, Answer.id).filter_by(question_id=question.id, current=True, mark_id=None)
-    for person_id, answer_id in db.execute(ungraded):
-        if (row := section.rows.get(person_id)) and row["score"] is not None:
-            scored[row["score"]].append(answer_id)
-    for score, answer_ids in scored.items():
-        mark = marks.for_score(question, score, question.activity.course.language)
-        decisions.record(db, question, author, Scope.ANSWER, answer_ids, mark)
-
-
-def _add_questions(db: Session, activity: Activity, choices: Mapping[int, int | QuestionDraft]) -> dict[int, int]:
-    """The choices, with the id of a question that is now in the activity for each draft."""
-    drafts = [choice for choice in choices.values() if isinstance(choice, QuestionDraft)]
-    if any(not draft.prompt.strip() for draft in drafts):
-        raise UserError(N_("Each question needs its text."))
-    had = {question.id for question in activity.questions}
-    if drafts:
-        whole = activities.draft_of(activity.course, activity, "en")
-        whole.questions += drafts
-        activities.save(db, activity, whole)
-    added = (question.id for question in activity.questions if question.id not in had)
-    return {place: next(added) if isinstance(choice, QuestionDraft) else choice for place, choice in choices.items()}

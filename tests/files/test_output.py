@@ -7,7 +7,6 @@ import pytest
 from lti_tool.files import read_answers
 from lti_tool.files.csv_output import write_csv
 from lti_tool.files.destination import whole_file
-from lti_tool.files.language import language_of
 from lti_tool.files.results import result_table
 
 
@@ -74,9 +73,3 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
         stream.write("rows")
     assert os.read(reader, 10) == b"rows"
     os.close(reader)
-
-
-def test_language():
-    assert language_of(["Qual è la capitale?", "Roma", "the end"]) == "it"
-    assert language_of(["What is the capital?", "La Paz"], "it") == "en"
-    assert language_of(["42"], "it") == "it"

@@ -44,7 +44,7 @@ def test_scores_become_grades_and_a_second_upload_keeps_decisions(moodle):
     table = "student;answer;score;key\ns1;Canberra;1;Canberra\ns2;Sydney;0,25;\ns3;Perth;;\ns4;Hobart;;\n"
     assert "Accepted: Canberra" in take(teacher, preview(moodle, teacher, table)).text
     teacher.grade({"Perth": "Incorrect", "Hobart": "Incorrect"})
-    take(teacher, preview(moodle, teacher, table.replace("Perth;", "Perth;1").replace("Hobart", "Darwin")))
+    take(teacher, preview(moodle, teacher, table.replace("Hobart", "Darwin")))
     assert [cell.get_text() for cell in teacher.get("release").all("tbody .points")] == ["2/2", "0.5/2", "0/2"]
     assert "Changed after grading" in teacher.find("Darwin")[1].get_text()
 

@@ -8,9 +8,11 @@ from sqlalchemy import select
 
 from lti_tool.db.activities import Activity
 from lti_tool.db.answers import Upload
+from lti_tool.db.takings import Taking, TakingState
 from lti_tool.files import read_answers
-from lti_tool.grading import forms, tasks, uploads
+from lti_tool.grading import answers, forms, roll, takings, tasks, upload_plans, upload_writing, uploads
 from lti_tool.grading.activities import QuestionDraft
+from lti_tool.grading.upload_plans import Choice, Planner
 from lti_tool.lms.deep_link import link_reply
 from lti_tool.messages import N_, UserError
 from lti_tool.web import context
@@ -25,23 +27,31 @@ pages = Blueprint("upload", __name__)
 _COLUMN_MAXIMUM = 100
 
 
-def _activity() -> Activity:
+def open_activity() -> Activity:
     uploads.check_open(activity := context.activity(), context.viewer())
     return activity
 
 
-def _own(upload_id: int) -> Upload:
-    return context.db().scalar(select(Upload).filter_by(id=upload_id, activity_id=_activity().id)) or abort(404)
+def _own(upload_id: int) -> Upload | None:
+    return context.db().scalar(select(Upload).filter_by(id=upload_id, activity_id=open_activity().id))
 
 
-def _choices() -> dict[int, int | QuestionDraft]:
-    choices: dict[int, int | QuestionDraft] = {}
-    columns = (request.form.getlist(name) for name in ("question", "prompt", "points"))
+def _taken(upload_id: int) -> Taking | None:
+    """The upload's taking, if another request has done it or is at it."""
+    taking = takings.of_upload(context.db(), open_activity(), upload_id)
+    return taking if taking and (taking.state == TakingState.TAKEN or takings.is_alive(taking)) else None
+
+
+def _choices() -> dict[int, Choice]:
+    form = request.form
+    choices = {}
+    columns = (form.getlist(name) for name in ("question", "prompt", "points"))
     for place, (chosen, prompt, points) in enumerate(zip_longest(*columns, fillvalue="")):
         if chosen == "new":
-            choices[place] = QuestionDraft(prompt=prompt, points=points)
+            choices[place] = Choice(QuestionDraft(prompt=prompt, points=points))
         elif chosen.isdecimal():
-            choices[place] = int(chosen[:10])
+            remove = form.get(f"remove-{place}", upload_plans.WITHDRAWN)
+            choices[place] = Choice(int(chosen[:10]), remove, insists=f"insist-{place}" in form)
     return choices
 
 
@@ -50,14 +60,26 @@ def _choices() -> dict[int, int | QuestionDraft]:
 def show() -> str:
     if context.visit().deep_link:
         return render_template("upload_start.html")
-    return render_template("upload.html", activity=_activity())
+    activity = open_activity()
+    history = takings.standing(context.db(), activity)
+    latest = history[0] if history else None
+    return render_template(
+        "upload.html",
+        activity=activity,
+        history=history,
+        busy=latest and takings.is_alive(latest),
+        resumable=latest and _own(latest.upload_id or 0),
+        from_a_file=answers.came_from_a_file(context.db(), activity),
+    )
 
 
 @pages.post("/upload/start")
 @open_to(STAFF)
 def start() -> str:
     """Add an activity without questions. The file comes after its first launch, which brings the roster."""
-    db, visit, tool = context.db(), context.visit(), context.tool()
+    db = context.db()
+    visit = context.visit()
+    tool = context.tool()
     deep_link = visit.deep_link or abort(404)
     title = forms.text(request.form["title"], 255, missing=N_("Give the activity a title."))
     db.add(activity := Activity(course=visit.course, title=title))
@@ -71,7 +93,8 @@ def start() -> str:
 @pages.post("/upload")
 @open_to(STAFF)
 def receive() -> ResponseReturnValue:
-    activity, chosen = _activity(), [file for file in request.files.getlist("file") if file.filename]
+    activity = open_activity()
+    chosen = [file for file in request.files.getlist("file") if file.filename]
     try:
         if not 1 <= len(chosen) <= 2:
             raise UserError(N_("Choose one file, or a submissions archive and its worksheet."))
@@ -89,12 +112,26 @@ def receive() -> ResponseReturnValue:
 @pages.get("/upload/<id:upload_id>")
 @open_to(STAFF)
 def preview(upload_id: int) -> str:
-    db, activity, upload = context.db(), context.activity(), _own(upload_id)
+    db = context.db()
+    activity = open_activity()
+    if taking := _taken(upload_id):
+        return render_template("upload_taken.html", activity=activity, taking=taking)
+    upload = _own(upload_id) or abort(404)
     task = tasks.find(db, tasks.Kind.ROSTER, activity.course_id)
     matching = None if task and task.busy else uploads.match(db, activity, upload)
-    page = Page.asked(len(matching.left_out) if matching else 0)
+    choices = _choices() if request.method == "POST" else None
+    plans = Planner(db, activity, context.viewer()).for_file(matching, choices) if matching else {}
     return render_template(
-        "upload_preview.html", activity=activity, upload=upload, task=task, matching=matching, page=page
+        "upload_preview.html",
+        activity=activity,
+        upload=upload,
+        task=task,
+        matching=matching,
+        plans=plans,
+        draft_for=upload_plans.draft_for,
+        names=roll.names(db, activity, context.viewer()),
+        begun=takings.of_upload(db, activity, upload_id),
+        page=Page.asked(len(matching.left_out) if matching else 0),
     )
 
 
@@ -103,17 +140,22 @@ def preview(upload_id: int) -> str:
 def refresh_roster(upload_id: int) -> ResponseReturnValue:
     tasks.request(context.db(), tasks.Kind.ROSTER, context.visit().course_id)
     context.commit()
-    return context.go(".preview", upload_id=_own(upload_id).id)
+    return context.go(".preview", upload_id=(_own(upload_id) or abort(404)).id)
 
 
 @pages.post("/upload/<id:upload_id>")
 @open_to(STAFF)
 def confirm(upload_id: int) -> ResponseReturnValue:
-    upload = _own(upload_id)
+    if _taken(upload_id):
+        return context.go(".preview", upload_id=upload_id)
+    upload = _own(upload_id) or abort(404)
+    seals = request.form.getlist("seal")
     try:
-        question = uploads.confirm(context.db(), context.activity(), upload, context.viewer(), _choices())
+        question = upload_writing.take(context.db(), open_activity(), context.viewer(), upload, _choices(), seals)
     except UserError as error:
         refuse(error)
+        if _taken(upload_id):
+            return context.go(".preview", upload_id=upload_id)
         return preview(upload_id), 400
     context.commit()
     return context.go("grading.show", question_id=question.id)
