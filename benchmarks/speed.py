@@ -61,6 +61,16 @@ def one_question(graded: Graded) -> None:
     one_decision(analysis.guide)
 
 
+def long_answer(graded: Graded) -> None:
+    """The longest answer that the tool takes, against 50 key entries, beside one a tenth as long."""
+    question = replace(graded.question, key=tuple(dict.fromkeys(graded.texts))[:50])
+    analyse = partial(Engine(threads=1).analyse, question)
+    analyse([Answer("load the models")])
+    for length in (2_000, 20_000):
+        _, seconds = timed(partial(analyse, [Answer(". ".join(graded.texts)[:length])]))
+        click.echo(f"One answer of {length} characters, 50 key entries: {seconds:.1f} s")
+
+
 def large_classes(graded: Graded) -> None:
     """Made-up classes, 40% distinct, by joining the halves of two real answers."""
     engine, rng = Engine(threads=1), np.random.default_rng(0)
@@ -100,6 +110,7 @@ def main(data: Path, baseline: Path | None, large: bool, with_key: bool) -> None
         if baseline:
             against_baseline(graded, baseline)
         one_question(graded)
+        long_answer(graded)
 
 
 if __name__ == "__main__":

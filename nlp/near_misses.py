@@ -17,6 +17,8 @@ from nlp.typography import loose, stripped
 LONG_PIECE = 6
 # "A mitochondrion" has one letter more than "mitochondrion", but in a word of its own.
 _ARTICLES = ("a", "i")
+# The same words in another order may say something else, unless one of these joins them.
+_AND = frozenset({"and", "e", "ed"})
 
 _SYMBOL = re.compile(r"[\d.]+|\S")
 _COMPARISON = re.compile(r"[<>]")
@@ -31,7 +33,8 @@ class References:
     def __init__(self, wordings: Sequence[str]) -> None:
         self._known = set(wordings)
         self._with_article = {f"{article} {wording}" for wording in wordings for article in _ARTICLES}
-        self._loose = set(map(loose, wordings))
+        self._loose = {form for wording in wordings for form in _loose_forms(wording)}
+        self._ordered = {_in_any_order(wording) for wording in wordings if _AND.isdisjoint(wording.split())}
         self._skeletons = list(map(_skeleton, wordings))
         self._pieces = [Pieces.of(wording) for wording in wordings]
         self._outlines = {_outline(pieces) for pieces in self._pieces if pieces.notations}
@@ -50,9 +53,11 @@ class References:
         """
         if wording in self._known:
             return False
+        if self.neighbour(wording) or _in_any_order(wording) in self._ordered:
+            return True
         own = Pieces.of(wording)
         among = range(len(self._pieces)) if among is None else among
-        return bool(self._lookalikes(own, among)) or self._other_notation(own, among) or self.neighbour(wording)
+        return bool(self._lookalikes(own, among)) or self._other_notation(own, among)
 
     def neighbour(self, wording: str) -> bool:
         """Whether it is not one of them, but at most one character from one, whatever the typography."""
@@ -75,7 +80,7 @@ class References:
 
     def retypes(self, wording: str) -> bool:
         """Whether it may be one of them typed another way, or with its formula turned round, and so is no sure fail."""
-        if loose(wording) in self._loose:
+        if not self._loose.isdisjoint(_loose_forms(wording)):
             return True
         return bool(self._outlines) and _outline(Pieces.of(wording)) in self._outlines
 
@@ -108,6 +113,15 @@ class References:
         if all(matches):
             return False
         return not any(matches) or any(notation not in self._holders for notation in own.notations)
+
+
+def _in_any_order(wording: str) -> tuple[str, ...]:
+    return tuple(sorted(wording.replace(",", " ").split()))
+
+
+def _loose_forms(wording: str) -> list[str]:
+    """An x that stands alone may be a letter or a sign for times."""
+    return [loose(form) for form in {wording, wording.replace(" x ", " × ")}]
 
 
 def _skeleton(wording: str) -> str:

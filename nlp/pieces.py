@@ -13,13 +13,15 @@ FEW_WORDS = 2
 
 # A guide doesn't know its language, and these lists seldom have a word that matters in the other.
 _STOP_WORDS = frozenset().union(*(rules.stop_words for rules in RULES.values()))
-_NEGATIONS = frozenset().union(*(rules.negations for rules in RULES.values()))
+_UNTELLING = _STOP_WORDS.union(*(rules.negations for rules in RULES.values()))
 _NUMBERS = {word: str(number) for rules in RULES.values() for word, number in rules.numbers.items()}
 
 _ARTICLES = frozenset("aeio")
 _LETTERS = "a-zà-öø-ÿ"
 # Letters, perhaps with apostrophes and hyphens, inside a sentence's punctuation.
 _PROSE = re.compile(rf"""[("']*((?:[{_LETTERS}]+'|[{_LETTERS}]{{2,}}-)*[{_LETTERS}]+)[)"'.,;:!?]*""")
+_PART = re.compile(rf"[{_LETTERS}]+")
+_ONLY_WORDS = re.compile(rf"(?:(?:[{_LETTERS}]{{3,}}+|{'|'.join(sorted(SHORT_WORDS))}),? )*+[{_LETTERS}]{{3,}}")
 _OPERATOR = re.compile(r"[-+*/^=<>!&|%×·÷±→]+")
 _ASIDE = re.compile(r"\(([^()]*[<>=][^()]*)\)")
 _BELOW_ONE = re.compile(r"(?<![^<>=-])(?:0,|\.)(?=\d)")
@@ -37,18 +39,23 @@ class Pieces:
 
     @classmethod
     def of(cls, wording: str) -> Self:
+        if _ONLY_WORDS.fullmatch(wording):  # Most answers, and a guide reads many of them after every grade.
+            words = wording.replace(",", "").split()
+            return cls(frozenset(words) - _UNTELLING, (), _figures(words))
         chunks = wording.split()
-        words, notations, figures = set(), [], []
         read = [(chunk, _prose(chunks, index)) for index, chunk in enumerate(chunks)]
+        words = []
+        notations = []
+        figures: list[str] = []
         for is_notation, run in groupby(read, key=lambda pair: pair[1] is None):
             if is_notation:
                 notations.append(_bare("".join(chunk for chunk, _ in run)))
                 figures.append(notations[-1])
             else:
-                own = [word for _, prose in run for word in re.split("['-]", prose or "")]
-                words.update(own)
-                figures += [_NUMBERS[word] for word in own if word in _NUMBERS]
-        return cls(frozenset(words - _STOP_WORDS - _NEGATIONS), tuple(notations), tuple(figures))
+                own = _PART.findall(" ".join(prose or "" for _, prose in run))
+                words += own
+                figures += _figures(own)
+        return cls(frozenset(words) - _UNTELLING, tuple(notations), tuple(figures))
 
     @property
     def all(self) -> frozenset[str]:
@@ -62,6 +69,10 @@ class Pieces:
         """Whether it has every one, and in the same order."""
         remaining = iter(self.figures)
         return all(notation in remaining for notation in other.notations)
+
+
+def _figures(words: list[str]) -> tuple[str, ...]:
+    return tuple(_NUMBERS[word] for word in words if word in _NUMBERS)
 
 
 def _bare(notation: str) -> str:

@@ -21,6 +21,7 @@ KEYS = {
         "5 mW",
         "-273.15 °C",
         "x ≤ 10",
+        "mass × speed",
         "NaHCO3",
         "1787",
     ],
@@ -118,6 +119,14 @@ def test_a_near_miss_waits_also_inside_a_sentence(shared_engine, right, wrong):
     assert by_key == {good: "pass"} | dict.fromkeys(bad, "unsure")
     by_grade = suggestions(shared_engine, Question(), [good, *bad], graded=[Answer(f"The answer is {right}.", 1)])
     assert by_grade == by_key
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "said"),
+    [("egg, larva, pupa", "egg, pupa, larva", "unsure"), ("sodium and chlorine", "chlorine and sodium", "pass")],
+)
+def test_another_order_waits_where_order_may_matter(shared_engine, key, text, said):
+    assert suggestions(shared_engine, Question(key=(key,)), [text]) == {text: said}
 
 
 def test_a_near_miss_passes_once_it_is_graded(shared_engine):
