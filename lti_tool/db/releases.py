@@ -24,6 +24,24 @@ class DeliveryState(StrEnum):
     REPLACED = "replaced"
 
 
+class GradebookColumn(Row):
+    """What is known of an activity's own column, and what the teacher chose where its maximum is not her points."""
+
+    __tablename__ = "gradebook_column"
+
+    activity_id: Mapped[int] = mapped_column(ForeignKey("activity.id"), unique=True)
+    #: As last read or, before that, as the LMS was asked to make it.
+    maximum: Mapped[float | None]
+    #: She chose to keep `maximum` and have grades scaled to it, when the activity had these points.
+    scaled_from: Mapped[float | None]
+    #: She chose to have the maximum changed to this, which a worker has yet to do.
+    resize_to: Mapped[float | None]
+    #: While a resize is under way: digests of those who had a true 0 before it, and the `passes` made since.
+    repair: Mapped[dict[str, Any] | None]
+    #: What went wrong with the last resize.
+    cause: Mapped[Message | None]
+
+
 class Release(Row):
     __tablename__ = "release"
 
@@ -47,6 +65,10 @@ class Delivery(Row):
     parts: Mapped[list[dict[str, Any]]] = mapped_column(info=PERSONAL)
     #: For pulled work, the `Submission.attempt` that was graded.
     attempt: Mapped[dict[str, Any] | None] = mapped_column(info=PERSONAL)
+    #: The id of each answer that was graded, by question id.
+    answers: Mapped[dict[str, Any]] = mapped_column(server_default="{}")
+    #: The gradebook's maximum as the teacher was shown it. The grade goes to no column with a third maximum.
+    column_maximum: Mapped[float | None]
     #: With whose rights it is sent: the release's author, or whoever last retried it or settled its conflict.
     sender_id: Mapped[int | None] = mapped_column(ForeignKey("person.id"))
 
@@ -55,8 +77,11 @@ class Delivery(Row):
     attempts: Mapped[int] = mapped_column(default=0)
     #: Set before the request leaves, so that after a crash the LMS's grade is recognised as the tool's own.
     posted: Mapped[bool] = mapped_column(default=False)
-    #: The LMS's grade at the last conflict, and whether the teacher agreed to replace exactly that.
+    #: The LMS's grade as last read: a `Grade.cell`, and whether it is `hidden`, `obscure` or `overridden`.
     found: Mapped[dict[str, Any] | None] = mapped_column(info=PERSONAL)
+    #: The gradebook's maximum at that reading. Another maximum means that the LMS may hold other points by now.
+    read_maximum: Mapped[float | None]
+    #: Whether the teacher agreed to replace exactly what was found.
     overwrite: Mapped[bool] = mapped_column(default=False)
 
     person: Mapped[Person] = relationship(foreign_keys=person_id)

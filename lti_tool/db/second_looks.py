@@ -10,6 +10,9 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.base import PERSONAL, Row
 from lti_tool.db.courses import Person
 
+#: The most by which a mark's points are off when they follow its question's to two decimals.
+_ROUNDING = 0.0051
+
 
 class LookState(StrEnum):
     OPEN = "open"
@@ -27,6 +30,8 @@ class SecondLook(Row):
     #: The released points and feedback that the student was looking at.
     points: Mapped[float] = mapped_column(info=PERSONAL)
     feedback: Mapped[str] = mapped_column(info=PERSONAL)
+    #: What the question was worth then. None means what it is worth now.
+    maximum: Mapped[float | None]
 
     state: Mapped[str] = mapped_column(default=LookState.OPEN)
     #: The mark that the teacher agreed to, or her reason for declining.
@@ -36,3 +41,9 @@ class SecondLook(Row):
 
     answer: Mapped[Answer] = relationship(lazy="joined")
     person: Mapped[Person] = relationship()
+
+    def was_about(self, points: float, maximum: float, feedback: str) -> bool:
+        """Whether this is the result that the student questioned, though the question may be worth more or less now."""
+        factor = maximum / (self.maximum or maximum)
+        same_points = abs(points - self.points * factor) <= _ROUNDING * max(1, factor)
+        return same_points and feedback == self.feedback

@@ -17,7 +17,7 @@ from lti_tool.files.moodle_worksheet import Entry, filled_worksheet
 from lti_tool.files.xlsx_output import Cell, xlsx_bytes
 from lti_tool.grading import forms, releases
 from lti_tool.grading.reach import Viewer
-from lti_tool.grading.releases import Total
+from lti_tool.grading.totals import Total
 from lti_tool.messages import N_, UserError
 from lti_tool.translations import catalogue
 

@@ -1,8 +1,8 @@
 """Adding up one student's marks, and wording the feedback that goes with the total."""
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from lti_tool.db.activities import Activity
 from lti_tool.db.sources import Submission
@@ -10,6 +10,17 @@ from lti_tool.translations import catalogue, number
 
 #: For one question: its id, its number as the student saw it, the mark's id, and whether the mark was a suggested one.
 _Line = tuple[int, str, int | None, bool]
+
+
+class Given(NamedTuple):
+    """An answer with its mark, and whether that was a suggested one."""
+
+    answer_id: int | None = None
+    mark_id: int | None = None
+    suggested: bool = False
+
+
+_NO_ANSWER = Given()
 
 
 @dataclass(frozen=True)
@@ -21,6 +32,7 @@ class Total:
     comment: str
     parts: list[dict[str, Any]]
     attempt: dict[str, Any] | None = None
+    answers: dict[str, int] = field(default_factory=dict)
 
 
 class Composer:
@@ -32,28 +44,37 @@ class Composer:
         self._marks = {mark.id: mark for question in activity.questions for mark in question.marks}
         self._made: dict[object, Total] = {}
 
-    def total(
-        self, given: Mapping[int, tuple[int | None, bool]], submission: Submission | None, undealt: Container[int]
-    ) -> Total:
-        """`given` holds the end of a `_Line` by question id. Only the questions that were dealt count."""
-        dealt = (question_id for question_id in self._questions if question_id not in undealt)
-        numbers, rest = {question_id: str(position) for position, question_id in enumerate(dealt, 1)}, None
+    def total(self, given: Mapping[int, Given], submission: Submission | None, undealt: Container[int]) -> Total:
+        """`given` is by question id. Only the questions that were dealt count."""
+        lines = []
+        for question_id, label in self._numbers(submission, undealt).items():
+            answer = given.get(question_id, _NO_ANSWER)
+            lines.append((question_id, label, answer.mark_id, answer.suggested))
+        rest = None
+        if submission and submission.rest_maximum:
+            rest = (submission.rest_points or 0, submission.rest_maximum)
+        combination = (tuple(lines), rest)
+        if combination not in self._made:
+            self._made[combination] = self._compose(*combination)
+        answers = {str(question_id): answer.answer_id for question_id, answer in given.items() if answer.answer_id}
+        return replace(self._made[combination], attempt=submission.attempt if submission else None, answers=answers)
+
+    def _numbers(self, submission: Submission | None, undealt: Container[int]) -> dict[int, str]:
+        """By question id, the number under which the student saw each question that is still in the activity."""
         if submission:
-            numbers = {int(question_id): label for question_id, label in submission.numbers.items()}
-            rest = (submission.rest_points or 0, submission.rest_maximum) if submission.rest_maximum else None
-        lines = tuple((id_, label, *given.get(id_, (None, False))) for id_, label in numbers.items())
-        if (lines, rest) not in self._made:
-            self._made[lines, rest] = self._compose(lines, rest)
-        total = self._made[lines, rest]
-        return replace(total, attempt=submission.attempt) if submission else total
+            return {int(id_): label for id_, label in submission.numbers.items() if int(id_) in self._questions}
+        dealt = (question_id for question_id in self._questions if question_id not in undealt)
+        return {question_id: str(position) for position, question_id in enumerate(dealt, 1)}
 
     def _compose(self, lines: tuple[_Line, ...], rest: tuple[float, float] | None) -> Total:
         gettext = catalogue(self._language).gettext
         parts: list[dict[str, Any]] = []
         worded = []
         for question_id, label, mark_id, suggested in lines:
-            mark, maximum = self._marks.get(mark_id or 0), self._questions[question_id].points
-            points, feedback = (mark.points, mark.feedback) if mark else (0.0, gettext("No answer."))
+            mark = self._marks.get(mark_id or 0)
+            points = mark.points if mark else 0.0
+            feedback = mark.feedback if mark else gettext("No answer.")
+            maximum = self._questions[question_id].points
             part = {"question_id": question_id, "points": points, "maximum": maximum, "feedback": feedback}
             parts.append(part | {"suggested": suggested})
             values = self._figures(points, maximum) | {"number": label}
@@ -61,11 +82,11 @@ class Composer:
             worded.append(f"{heading}: {feedback}" if feedback else heading)
         if rest:
             worded.append(gettext("Other questions (%(points)s/%(maximum)s)") % self._figures(*rest))
-        points, maximum = rest or (0, 0)
+        rest_points, rest_maximum = rest or (0, 0)
         return Total(
-            round(points + sum(part["points"] for part in parts), 2),
-            round(maximum + sum(part["maximum"] for part in parts), 2),
-            "\n".join(worded) if len(worded) > 1 else parts[0]["feedback"],
+            round(rest_points + sum(part["points"] for part in parts), 2),
+            round(rest_maximum + sum(part["maximum"] for part in parts), 2),
+            parts[0]["feedback"] if len(worded) == len(parts) == 1 else "\n".join(worded),
             parts,
         )
 

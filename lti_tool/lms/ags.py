@@ -1,5 +1,6 @@
 """A gradebook column reached through the Assignment and Grade Services, as the standard describes them."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,6 +16,8 @@ from lti_tool.messages import N_
 _SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/"
 GRADING_SCOPE = f"{_SCOPE}result.readonly {_SCOPE}score"
 COLUMN_SCOPE = f"{_SCOPE}lineitem {_SCOPE}lineitem.readonly"
+_READING_SCOPE = f"{GRADING_SCOPE} {_SCOPE}lineitem.readonly"
+_COLUMN_TYPE = "application/vnd.ims.lis.v2.lineitem+json"
 
 STALE = N_("The LMS holds a grade with a later time. Its clock or the tool's may be wrong.")
 NOT_A_STUDENT = N_("The LMS does not count this person as a student of the course.")
@@ -23,32 +26,61 @@ NOT_A_STUDENT = N_("The LMS does not count this person as a student of the cours
 class AgsGradebook:
     #: Whether the LMS wants to hear of hand-ins.
     takes_hand_ins = False
+    #: Whether its results leave out feedback that has no grade beside it.
+    hides_bare_feedback = False
 
     def __init__(self, connection: Connection, column_url: str) -> None:
         self._connection = connection
         self._column = urlsplit(column_url)
+        self._scope = _READING_SCOPE
+        #: The line item as last read. Empty where the LMS does not allow that.
+        self._item: dict[str, Any] = {}
+        #: The time of the last score posted, by user id.
+        self._stamps: dict[str, datetime] = {}
 
     @staticmethod
     def column_maximum(points: float) -> float:
-        """The maximum to ask for when adding an activity worth that much. The LMS rescales scores to it."""
+        """The maximum nearest to `points` that the LMS takes for an activity that is being added."""
         return points
 
+    @property
+    def maximum(self) -> float | None:
+        maximum = self._item.get("scoreMaximum")
+        return None if maximum is None else float(maximum)
+
+    def read_column(self) -> None:
+        """Learn `maximum`. It stays None in an LMS that takes scores but does not show its columns."""
+        try:
+            reply = self._connection.call("GET", self._column.geturl(), _READING_SCOPE, {"Accept": _COLUMN_TYPE})
+        except PassingFault:
+            raise
+        except LmsError:
+            self._scope = GRADING_SCOPE
+            self._item = {}
+        else:
+            self._item = json_of(reply)
+
+    def resize(self, maximum: float) -> None:
+        """Change the maximum of the column that was just read."""
+        # The whole line item goes back, because Moodle erases what is left out.
+        item = self._item | {"scoreMaximum": maximum}
+        headers = {"Content-Type": _COLUMN_TYPE, "Accept": _COLUMN_TYPE}
+        self._connection.call("PUT", self._column.geturl(), COLUMN_SCOPE, headers, self._explain, json=item)
+        self.read_column()
+
+    def doubtful_zeros(self) -> dict[str, Grade]:
+        """By user id, the cells that hold 0, in an LMS whose `resize` turns empty cells into that."""
+        return {}
+
     def read(self, user_id: str, grade: Grade) -> Grade:
-        result = self._result(user_id) or {}
-        points = result.get("resultScore")
-        return Grade(
-            points=None if points is None else float(points),
-            maximum=float(result.get("resultMaximum") or 1),
-            comment=result.get("comment") or "",
-            changed_at=time_of(result.get("timestamp")),
-        )
+        return self._grade(self._result(user_id))
 
     def write(self, user_id: str, grade: Grade, current: Grade) -> None:
         # An LMS refuses a score that is not later than the one it holds, and Moodle counts in whole seconds.
-        stamp = datetime.now(UTC)
-        if current.changed_at:
-            stamp = max(stamp, current.changed_at + timedelta(seconds=1))
-        self._post(user_id, stamp, self._score(grade, current))
+        earlier = filter(None, (current.changed_at, self._stamps.get(user_id)))
+        stamp = max([datetime.now(UTC), *(time + timedelta(seconds=1) for time in earlier)])
+        self._stamps[user_id] = stamp
+        self._post(user_id, stamp, self._score(grade.scaled_to(self.maximum or grade.maximum), current))
 
     def shows(self, found: Grade, grade: Grade) -> bool:
         return found.same_points(grade) and found.same_comment(grade)
@@ -56,17 +88,29 @@ class AgsGradebook:
     def holds(self, found: Grade, grade: Grade) -> bool:
         return self.shows(found, grade)
 
+    def overridden(self, user_id: str) -> bool:
+        return False
+
     def report_hand_in(self, user_id: str, at: datetime) -> None:
         """Tell the LMS when the student answered. Not by default: a post without a score erases the grade."""
 
     def _score(self, grade: Grade, current: Grade) -> dict[str, Any]:
-        score = {
-            "activityProgress": "Completed",
-            "gradingProgress": "FullyGraded",
-            "scoreGiven": grade.points,
-            "scoreMaximum": grade.maximum,
-        }
-        return score | {"comment": grade.comment} if grade.comment else score
+        score = {"activityProgress": "Completed", "gradingProgress": "FullyGraded", "scoreMaximum": grade.maximum}
+        if grade.points is not None:
+            score["scoreGiven"] = grade.points
+        if grade.comment:
+            score["comment"] = grade.comment
+        return score
+
+    def _grade(self, result: dict[str, Any] | None) -> Grade:
+        result = result or {}
+        points = result.get("resultScore")
+        return Grade(
+            points=None if points is None else float(points),
+            maximum=float(result.get("resultMaximum") or self.maximum or 1),
+            comment=result.get("comment") or "",
+            changed_at=time_of(result.get("timestamp")),
+        )
 
     def _explain(self, reply: requests.Response) -> LmsError:
         return PassingFault(STALE) if reply.status_code == 409 else refusal(reply)
@@ -75,12 +119,13 @@ class AgsGradebook:
         # Moodle's column addresses have a query string, which must stay last.
         return self._column._replace(path=f"{self._column.path.rstrip('/')}/{service}").geturl()
 
-    def _result(self, user_id: str) -> dict[str, Any] | None:
+    def _results(self, **filters: str) -> Iterator[dict[str, Any]]:
         media_type = "application/vnd.ims.lis.v2.resultcontainer+json"
-        pages = self._connection.pages(
-            self._url("results"), GRADING_SCOPE, media_type, {"user_id": user_id}, self._explain
-        )
-        return next((result for page in pages for result in page if self._is_of(result, user_id)), None)
+        for page in self._connection.pages(self._url("results"), self._scope, media_type, filters, self._explain):
+            yield from page
+
+    def _result(self, user_id: str) -> dict[str, Any] | None:
+        return next((result for result in self._results(user_id=user_id) if self._is_of(result, user_id)), None)
 
     def _is_of(self, result: dict[str, Any], user_id: str) -> bool:
         return str(result["userId"]) == user_id
@@ -88,7 +133,7 @@ class AgsGradebook:
     def _post(self, user_id: str, stamp: datetime, score: dict[str, Any]) -> None:
         body = score | {"userId": user_id, "timestamp": stamp.isoformat(timespec="milliseconds")}
         headers = {"Content-Type": "application/vnd.ims.lis.v1.score+json"}
-        self._connection.call("POST", self._url("scores"), GRADING_SCOPE, headers, self._explain, json=body)
+        self._connection.call("POST", self._url("scores"), self._scope, headers, self._explain, json=body)
 
 
 def find_or_create_column(
@@ -100,7 +145,6 @@ def find_or_create_column(
         linked = column.get("resourceLinkId")
         if str(linked) == link_id if linked else column.get("resourceId") == uuid:
             return str(column["id"])
-    media_type = "application/vnd.ims.lis.v2.lineitem+json"
     column = {"label": title, "scoreMaximum": points, "resourceId": uuid}
-    headers = {"Content-Type": media_type, "Accept": media_type}
+    headers = {"Content-Type": _COLUMN_TYPE, "Accept": _COLUMN_TYPE}
     return str(json_of(connection.call("POST", columns_url, COLUMN_SCOPE, headers, json=column))["id"])

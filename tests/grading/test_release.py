@@ -60,9 +60,7 @@ def test_several_questions_send_the_total_and_feedback_per_question(world):
     teacher.grade({"Sydney": "Città"})
     teacher.grade({"Berna": "Corretta"}, question=2)
     release(world, teacher)
-    # Moodle has no column out of 3.5.
-    points = {"canvas": 2, "moodle": 57.14286}[world.flavour]
-    assert cell(link, "s1") == (points, ["Domanda 1 (0,5/2): È la più grande.\nDomanda 2 (1,5/1,5)"])
+    assert cell(link, "s1") == (2, ["Domanda 1 (0,5/2): È la più grande.\nDomanda 2 (1,5/1,5)"])
     assert cell(link, "s2") == (None, [])
 
 
@@ -73,7 +71,7 @@ def test_a_missing_answer_counts_as_zero_only_when_the_teacher_says_so(moodle):
     teacher.write_activity([(*CAPITAL, "1"), ("Added later?", "", "2")])
     assert "no new or changed grade" in teacher.get("release").text
     release(moodle, teacher, zero=1)
-    assert cell(link, "s1") == (1, ["Question 1 (2/2)\nQuestion 2 (0/2): No answer."])
+    assert cell(link, "s1") == (2, ["Question 1 (2/2)\nQuestion 2 (0/2): No answer."])
 
 
 def test_a_release_sends_what_its_preview_showed(moodle):
@@ -152,7 +150,6 @@ def test_a_grade_changed_in_the_lms_is_replaced_only_after_asking(canvas):
     assert cell(link, "s2") == (1.5, []), "she agreed to replace 1.75, not 1.5"
     settle(canvas, teacher, "Student 2", "overwrite")
     assert [cell(link, "s1"), cell(link, "s2")] == [(1.25, []), (0.5, [FEEDBACK])]
-    assert "Your grade" not in canvas.launch("s1", link).get().text
 
 
 def test_a_change_after_the_first_release_is_noticed_by_the_second(world):
@@ -163,15 +160,6 @@ def test_a_change_after_the_first_release_is_noticed_by_the_second(world):
     release(world, teacher)
     assert teacher.states()["Student 1"] == "conflict"
     assert cell(link, "s1")[0] == 1.25
-
-
-def test_a_grade_that_moodle_takes_but_does_not_show_is_not_sent(moodle):
-    link, teacher = graded(moodle)
-    link.override("s1", 1.25)
-    release(moodle, teacher)
-    settle(moodle, teacher, "Student 1", "overwrite")
-    assert teacher.states()["Student 1"] == "failed"
-    assert "shows another" in teacher.deliveries()["Student 1"].get_text()
 
 
 def test_a_locked_grade_fails_alone_and_says_why(moodle):

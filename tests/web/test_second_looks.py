@@ -46,8 +46,9 @@ def test_agreeing_reaches_everyone_who_wrote_the_same_and_only_by_a_release(mood
     assert "0/2" in waiting.one("#result").get_text()
     assert "once it is released" in waiting.text
 
-    assert "Agreed and released" in press(teacher, page, "#unreleased button").text
+    assert "Agreed, being sent" in press(teacher, page, "#unreleased button").text
     moodle.work()
+    assert "Agreed and released" in teacher.get("second-looks").text
     assert [link.grade(f"s{number}").score for number in range(1, 6)] == [2, 2, 2, 0, 0]
     assert link.grade("s6") is None
     assert "new result. Points before: 0" in moodle.launch("s2", link).get().text

@@ -17,6 +17,10 @@ class CanvasAgs(AgsGradebook):
     takes_hand_ins = True
 
     def shows(self, found: Grade, grade: Grade) -> bool:
+        # A result repeats the last score message. If the maximum has changed since, the gradebook has the old points.
+        return self.holds(found, grade) and found.maximum == (self.maximum or found.maximum)
+
+    def holds(self, found: Grade, grade: Grade) -> bool:
         # A comment cannot be taken back, so an older one may still be there.
         return found.same_points(grade) and (not grade.comment or found.same_comment(grade))
 

@@ -26,9 +26,14 @@ class Submissions:
     """One student's submission at a time: Canvas's bulk call fails half-way, and cannot be repeated safely."""
 
     def __init__(self, api: Api, url: str, maximum: float) -> None:
-        self._api, self._url, self._maximum = api, url, maximum
+        self._api = api
+        self._url = url
+        self._maximum = maximum
         #: The submission last read.
         self._row: dict[str, Any] = {}
+
+    def overridden(self, user_id: str) -> bool:
+        return False
 
     def _fetch(self, user_id: str, include: str) -> Any:
         self._row = self._call("GET", f"{self._url}/{user_id}", params={"include[]": include})
@@ -58,7 +63,9 @@ class SubmissionGrades(Submissions):
         there = any(comment.split() == grade.comment.split() for comment in last.values())
         # `score` is what a late policy leaves of the grade.
         points = self._row.get("entered_score", self._row.get("score"))
-        return Grade(points, self._maximum, grade.comment if there else "", automatic=self._automatic(points, grade))
+        comment = grade.comment if there else ""
+        unposted = "posted_at" in self._row and not self._row["posted_at"]
+        return Grade(points, self._maximum, comment, automatic=self._automatic(points, grade), hidden=unposted)
 
     def write(self, user_id: str, grade: Grade, current: Grade) -> None:
         self._check(self._row.get("attempt"), grade)

@@ -1,22 +1,74 @@
 """Moodle's grade service."""
 
+import math
+from dataclasses import replace
+from typing import Any
+
 import requests
 
 from lti_tool.lms.ags import NOT_A_STUDENT, AgsGradebook
-from lti_tool.lms.errors import LmsError, StudentRefused
+from lti_tool.lms.errors import LmsError, PassingFault, StudentRefused
 from lti_tool.lms.gradebook import Grade
+from lti_tool.lms.moodle.grade_report import GradeReport
+from lti_tool.markup import text_of_html
 from lti_tool.messages import N_
+
+#: Moodle's activity form takes only whole numbers, by default up to this.
+_HIGHEST_MAXIMUM = 100
 
 
 class MoodleAgs(AgsGradebook):
+    hides_bare_feedback = True
+    #: Set where the tool has a web service token. It shows what the grade service does not.
+    report: GradeReport | None = None
+
     @staticmethod
     def column_maximum(points: float) -> float:
-        # Moodle's activity form takes only whole numbers, by default up to 100.
-        return points if points.is_integer() and points <= 100 else 100
+        return min(math.ceil(points), _HIGHEST_MAXIMUM)
+
+    def doubtful_zeros(self) -> dict[str, Grade]:
+        # `grade_item::rescale_grades_keep_percentage` multiplies null as it would 0.
+        grades = {str(result["userId"]): self._grade(result) for result in self._results()}
+        return {user_id: grade for user_id, grade in grades.items() if grade.points == 0}
+
+    def read(self, user_id: str, grade: Grade) -> Grade:
+        result = self._result(user_id)
+        found = self._grade(result)
+        if found.points is not None or self.report is None:
+            return found
+        if (cell := self._reported(user_id)) is None:
+            # A result without a score means that someone has written in the cell.
+            return replace(found, obscure=result is not None)
+        return replace(found, comment=text_of_html(cell.get("feedback") or ""))
+
+    def overridden(self, user_id: str) -> bool:
+        if cell := self._reported(user_id):
+            return bool(cell.get("gradeisoverridden"))
+        # Every edit in an activity's own column is an override. A column that the tool added has none.
+        return bool(self._item.get("resourceLinkId"))
 
     def shows(self, found: Grade, grade: Grade) -> bool:
         # To PHP the comment "0" is empty, so Moodle drops it.
         return found.same_points(grade) and (found.same_comment(grade) or (grade.comment, found.comment) == ("0", ""))
+
+    def _grade(self, result: dict[str, Any] | None) -> Grade:
+        # The score is in the column's points, but `resultMaximum` is the maximum of the time when it was given.
+        found = super()._grade(result)
+        return replace(found, maximum=self.maximum or found.maximum)
+
+    def _reported(self, user_id: str) -> dict[str, Any] | None:
+        """The student's cell in the grade report. None where that cannot be had."""
+        if self.report is None:
+            return None
+        try:
+            cells = self.report.cells(user_id)
+        except PassingFault:
+            raise
+        except LmsError:
+            return None
+        # The line item's address ends in the id of its grade item: /lineitems/11/lineitem.
+        item_id = self._column.path.split("/")[-2]
+        return next((cell for cell in cells if str(cell.get("id")) == item_id), None)
 
     def _explain(self, reply: requests.Response) -> LmsError:
         if reply.request.method == "POST":

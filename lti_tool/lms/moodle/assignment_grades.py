@@ -1,11 +1,13 @@
 """Reading and writing the grades of a Moodle Assignment."""
 
+from dataclasses import replace
 from html import escape
 from typing import Any
 
 from lti_tool.lms.ags import NOT_A_STUDENT
 from lti_tool.lms.errors import StudentRefused
 from lti_tool.lms.gradebook import Grade
+from lti_tool.lms.moodle.grade_report import GradeReport
 from lti_tool.lms.moodle.service import Service, Unreportable
 from lti_tool.lms.sources import (
     OUTDATED,
@@ -14,6 +16,10 @@ from lti_tool.markup import text_of_html
 from lti_tool.messages import N_
 
 _REOPENED = N_("The submission was reopened or is a draft again. Pull again once the student has handed it in.")
+_FIXED = N_(
+    "The grade is overridden or locked in Moodle's gradebook. In the grader report, choose “Edit grade” on the "
+    "student's cell and untick “Overridden” and “Locked”. Then retry."
+)
 _HTML = 1
 
 
@@ -21,7 +27,9 @@ class AssignmentGrades:
     """Moodle answers the same whether or not it stored a grade, and stores the comment of one that it drops."""
 
     def __init__(self, service: Service, course_id: str, record: dict[str, Any]) -> None:
-        self._service, self._course_id, self._record = service, course_id, record
+        self._service = service
+        self._report = GradeReport(service, course_id)
+        self._record = record
         self._maximum = float(record["grade"])
         self._status: dict[str, Any] = {}
         self._rows: dict[str, dict[str, Any]] = {}
@@ -42,9 +50,10 @@ class AssignmentGrades:
         if not (self._record["markingworkflow"] or self._record["blindmarking"]):
             return self._grade(None, "")
         # The status leaves out what the student cannot see yet. No service gives an unreleased comment.
-        row, state = self._row(user_id), status["lastattempt"]["gradingstatus"]
+        row = self._row(user_id)
+        state = status["lastattempt"]["gradingstatus"]
         in_hand = row and row["grader"] > 0 and self._record["markingworkflow"] and state != "released"
-        return self._grade(row, f"[{state}]" if in_hand else "")
+        return replace(self._grade(row, f"[{state}]" if in_hand else ""), hidden=True)
 
     def write(self, user_id: str, grade: Grade, current: Grade) -> None:
         latest = self._status["lastattempt"].get("teamsubmission" if self._record["teamsubmission"] else "submission")
@@ -52,10 +61,11 @@ class AssignmentGrades:
             raise StudentRefused(_REOPENED)
         if attempt_of(latest) != grade.attempt:
             raise StudentRefused(OUTDATED)
-        if self._status.get("feedback", {}).get("gradefordisplay") and self._fixed(user_id, grade, current):
-            raise StudentRefused(
-                N_("The grade is overridden or locked in Moodle's gradebook. Undo that there, then retry.")
-            )
+        if self._in_gradebook:
+            fixed = self._flagged(user_id, "gradeisoverridden", "gradeislocked")
+            # Without the report, only the plain case can be told beforehand. Reading back finds the others.
+            if fixed or (fixed is None and current.points is None and grade.attempt["number"] == 0):
+                raise StudentRefused(_FIXED)
         comment = {"text": escape(grade.comment).replace("\n", "<br>"), "format": _HTML}
         self._service.call(
             "mod_assign_save_grade",
@@ -75,6 +85,9 @@ class AssignmentGrades:
     def holds(self, found: Grade, grade: Grade) -> bool:
         return self.shows(found, grade)
 
+    def overridden(self, user_id: str) -> bool:
+        return self._in_gradebook and bool(self._flagged(user_id, "gradeisoverridden"))
+
     def _grade(self, row: dict[str, Any] | None, comment: str) -> Grade:
         points = float(row["grade"] or -1) if row else -1
         return Grade(points if points >= 0 else None, self._maximum, comment)
@@ -87,19 +100,18 @@ class AssignmentGrades:
             self._since = max(self._since, row["timemodified"] - 1)
         return self._rows.get(user_id)
 
-    def _fixed(self, user_id: str, grade: Grade, current: Grade) -> bool:
-        """Whether the grade that the gradebook has is out of the assignment's hands."""
+    @property
+    def _in_gradebook(self) -> bool:
+        """Whether the student who was last read has a grade there."""
+        return bool(self._status.get("feedback", {}).get("gradefordisplay"))
+
+    def _flagged(self, user_id: str, *flags: str) -> bool | None:
+        """Whether the gradebook's cell has one of these flags. None if Moodle cannot say."""
         try:
-            report = self._service.call("gradereport_user_get_grade_items", courseid=self._course_id, userid=user_id)
+            cells = self._report.cells(user_id)
         except Unreportable:
-            # Then only the plain case can be told beforehand. Reading back finds the others.
-            return current.points is None and grade.attempt["number"] == 0
-        return any(
-            item.get("gradeisoverridden") or item.get("gradeislocked")
-            for user in report["usergrades"]
-            for item in user["gradeitems"]
-            if item.get("cmid") == self._record["cmid"]
-        )
+            return None
+        return any(cell.get(flag) for cell in cells if cell.get("cmid") == self._record["cmid"] for flag in flags)
 
 
 def attempt_of(row: dict[str, Any]) -> dict[str, Any]:

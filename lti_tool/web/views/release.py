@@ -4,12 +4,11 @@ from collections import defaultdict
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import case, select
-from sqlalchemy.orm import joinedload
+from sqlalchemy import select
 
 from lti_tool.db.courses import Person
-from lti_tool.db.releases import Delivery, DeliveryState
-from lti_tool.grading import releases, sources, tasks
+from lti_tool.db.releases import DeliveryState
+from lti_tool.grading import columns, released, releases, sources, tasks
 from lti_tool.messages import UserError
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
@@ -19,33 +18,57 @@ from lti_tool.web.paging import Page
 
 pages = Blueprint("release", __name__)
 
-_FIRST: dict[str, int] = {DeliveryState.CONFLICT: 0, DeliveryState.FAILED: 1}
-_NEEDING_HER_FIRST = case(_FIRST, value=Delivery.state, else_=2)
+#: By the name of its button, what can be done about a delivery.
+_ACTIONS = {
+    "retry": releases.retry,
+    "overwrite": releases.overwrite,
+    "lifted": releases.overwrite,
+    "reopen": releases.reopen,
+    "keep": releases.keep,
+}
+
+
+def _look_at_the_gradebook() -> None:
+    columns.look_again(context.db(), context.activity())
+    context.commit()
 
 
 @pages.get("/release")
 @open_to(STAFF)
 def preview() -> str:
-    db, activity, zero = context.db(), context.activity(), "zero" in request.args
+    db = context.db()
+    activity = context.activity()
+    zero = "zero" in request.args
     shown = releases.preview(db, activity, context.viewer(), missing_as_zero=zero)
-    people = db.scalars(select(Person).filter_by(course_id=activity.course_id))
-    names = {p.id: activity.name_of(p) for p in people if p.id in shown.ready or p.id in shown.held}
-    students = sorted((names[person_id], person_id) for person_id in shown.ready)
+    people = select(Person).filter_by(course_id=activity.course_id).where(context.viewer().sees(Person.id))
+    names = {person.id: activity.name_of(person) for person in db.scalars(people)}
     held = defaultdict(list)
     for person_id in sorted(shown.held, key=names.__getitem__):
         held[shown.held[person_id]].append(names[person_id])
-    page = Page.asked(len(students))
-    rows = [(name, shown.ready[id_]) for name, id_ in students[page.start : page.stop]]
-    values = {"preview": shown, "rows": rows, "page": page, "zero": zero, "held": held}
-    return render_template("release.html", activity=activity, source=sources.of(db, activity), **values)
+    page = Page.asked(len(shown.ready))
+    listed = sorted(shown.ready, key=names.__getitem__)[page.start : page.stop]
+    html = render_template(
+        "release.html",
+        activity=activity,
+        source=sources.of(db, activity),
+        preview=shown,
+        rows=[(names[id_], shown.ready[id_], shown.scaled(shown.ready[id_])) for id_ in listed],
+        page=page,
+        zero=zero,
+        held=held,
+        outdated=sorted(names[person_id] for person_id in shown.outdated),
+        may_erase_feedback=columns.may_erase_feedback(db, activity, shown.ready),
+    )
+    _look_at_the_gradebook()
+    return html
 
 
 @pages.post("/release")
 @open_to(STAFF)
 def release() -> ResponseReturnValue:
-    author, seal = context.viewer(), request.form["seal"]
+    zero = "zero" in request.args
     try:
-        releases.release(context.db(), context.activity(), author, seal, missing_as_zero="zero" in request.args)
+        releases.release(context.db(), context.activity(), context.viewer(), request.form["seal"], missing_as_zero=zero)
     except UserError as error:
         refuse(error)
         return preview(), 400
@@ -53,32 +76,53 @@ def release() -> ResponseReturnValue:
     return context.go(".deliveries")
 
 
+@pages.post("/release/column")
+@open_to(STAFF)
+def choose_column() -> ResponseReturnValue:
+    previewing = request.args.get("back") == "preview"
+    try:
+        columns.choose(context.db(), context.activity(), context.viewer(), request.form["column"], request.form["fit"])
+    except UserError as error:
+        refuse(error)
+        return preview() if previewing else deliveries(), 400
+    context.commit()
+    return context.go(".preview", zero=request.args.get("zero")) if previewing else context.go(".deliveries")
+
+
 @pages.get("/deliveries")
 @open_to(STAFF)
 def deliveries() -> str:
-    db, activity, staff = context.db(), context.activity(), context.viewer()
-    task = tasks.find(db, tasks.Kind.DELIVER, activity.id)
+    db = context.db()
+    activity = context.activity()
+    staff = context.viewer()
     states = releases.states(db, activity, staff)
+    fit = columns.fit_of(db, activity)
+    outdated = released.outdated(db, activity, staff)
     page = Page.asked(sum(states.values()))
-    ordered = releases.latest_deliveries(activity, staff).order_by(_NEEDING_HER_FIRST, Delivery.person_id)
-    ordered = ordered.options(joinedload(Delivery.person))
-    if activity.anonymous:
-        # The roster's order would give the names away.
-        rows = sorted(db.scalars(ordered), key=lambda row: (_FIRST.get(row.state, 2), activity.name_of(row.person)))
-        rows = rows[page.start : page.stop]
-    else:
-        rows = list(db.scalars(ordered.slice(page.start, page.stop)))
-    return render_template("deliveries.html", activity=activity, task=task, states=states, rows=rows, page=page)
+    task = tasks.find(db, tasks.Kind.DELIVER, activity.id)
+    # A run that only looks at the gradebook is nothing to wait for.
+    sending = DeliveryState.WAITING in states or fit.resizing
+    html = render_template(
+        "deliveries.html",
+        activity=activity,
+        task=task if task and (sending or task.cause) else None,
+        states=states,
+        fit=fit,
+        outdated=outdated,
+        rows=released.listed(db, activity, staff, outdated, slice(page.start, page.stop)),
+        arrived_otherwise=released.arrived_otherwise,
+        page=page,
+    )
+    _look_at_the_gradebook()
+    return html
 
 
 @pages.post("/deliveries")
 @open_to(STAFF)
 def settle() -> ResponseReturnValue:
-    db, activity, staff = context.db(), context.activity(), context.viewer()
-    if "retry" in request.form:
-        releases.retry(db, activity, staff, posted_id("retry"))
-    else:
-        overwrite = "overwrite" in request.form
-        releases.resolve(db, activity, staff, posted_id("overwrite" if overwrite else "keep"), overwrite=overwrite)
+    for name, action in _ACTIONS.items():
+        if name in request.form:
+            action(context.db(), context.activity(), context.viewer(), posted_id(name))
+            break
     context.commit()
     return context.go(".deliveries")

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
 from lti_tool.db.courses import Person
-from lti_tool.grading import second_looks
+from lti_tool.grading import look_states, second_looks
 from lti_tool.messages import UserError
 from lti_tool.web import context, paging
 from lti_tool.web.access import STAFF, open_to
@@ -19,20 +19,21 @@ pages = Blueprint("second_looks", __name__)
 
 @pages.app_template_global()
 def second_look_counts() -> dict[str, int]:
-    return second_looks.counts(context.db(), context.activity(), context.viewer())
+    return look_states.counts(context.db(), context.activity(), context.viewer())
 
 
 @pages.get("/second-looks")
 @open_to(STAFF)
 def show() -> str:
-    db, activity, staff = context.db(), context.activity(), context.viewer()
+    db = context.db()
+    activity = context.activity()
+    staff = context.viewer()
     page = paging.Page.asked(sum(second_look_counts().values()))
     unreleased = second_looks.unreleased(db, activity, staff)
     return render_template(
         "second_looks.html",
         activity=activity,
-        questions={question.id: question for question in activity.questions},
-        requests=second_looks.listed(db, activity, staff, page.start, page.stop),
+        requests=look_states.listed(db, activity, staff, page.start, page.stop),
         page=page,
         unreleased=unreleased,
         people=db.scalars(select(Person).where(Person.id.in_(sorted(unreleased.ready)[: paging.SIZE]))).all(),
@@ -53,19 +54,18 @@ def _act(action: Callable[[], None], anchor: str | None = None) -> ResponseRetur
 @pages.post("/second-looks/<id:look_id>")
 @open_to(STAFF)
 def reply(look_id: int) -> ResponseReturnValue:
-    db, staff, form = context.db(), context.viewer(), request.form
+    db = context.db()
+    staff = context.viewer()
+    form = request.form
     look = second_looks.find(db, context.activity(), staff, look_id) or abort(404)
     if "mark" in form:
-        return _act(
-            lambda: second_looks.agree(db, look, staff, posted_id("mark"), posted_id("seen")), f"look-{look_id}"
-        )
+        return _act(lambda: second_looks.agree(db, look, staff, posted_id("mark"), form.get("seen")), f"look-{look_id}")
     if "seal" in form:
         return _act(lambda: second_looks.extend(db, look, staff, form["seal"]))
-    return _act(lambda: second_looks.decline(db, look, form["note"]))
+    return _act(lambda: second_looks.decline(db, look, staff, form["note"]))
 
 
 @pages.post("/second-looks/release")
 @open_to(STAFF)
 def release() -> ResponseReturnValue:
-    db, staff = context.db(), context.viewer()
-    return _act(lambda: second_looks.release(db, context.activity(), staff, request.form["seal"]))
+    return _act(lambda: second_looks.release(context.db(), context.activity(), context.viewer(), request.form["seal"]))

@@ -1,0 +1,160 @@
+"""Opening the gradebook that an activity's grades go to, and bringing its column to the maximum that she chose."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from hashlib import blake2s
+from typing import Any
+
+from sqlalchemy import update
+
+from lti_tool.db.activities import Activity
+from lti_tool.db.courses import Person
+from lti_tool.db.database import get_or_create
+from lti_tool.db.releases import GradebookColumn
+from lti_tool.grading import columns, credentials, sources
+from lti_tool.grading.runs import Run
+from lti_tool.lms.ags import AgsGradebook, find_or_create_column
+from lti_tool.lms.claims import PROVISIONAL
+from lti_tool.lms.errors import LmsError, PassingFault, Throttled
+from lti_tool.lms.families import ags_for
+from lti_tool.lms.gradebook import Gradebook
+from lti_tool.lms.moodle.ags import MoodleAgs
+from lti_tool.lms.moodle.grade_report import GradeReport
+from lti_tool.messages import N_, UserError
+
+#: Tries at emptying a cell that a resize filled, before the class's grades go on without that.
+MOST_PASSES = 3
+_ZEROS_LEFT = N_(
+    "Changing the maximum made the LMS put 0 in empty cells, and the tool could not empty all of them again "
+    "(%(count)s left). Look for them in the gradebook."
+)
+
+
+class TurnOver(Exception):
+    """The column needs more work than fits in one turn."""
+
+
+@dataclass(frozen=True)
+class Destination:
+    gradebook: Gradebook
+    #: What it is out of now. None where the LMS does not say.
+    maximum: float | None
+    #: It is the assignment or quiz that the answers were pulled from, and no column of the tool's.
+    original: bool
+
+    def id_of(self, person: Person) -> str:
+        return person.api_id if self.original or person.lms_id.startswith(PROVISIONAL) else person.lms_id
+
+
+class Destinations:
+    """Those of one activity, for one turn. An original is opened with each sender's own rights."""
+
+    def __init__(self, run: Run, activity: Activity, advance: Callable[[], bool]) -> None:
+        """`advance` is called after each step of long work, and tells whether there is time for another."""
+        self._run = run
+        self._db = run.db
+        self._activity = activity
+        self._advance = advance
+        self._source = sources.of(run.db, activity)
+        self._originals: dict[int, Destination] = {}
+
+    @property
+    def to_original(self) -> bool:
+        return self._source is not None and not self._source.own_column
+
+    def open(self, sender: Person) -> Destination:
+        if self._source is None or self._source.own_column:
+            return self.checked_column()
+        if sender.id not in self._originals:
+            original = credentials.catalogue_for(self._run.tool, self._db, sender).open(self._source.key)
+            self._originals[sender.id] = Destination(original.gradebook(), original.describe().points, original=True)
+        return self._originals[sender.id]
+
+    def checked_column(self) -> Destination:
+        """The tool's column, read afresh, and resized if she has asked for that."""
+        gradebook = self.column
+        gradebook.read_column()
+        row = get_or_create(self._db, GradebookColumn, activity_id=self._activity.id)
+        self._db.refresh(row)
+        self._run.commit()
+        wanted = row.resize_to
+        # If someone has given it a third maximum since she chose, she is asked again.
+        if wanted and gradebook.maximum == row.maximum != wanted:
+            self._resize(row, wanted)
+        if gradebook.maximum != row.maximum:
+            row.maximum = gradebook.maximum
+            row.scaled_from = None
+        self._db.execute(update(GradebookColumn).filter_by(id=row.id, resize_to=wanted).values(resize_to=None))
+        self._run.commit()
+        if row.repair is not None:
+            self._empty_false_zeros(row, row.repair)
+        return Destination(gradebook, gradebook.maximum, original=False)
+
+    @cached_property
+    def column(self) -> AgsGradebook:
+        course = self._activity.course
+        platform = course.platform
+        if platform.removed:
+            raise LmsError(N_("This LMS is no longer registered."))
+        url = self._activity.column_url or self._find_or_create_column()
+        gradebook = ags_for(platform.family)(self._run.tool.connection(platform), url)
+        if isinstance(gradebook, MoodleAgs) and platform.sealed_secret:
+            # A token that cannot be opened is no reason to hold back grades that do not need it.
+            with suppress(UserError):
+                gradebook.report = GradeReport(credentials.moodle_service(self._run.tool, platform), course.lms_id)
+        return gradebook
+
+    def _find_or_create_column(self) -> str:
+        activity = self._activity
+        course = activity.course
+        if not course.columns_url:
+            raise LmsError(N_("The LMS does not let the tool send grades. Ask its administrator to allow that."))
+        title = f"{activity.title} (groupgrade)" if self._source else activity.title
+        points = columns.fit_of(self._db, activity).target
+        connection = self._run.tool.connection(course.platform)
+        url = find_or_create_column(connection, course.columns_url, activity.link_id, activity.uuid, title, points)
+        activity.column_url = url
+        self._run.commit()
+        return url
+
+    def _resize(self, row: GradebookColumn, maximum: float) -> None:
+        try:
+            # Stored first, so that the repair is made even if the reply is lost or the worker dies.
+            row.repair = {"zeros": [self._digest(user_id) for user_id in self.column.doubtful_zeros()], "passes": 0}
+            self._run.commit()
+            self.column.resize(maximum)
+        except PassingFault:
+            raise
+        except LmsError as error:
+            row.cause = error.message
+            row.repair = None
+
+    def _empty_false_zeros(self, row: GradebookColumn, repair: dict[str, Any]) -> None:
+        true_zeros = set(repair["zeros"])
+        faults = []
+        for user_id, found in self.column.doubtful_zeros().items():
+            if self._digest(user_id) in true_zeros:
+                continue
+            try:
+                self.column.write(user_id, replace(found, points=None), found)
+            except Throttled:
+                raise
+            except LmsError as error:
+                faults.append(error)
+            else:
+                if not self._advance():
+                    raise TurnOver
+        passes = repair["passes"] + 1
+        again = passes < MOST_PASSES and next((fault for fault in faults if isinstance(fault, PassingFault)), None)
+        row.repair = repair | {"passes": passes} if again else None
+        if faults and not again:
+            row.cause = UserError(_ZEROS_LEFT, count=len(faults)).message
+        self._run.commit()
+        if again:
+            raise again
+
+    def _digest(self, user_id: str) -> str:
+        """So that no LMS id is stored where erasure would miss it."""
+        return blake2s(f"{self._activity.uuid} {user_id}".encode(), digest_size=8).hexdigest()
