@@ -55,7 +55,7 @@ class Visitor:
         return self.post("edit", **form | changes, id=ids, prompt=prompts, key=keys, points=points)
 
     def add_activity(self, course, questions, **changes):
-        reply = self.write_activity(questions, **changes).one("[name=JWT]")["value"]
+        reply = self.write_activity(questions, **{"column": "resize"} | changes).one("[name=JWT]")["value"]
         (item,) = jwt.decode(reply, options={"verify_signature": False})[CONTENT_ITEMS]
         column = item["lineItem"]
         return course.add_link(item["title"], item["custom"], column["scoreMaximum"], column["resourceId"])
