@@ -1,8 +1,8 @@
-"""An exam's opening minute: students launch and hand in while a large class is being grouped.
+"""An exam's opening minute and a release, while a large class is being grouped: undisturbed, then with bad neighbours.
 
-python -m benchmarks.load [--students 2000] [--seconds 60] [--database postgresql]
+python -m benchmarks.load [--students 2000] [--seconds 60] [--released 200] [--large 10000] [--database postgresql]
 
-Everything runs on this machine, on loopback: the tool, the LMS's signing, and the students.
+Everything runs on this machine, on loopback: the tool, the LMSs, and the students.
 """
 
 import argparse
@@ -13,17 +13,20 @@ import tempfile
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from sqlalchemy import text
 
+from benchmarks.disturbance import disturbed
 from lti_tool.db.database import connect
 from lti_tool.settings import Settings
 from tests.support.classes import KEY, PROMPT, made_up_answers, upload_class
+from tests.support.neighbours import prepare_releases
 from tests.support.process import Running
-from tests.support.servers import Databases
+from tests.support.servers import Databases, wait_for
 from tests.support.world import Campus
 
 
@@ -54,42 +57,87 @@ def sit_exam(campus, course, link, user, answer, times):
     connection.close()
 
 
+def hold_exam(campus, course, link, texts, seconds):
+    """Returns each step's times, and the errors."""
+    times = defaultdict(list)
+    sittings = []
+    started = time.perf_counter()
+    with ThreadPoolExecutor(200) as students:
+        for number, answer in enumerate(texts):
+            time.sleep(max(0, started + number * seconds / len(texts) - time.perf_counter()))
+            sittings.append(students.submit(sit_exam, campus, course, link, f"s{number + 1}", answer, times))
+    return times, [error for sitting in sittings if (error := sitting.exception())]
+
+
+def class_with_answers(campus, name, students, scores=None):
+    _, teacher = campus.activity([(PROMPT, KEY, "1")], campus.add_course(name, students=students))
+    upload_class(teacher, made_up_answers(students, seed=1), scores)
+    return teacher
+
+
+def time_release(teacher, students, column):
+    started = time.perf_counter()
+    teacher.release()
+    wait_for(lambda: len(column("SELECT id FROM delivery WHERE state = 'sent'")) == students, 600)
+    return time.perf_counter() - started
+
+
+def measure(options, *, disturb):
+    """One run on a tool of its own. Returns the figures by name, in seconds."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        url = stack.enter_context(Databases(options.database)).new()
+        tool = stack.enter_context(Running("serve", folder / "data", database_url=url))
+        db = stack.enter_context(connect(Settings(data_dir=tool.data_dir, database_url=url).store_url).connect())
+        campus = stack.enter_context(closing(Campus("moodle", tool.url)))
+        neighbour = stack.enter_context(closing(Campus("moodle", tool.url)))
+        tool.register(campus.lms)
+        tool.register(neighbour.lms)
+
+        def column(sql):
+            return db.scalars(text(sql)).all()
+
+        exam = campus.add_course("exam", students=options.students)
+        link, _ = campus.activity([(PROMPT, KEY, "1")], exam)
+        releaser = class_with_answers(campus, "graded", options.released, [1] * options.released)
+        neighbours_teachers = prepare_releases(neighbour, courses=4)
+        class_with_answers(campus, "large", options.large)
+        if disturb:
+            stack.enter_context(disturbed(tool, neighbour, neighbours_teachers))
+
+        texts = made_up_answers(options.students)
+        times, errors = hold_exam(campus, exam, link, texts, options.seconds)
+        release = time_release(releaser, options.released, column)
+        kept = column("SELECT text FROM answer WHERE question_id = 1")
+        print(f"{'Disturbed' if disturb else 'Undisturbed'}: {len(errors)} errors {errors[:3] or ''}")
+        print(f"  Every answer stored: {sorted(kept) == sorted(answer.strip() for answer in texts)}")
+        grouping = column("SELECT state FROM task WHERE kind = 'analyse' ORDER BY subject_id")[-1]
+        print(f"  The large class was still being grouped at the end: {grouping != 'done'}")
+    return percentiles(times) | {f"release to {options.released}": release}
+
+
+def percentiles(times):
+    every_request = [seconds for of_step in times.values() for seconds in of_step]
+    figures = {}
+    for step, seconds in {**times, "all": every_request}.items():
+        cuts = statistics.quantiles(seconds, n=100, method="inclusive")
+        figures |= {f"{step}, {share}%": cuts[share - 1] for share in (50, 95, 99)}
+    return figures
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=2000)
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--released", type=int, default=200, help="Students whose grades are released.")
+    parser.add_argument("--large", type=int, default=10_000, help="Students of the class that is being grouped.")
     parser.add_argument("--database", choices=["sqlite", "postgresql"], default="sqlite")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, Databases(options.database) as databases:
-        url = databases.new()
-        with Running("serve", Path(folder) / "data", database_url=url) as tool:
-            campus = Campus("moodle", tool.url)
-            tool.register(campus.lms)
-            exam = campus.add_course("exam", students=options.students)
-            link, _ = campus.activity([(PROMPT, KEY, "1")], exam)
-            _, teacher = campus.activity([(PROMPT, KEY, "1")], campus.add_course("large", students=10_000))
-            upload_class(teacher, made_up_answers(10_000, seed=1))
-
-            texts, times, started = made_up_answers(options.students), defaultdict(list), time.perf_counter()
-            with ThreadPoolExecutor(200) as students:
-                sittings = []
-                for number, answer in enumerate(texts):
-                    time.sleep(max(0, started + number * options.seconds / len(texts) - time.perf_counter()))
-                    sittings.append(students.submit(sit_exam, campus, exam, link, f"s{number + 1}", answer, times))
-            elapsed = time.perf_counter() - started
-            with connect(Settings(data_dir=tool.data_dir, database_url=url).store_url).connect() as db:
-                kept = db.scalars(text("SELECT text FROM answer WHERE question_id = 1")).all()
-                grouping = db.scalar(text("SELECT state FROM task WHERE kind = 'analyse' AND subject_id = 2"))
-
-    errors = [error for sitting in sittings if (error := sitting.exception())]
-    print(f"{len(texts)} students in {elapsed:.0f} s; {len(errors)} errors {errors[:3] or ''}")
-    print(f"Every answer stored: {sorted(kept) == sorted(text.strip() for text in texts)}")
-    print(f"The large class was still being grouped at the end: {grouping != 'done'}")
-    for step, seconds in {**times, "all": [each for some in times.values() for each in some]}.items():
-        cuts = statistics.quantiles(seconds, n=100)
-        print(
-            f"{step:10} median {cuts[49] * 1000:5.0f} ms  95% {cuts[94] * 1000:5.0f} ms  99% {cuts[98] * 1000:5.0f} ms"
-        )
+    calm = measure(options, disturb=False)
+    rough = measure(options, disturb=True)
+    print(f"{'':18}{'undisturbed':>13}{'disturbed':>13}{'ratio':>8}")
+    for name in calm:
+        print(f"{name:18}{calm[name] * 1000:10.0f} ms{rough[name] * 1000:10.0f} ms{rough[name] / calm[name]:7.2f}x")
 
 
 if __name__ == "__main__":

@@ -76,6 +76,10 @@ class Client(HTTPChannel):
             return True
         return time.time() - self.last_activity > LONGEST_SILENCE
 
+    def writable(self) -> bool:
+        # The thread that answers sends what it can by itself. Waitress's loop would spin until it had let go.
+        return not self.requests and bool(super().writable())
+
     def service(self) -> None:
         # No browser sends requests ahead. One who did, and read no reply, would have them all pile up here.
         with self.requests_lock:

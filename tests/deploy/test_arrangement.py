@@ -3,8 +3,10 @@
 import json
 import os
 import secrets
+import ssl
 import subprocess
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import requests
@@ -12,6 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.process import Running
 from tests.support.servers import free_port, redis_server, wait_for
+from tests.support.stalls import stalled_connections
 from tests.support.world import Campus
 
 CADDYFILE = Path(__file__).parents[2] / "deploy" / "Caddyfile"
@@ -69,7 +72,10 @@ def test_the_whole_job_over_https(tmp_path, postgresql, monkeypatch):
         stack.callback(campus.close)
         webs[0].register(campus.lms)
         link, teacher = campus.activity()
-        campus.answer(link, "Canberra", "Sydney")
+        tls = ssl.create_default_context(cafile=certificate)
+        # The proxy passes half-sent bodies on, and they are more than the web servers have threads.
+        with stalled_connections(port, 100, partial(tls.wrap_socket, server_hostname="localhost")):
+            campus.answer(link, "Canberra", "Sydney")
         wait_for(lambda: teacher.get(teacher.question()).all("#open-c2"), 120)
         teacher.grade({"Canberra": "Correct", "Sydney": "Incorrect"})
 
