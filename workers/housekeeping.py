@@ -8,8 +8,10 @@ from collections.abc import Callable, Sequence
 from redis import RedisError
 from sqlalchemy.exc import OperationalError
 
-from lti_tool.grading import erasure, keys, tasks, uploads, visits
+from lti_tool.engines import version_for
+from lti_tool.grading import analysis, erasure, keys, tasks, uploads, visits
 from lti_tool.grading.health import report_presence
+from lti_tool.grading.kinds import MODELS
 from lti_tool.grading.tool import Tool
 from lti_tool.logs import log_unexpected
 
@@ -17,16 +19,22 @@ log = logging.getLogger("workers")
 
 #: Seconds between looks for lost work.
 SWEEP = 0.5
+#: Seconds between tries to empty the files that still hold what was erased.
+CLEAR_COPIES = 2
 #: Seconds between clear-outs of what has expired.
 TIDY = 3600
-#: Seconds that a chore rests after a fault.
-SETBACK = 2
+#: A chore that fails rests for its usual interval, held within these seconds.
+SHORTEST_REST = 2
+LONGEST_REST = 60
 
 
 def start(tool: Tool, queues: Sequence[str]) -> None:
     _repeat(lambda: report_presence(tool, queues), SWEEP, "report to the queue")
     _repeat(lambda: tasks.sweep(tool), SWEEP, "look for lost work")
-    _repeat(lambda: tidy(tool), TIDY, "clear out what has expired", after_fault=60)
+    _repeat(lambda: tidy(tool), TIDY, "clear out what has expired")
+    _repeat(lambda: erasure.clear_copies(tool), CLEAR_COPIES, "clear the copies of what was erased")
+    if MODELS in queues:
+        _repeat(lambda: renew_suggestions(tool), TIDY, "look for outdated suggestions")
 
 
 def tidy(tool: Tool) -> None:
@@ -36,7 +44,15 @@ def tidy(tool: Tool) -> None:
     erasure.apply_retention(tool)
 
 
-def _repeat(chore: Callable[[], None], seconds: float, purpose: str, after_fault: float = SETBACK) -> None:
+def renew_suggestions(tool: Tool) -> None:
+    with tool.session() as db:
+        analysis.request_outdated(db, version_for(tool.settings))
+        tasks.commit(tool, db)
+
+
+def _repeat(chore: Callable[[], object], seconds: float, purpose: str) -> None:
+    after_fault = min(max(seconds, SHORTEST_REST), LONGEST_REST)
+
     def loop() -> None:
         while True:
             try:

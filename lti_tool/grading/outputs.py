@@ -12,6 +12,7 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.database import batches, insert_new, lock
 from lti_tool.db.outputs import Chunk, ModelOutput
 from lti_tool.db.tasks import Task, TaskState
+from lti_tool.engines import version_for
 from lti_tool.files.limits import MAX_ANSWER_CHARS
 from lti_tool.grading import preferences, tasks, workload
 from lti_tool.grading.kinds import Kind
@@ -61,7 +62,8 @@ def spread(run: Run, question: Question, answers: Sequence[_Written]) -> bool:
     if workload.weight(len(answer.text) for answer in answers) <= CHUNK:
         return False
     db = run.db
-    fingerprint = blake2s(repr(preferences.question_of(question)).encode(), digest_size=8).hexdigest()
+    read_against = (preferences.question_of(question), version_for(run.tool.settings))
+    fingerprint = blake2s(repr(read_against).encode(), digest_size=8).hexdigest()
     db.execute(delete(Chunk).where(Chunk.question_id == question.id, Chunk.fingerprint != fingerprint))
     run.commit()
     parts = workload.split(_unread(db, question), CHUNK)

@@ -18,9 +18,9 @@ from lti_tool.db.tasks import Task, TaskState
 from lti_tool.grading import workload
 from lti_tool.grading.kinds import CHUNKS, LMS, MODELS, Kind, worker_of
 
-#: Courses for which one LMS is called at once.
-COURSES_PER_LMS = 8
-#: Of those, the ones whose last try failed. The other places stay free for courses that the LMS does answer.
+#: Jobs that call one LMS at once.
+JOBS_PER_LMS = 8
+#: Of those, the ones whose last try failed. The other places stay free for work that the LMS does answer.
 RETRIES_PER_LMS = 4
 
 #: When each lane last had a turn. If Redis loses it, the oldest task goes first.
@@ -42,9 +42,10 @@ class Pending(NamedTuple):
 
     @property
     def lane(self) -> str:
-        """A course has one place in Redis for its LMS work, one for its questions and one for its chunks."""
-        work = LMS if worker_of(self.kind) == LMS else self.kind
-        return f"{work}:{self.course_id}"
+        """A course has one place each for its questions, its chunks, its LMS work and its retries of that."""
+        if worker_of(self.kind) != LMS:
+            return f"{self.kind}:{self.course_id}"
+        return f"{'retry' if self.setbacks else LMS}:{self.course_id}"
 
 
 class _Places:
@@ -71,7 +72,7 @@ class _Places:
             return True
         if task.setbacks and self._retries[task.platform_id] >= RETRIES_PER_LMS:
             return False
-        return self._calls[task.platform_id] < COURSES_PER_LMS
+        return self._calls[task.platform_id] < JOBS_PER_LMS
 
 
 def next_up(db: Session, redis: Redis) -> list[Pending]:
