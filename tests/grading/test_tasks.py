@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
 from lti_tool.db.base import now
 from lti_tool.db.tasks import Task, TaskState
@@ -14,7 +14,11 @@ SECRET = "a student's own words"
 
 
 def answered(world):
+    """Leaves one task, the analysis."""
     link, teacher = world.activity()
+    world.work()
+    with world.tool.session.begin() as db:
+        db.execute(delete(Task))
     world.answer(link, SECRET)
     teacher.post(f"{teacher.question()}/analysis")
     return teacher
@@ -37,7 +41,7 @@ def fall_silent(world, **values):
 def test_a_job_carries_only_ids_in_json(moodle):
     answered(moodle)
     (job,) = tasks.queue(kinds.MODELS, moodle.tool.redis).jobs
-    assert (list(job.args), job.kwargs) == ([1, job.id], {})
+    assert (list(job.args), job.kwargs) == ([the_task(moodle).id, job.id], {})
 
 
 def test_work_that_redis_lost_is_queued_again(moodle):
