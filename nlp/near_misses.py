@@ -108,8 +108,7 @@ class References:
     def _other_notation(self, own: Pieces, among: Sequence[int]) -> bool:
         """Whether it has the notations of none of them, or a new notation in place of one's."""
         others = [self._pieces[index] for index in among]
-        # What a sentence says with a formula can also be said in words alone.
-        matches = [own.has_notations_of(other) or (other.is_sentence and not own.notations) for other in others]
+        matches = [own.has_notations_of(other) or own.spells_out(other) for other in others]
         if all(matches):
             return False
         return not any(matches) or any(notation not in self._holders for notation in own.notations)

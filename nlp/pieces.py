@@ -1,6 +1,7 @@
 """A wording taken apart into its words and its notations: formulas, code, symbols, and numbers with their units."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Self
@@ -23,6 +24,7 @@ _PROSE = re.compile(rf"""[("']*((?:[{_LETTERS}]+'|[{_LETTERS}]{{2,}}-)*[{_LETTER
 _PART = re.compile(rf"[{_LETTERS}]+")
 _ONLY_WORDS = re.compile(rf"(?:(?:[{_LETTERS}]{{3,}}+|{'|'.join(sorted(SHORT_WORDS))}),? )*+[{_LETTERS}]{{3,}}")
 _OPERATOR = re.compile(r"[-+*/^=<>!&|%×·÷±→]+")
+_COMPARISON = re.compile(r"[<>]=?")
 _ASIDE = re.compile(r"\(([^()]*[<>=][^()]*)\)")
 _BELOW_ONE = re.compile(r"(?<![^<>=-])(?:0,|\.)(?=\d)")
 _PUNCTUATION = '".,;:?'
@@ -67,8 +69,18 @@ class Pieces:
 
     def has_notations_of(self, other: "Pieces") -> bool:
         """Whether it has every one, and in the same order."""
-        remaining = iter(self.figures)
-        return all(notation in remaining for notation in other.notations)
+        return _in_order(other.notations, self.figures)
+
+    def spells_out(self, other: "Pieces") -> bool:
+        """Whether it may say in words what the other, a sentence, says in signs: "t is over 5" for t > 5."""
+        comparisons = (_COMPARISON.split(notation) for notation in other.notations)
+        sides = (side for comparison in comparisons if len(comparison) > 1 for side in comparison)
+        return other.is_sentence and _in_order(self.notations, sides)
+
+
+def _in_order(some: Iterable[str], among: Iterable[str]) -> bool:
+    remaining = iter(among)
+    return all(one in remaining for one in some)
 
 
 def _figures(words: list[str]) -> tuple[str, ...]:
