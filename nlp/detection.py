@@ -11,13 +11,16 @@ from nlp.types import Language
 # The sample: this many texts, and this much of each.
 MAX_TEXTS = 500
 MAX_CHARACTERS = 300
-# A language needs this many different words, since one or two may be loans or names.
+# A language needs this many different words, since one or two may be loans. Its grammar is not borrowed, so a stop
+# word counts double.
 MIN_WORDS = 3
 # It also needs this many times the texts that the other language has.
 MIN_LEAD = 2
+# Shorter words, other than stop words, are often symbols: cos, log, max.
+MIN_LETTERS = 4
 
 # Single letters are variables, and a word that touches a sign or a digit is part of a formula.
-_WORD = re.compile(r"(?<![\w\\.])[^\W\d_]{2,30}(?![\w(])")
+_WORD = re.compile(r"(?<![\w\\.])(?:[^\W\d_]{2,30}|è)(?![\w(])")
 # Programs are written with English words in every country.
 _CODE = re.compile(r"[{}\[\]_;]\s*$|[=_]|\w[(\[]|^\s*select\b.*\bfrom\b", re.MULTILINE | re.IGNORECASE)
 
@@ -46,7 +49,10 @@ def _elect(texts: Sequence[str]) -> Language | None:
             votes[language] += 1
             evidence[language].update(word for word in words if owners[word] == language)
     winner = _leader(votes, MIN_LEAD)
-    return winner if winner and len(evidence[winner]) >= MIN_WORDS else None
+    if winner is None:
+        return None
+    stop_words = evidence[winner] & RULES[winner].stop_words
+    return winner if len(evidence[winner]) + len(stop_words) >= MIN_WORDS else None
 
 
 def _leader(counts: Counter[Language], lead: int) -> Language | None:
@@ -59,6 +65,12 @@ def _leader(counts: Counter[Language], lead: int) -> Language | None:
 
 def _owner(word: str) -> Language | None:
     """Return the one language that has `word`, other than as a name."""
+    listing = [rules for rules in RULES.values() if word in rules.stop_words]
+    # The dictionaries have each other's commonest words, from titles and names.
+    if len(listing) == 1 and len(word) > 2:
+        return listing[0].code
+    if len(word) < MIN_LETTERS and not listing:
+        return None
     knowing = [rules for rules in RULES.values() if rules.knows(word)]
     if len(knowing) != 1 or knowing[0].knows_as_name(word):
         return None
