@@ -1,0 +1,26 @@
+"""Two teachers, a limited assistant, students, uploads, pulls and releases, in a seeded order.
+
+A longer run: `TEST_HISTORIES=20 pytest tests/interleaving`.
+"""
+
+import os
+
+import pytest
+
+from tests.interleaving.classroom import Classroom
+from tests.interleaving.history import History
+
+LONGER = int(os.environ.get("TEST_HISTORIES", "0"))
+STEPS = 150 if LONGER else 50
+
+
+@pytest.mark.parametrize("seed", range(LONGER or 2))
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_no_text_or_grade_is_lost_and_nobody_sees_too_much(make_world, request, database, seed):
+    url = request.getfixturevalue("postgresql").new() if database == "postgresql" else None
+    world = make_world(["moodle", "canvas"][seed % 2], database_url=url)
+    history = History(Classroom(world), f"{database} {seed}")
+    try:
+        history.run(STEPS)
+    finally:
+        print("Steps:", " ".join(history.log))
