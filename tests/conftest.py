@@ -8,6 +8,7 @@ from hypothesis import settings as hypothesis_settings
 from tests.support.servers import Databases, redis_server
 from tests.support.world import World
 
+pytest.register_assert_rewrite("tests.interleaving")
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 

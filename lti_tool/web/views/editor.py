@@ -6,10 +6,9 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.db.activities import Activity
-from lti_tool.grading import activities, closing, examples, reuse
+from lti_tool.grading import activities, closing, columns, examples, reuse
 from lti_tool.grading.activities import Draft, QuestionDraft
 from lti_tool.lms.deep_link import link_reply
-from lti_tool.lms.families import ags_for
 from lti_tool.messages import UserError
 from lti_tool.translations import LANGUAGES
 from lti_tool.web import context
@@ -24,13 +23,14 @@ def _existing() -> Activity | None:
     return None if context.visit().deep_link else context.activity()
 
 
-def _page(draft: Draft) -> str:
+def _page(draft: Draft, undecided: columns.Undecided | None = None) -> str:
     db, activity = context.db(), _existing()
     draft.questions = draft.questions or [QuestionDraft()]
     return render_template(
         "editor.html",
         activity=activity,
         draft=draft,
+        undecided=undecided,
         languages=LANGUAGES,
         time_zones=closing.time_zones(),
         offered=[other for other in reuse.offered(db, context.visit().person) if other is not activity],
@@ -44,7 +44,7 @@ def _id(text: str) -> int | None:
 
 def _posted() -> Draft:
     form = request.form
-    columns = (form.getlist(name) for name in ("id", "prompt", "key", "points"))
+    fields = (form.getlist(name) for name in ("id", "prompt", "key", "points"))
     return Draft(
         title=form["title"],
         pipeline=form["pipeline"],
@@ -62,7 +62,7 @@ def _posted() -> Draft:
                 with_examples=f"with-examples-{index}" in form,
                 drop_examples=f"drop-examples-{index}" in form,
             )
-            for index, (id_, prompt, key, points) in enumerate(zip(*columns, strict=False))
+            for index, (id_, prompt, key, points) in enumerate(zip(*fields, strict=False))
         ],
     )
 
@@ -98,6 +98,9 @@ def save() -> ResponseReturnValue:
             context.commit()
             return context.go("home.show")
         return _add_to_course(draft)
+    except columns.Undecided as undecided:
+        refuse(undecided)
+        return _page(draft, undecided), 400
     except UserError as error:
         refuse(error)
         return _page(draft), 400
@@ -112,7 +115,7 @@ def _add_to_course(draft: Draft) -> str:
         tool.settings.launch_url,
         activity.uuid,
         activity.title,
-        ags_for(visit.course.platform.family).column_maximum(activity.points),
+        columns.order(context.db(), activity, request.form.get("column")),
     )
     context.commit()
     return render_template("deep_link.html", url=url, reply=reply)
