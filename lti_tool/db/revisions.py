@@ -20,7 +20,7 @@ def _stamp(db: Session, *_: object) -> None:
     for row in (*db.new, *db.dirty):
         if question := _revised_by(db, row):
             question.revised_at = now()
-            question.reviser_id = db.info.get(_ACTOR)
+            question.reviser_id = db.info.get(_ACTOR, question.reviser_id)
 
 
 def _revised_by(db: Session, row: object) -> Question | None:

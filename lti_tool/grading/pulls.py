@@ -2,13 +2,14 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Question
+from lti_tool.db.answers import Answer
 from lti_tool.db.base import now
 from lti_tool.db.courses import ERASED, Person
 from lti_tool.db.database import batches, lock
@@ -36,6 +37,7 @@ _SOME_WITHDRAWN = N_(
     "Students whose work was removed in the LMS, or is a draft again: %(count)s. "
     "An answer that comes back unchanged has its grade again."
 )
+_SOME_UNGRADED = N_("Graded answers that have changed in the LMS, and need grading again: %(count)s.")
 _SOME_ERASED = N_("Students who are not pulled because their data was erased here: %(count)s. Grade them in the LMS.")
 
 
@@ -141,7 +143,9 @@ class _Store:
         for question_id in sorted(texts.keys() | undealt.keys()):
             question = db.get_one(Question, question_id)
             answers.withdraw(db, question, undealt[question_id], GATHERING)
+            graded_before = self._graded(question, texts[question_id])
             self._source.news += answers.store(db, question, texts[question_id], GATHERING, enclosures[question_id])
+            self._count(_SOME_UNGRADED, len(graded_before - self._graded(question, graded_before)))
 
     def finish(self) -> None:
         db = self._db
@@ -155,6 +159,11 @@ class _Store:
                 db.execute(leaving.where(Submission.person_id.in_(people)))
         for question in self._activity.questions if self._source.news or self._source.changes else ():
             tasks.request(db, tasks.Kind.ANALYSE, question.id)
+
+    def _graded(self, question: Question, person_ids: Collection[int]) -> set[int]:
+        """Those of these students whose answer has a grade."""
+        graded = select(Answer.person_id).filter_by(question_id=question.id, current=True)
+        return set(self._db.scalars(graded.where(Answer.mark_id.is_not(None), Answer.person_id.in_(person_ids))))
 
     def _lock(self) -> None:
         """An erasure holds the course's lock."""

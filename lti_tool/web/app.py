@@ -14,6 +14,7 @@ from lti_tool.web.errors import handle_errors
 from lti_tool.web.ids import IdConverter
 from lti_tool.web.language import speak
 from lti_tool.web.metrics import time_requests
+from lti_tool.web.unsent import unsent_texts
 
 
 def create_app(tool: Tool | None = None) -> Flask:
@@ -22,6 +23,7 @@ def create_app(tool: Tool | None = None) -> Flask:
     app.config.update(MAX_CONTENT_LENGTH=MAX_FILE_BYTES + MEGABYTE, MAX_FORM_MEMORY_SIZE=10 * MEGABYTE)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals["viewer"] = context.viewer
+    app.jinja_env.globals["unsent_texts"] = unsent_texts
     app.url_map.converters["id"] = IdConverter
     time_requests(app)
     speak(app)

@@ -1,4 +1,4 @@
-"""A student whose network fails."""
+"""A student or a teacher whose network fails."""
 
 import pytest
 from playwright.sync_api import expect
@@ -59,3 +59,22 @@ def reload_while_cut_off(moodle, page):
     expect(tool.get_by_label(CAPITAL[0])).to_have_value("Canberra")
     expect(tool.get_by_text("Draft saved")).to_be_visible()
     assert "Canberra" in moodle.launch("s1", link).get().text
+
+
+def test_a_teachers_form_stays_on_the_page_while_the_server_is_out_of_reach(moodle, tabs):
+    link, teacher = moodle.activity()
+    page = tabs.new_page()
+    page.goto(f"{moodle.server.url}/courses/{moodle.course.id}/links/{link.id}?as=t1")
+    tool = page.frame_locator("#tool")
+    tool.get_by_role("link", name="Settings").click()
+    expect(tool.locator("[name=prompt]")).to_be_visible()
+    page.main_frame.child_frames[0].wait_for_load_state()
+    tool.locator("[name=prompt]").fill("A long new question")
+    moodle.tool_server.app = BadGateway()
+    tool.get_by_role("button", name="Save").click()
+    expect(tool.get_by_text("The server did not answer")).to_be_visible()
+
+    moodle.tool_server.app = moodle.app
+    tool.get_by_role("button", name="Save").click()
+    expect(tool.get_by_role("heading", name="A long new question")).to_be_visible()
+    assert "A long new question" in teacher.get().text

@@ -86,9 +86,8 @@ class History:
             page = submit(tab, form, **{f"answer-{id_}": text for id_, text in typed.items()})
             if page.status == 200:
                 for question_id, shown in boxes.items():
-                    self.note_text(
-                        question_id, student, typed.get(question_id, self.texts.get((question_id, student), shown))
-                    )
+                    as_it_was = self.texts.get((question_id, student), shown)
+                    self.note_text(question_id, student, typed.get(question_id, as_it_was))
             else:
                 assert not typed or student in self.room.released_to("typed"), page.error
                 assert all(text in page.text for text in typed.values()), "a refused text is given back"

@@ -116,6 +116,13 @@ def test_work_that_was_withdrawn_is_not_released_and_has_its_grade_when_it_comes
     assert cell(assignment, "s1") == (2, [])
 
 
+def test_a_pull_says_how_many_grades_went_with_changed_answers(world):
+    assignment, teacher = graded(world)
+    for user in ("s1", "s3"):
+        world.course.hand_in(assignment, user, {1: "Perth"})
+    assert "need grading again: 1." in pull_again(world, teacher).text
+
+
 def test_a_deleted_quiz_attempt_is_not_released(world):
     quiz, teacher = graded_quiz(world)
     quiz.work["s1"].attempts.clear()

@@ -9,7 +9,7 @@ from sqlalchemy import select, update
 from lti_tool.db.activities import Activity
 from lti_tool.db.answers import Answer
 from lti_tool.db.base import now
-from lti_tool.db.courses import Person
+from lti_tool.db.courses import Person, Visit
 from lti_tool.db.database import lock
 from lti_tool.grading import hand_ins, releases
 from lti_tool.grading.reach import viewer_of
@@ -152,3 +152,12 @@ def test_one_uploaded_answer_does_not_shut_out_a_class_that_answers_in_the_tool(
     assert moodle.launch("s2", link).post("answers", **{"answer-1": "Canberra"}).status == 400
     assert moodle.launch("s3", link).answer("Perth").status == 200
     assert handed_in(moodle) == ["Canberra", "Sydney", "Perth"]
+
+
+def test_a_teachers_text_is_given_back_too_when_her_page_has_expired(moodle):
+    _, teacher = moodle.activity()
+    form = teacher.get("edit").one("main form")
+    with moodle.tool.session.begin() as db:
+        db.execute(update(Visit).values(expires_at=now()))
+    page = submit(teacher, form, prompt="A long new question")
+    assert [box.get_text() for box in page.all("#unsent textarea")] == ["A long new question", "Canberra"]

@@ -1,5 +1,6 @@
 // What every page of a visit does: local times, and following a background task until it ends.
 import { load, swap } from "./live.js";
+import "./typed-forms.js";
 
 const FOLLOW_EVERY = 400;
 

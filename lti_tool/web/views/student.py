@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 
-from flask import Blueprint, current_app, render_template, request
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.grading import hand_ins, results, second_looks
@@ -41,15 +41,6 @@ def page(typed: Mapping[int, Typed] | None = None) -> str:
         result=results.result_of(db, activity, visit.person_id) if work.graded else None,
         most_reason=second_looks.MOST_CHARS,
     )
-
-
-@pages.app_template_global()
-def unsent_texts() -> list[str]:
-    """What a student was sending when the request failed, for the error page to give back."""
-    readable = (request.content_length or float("inf")) <= current_app.config["MAX_FORM_MEMORY_SIZE"]
-    if request.blueprint != pages.name or request.mimetype != "application/x-www-form-urlencoded" or not readable:
-        return []
-    return [text for name, text in request.form.items() if name.startswith(("answer-", "reason")) and text.strip()]
 
 
 @pages.post("/answers")
