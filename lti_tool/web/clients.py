@@ -68,6 +68,11 @@ class Client(HTTPChannel):
     def being_served(self) -> bool:
         return bool(self.requests or self.total_outbufs_len)
 
+    @property
+    def unfinished_bytes(self) -> int:
+        """What is kept of a request that is still coming in."""
+        return 0 if self.request is None else min(int(self.request.body_bytes_received), MOST_KEPT)
+
     def overdue(self) -> bool:
         """Whether the client has kept the server waiting too long. The tool's own slowness never counts."""
         if self.requests:

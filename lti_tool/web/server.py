@@ -29,6 +29,8 @@ THREADS = 8
 MOST_CONNECTIONS = 2000
 #: A connection has a socket, and may have its request and its reply in files. The fourth is room for the tool's own.
 FILES_PER_CONNECTION = 4
+#: Bytes of unfinished requests, which wait on the disk: twenty of the largest uploads. Anyone can send them.
+MOST_UNFINISHED = 2**30
 #: Seconds that requests in hand get to finish when the server is stopped.
 GRACE = 4
 #: Seconds between looks for clients that are too slow.
@@ -71,6 +73,7 @@ class WebServer:
             if time.monotonic() > next_patrol:
                 next_patrol = time.monotonic() + PATROL
                 self._drop_overdue()
+                self._spare_the_disk()
         self._waitress.accepting = False
         end = time.monotonic() + GRACE
         while time.monotonic() < end and any(client.being_served for client in self._clients()):
@@ -96,6 +99,14 @@ class WebServer:
     def _drop_overdue(self) -> None:
         for client in self._clients():
             if client.overdue():
+                client.handle_close()
+
+    def _spare_the_disk(self) -> None:
+        """Drops the largest first, so never a hand-in."""
+        kept = 0
+        for client in sorted(self._clients(), key=lambda client: client.unfinished_bytes):
+            kept += client.unfinished_bytes
+            if kept > MOST_UNFINISHED:
                 client.handle_close()
 
     @contextmanager

@@ -123,6 +123,17 @@ def test_a_request_that_drips_is_cut_off_while_the_largest_upload_earns_its_time
     assert told(upload)["size"] == MAX_FILE_BYTES
 
 
+def test_unfinished_uploads_cannot_fill_the_disk(site, monkeypatch):
+    monkeypatch.setattr(server, "MOST_UNFINISHED", 1000)
+    hand_in = post(site, 20)
+    hand_in.send(b"a" * 10)
+    upload = post(site, 5000)
+    upload.send(b"a" * 2000)
+    wait_for(lambda: not is_open(upload.sock))
+    hand_in.send(b"a" * 10)
+    assert told(hand_in)["size"] == 20
+
+
 def test_a_file_that_is_too_large_is_refused_by_the_application(site):
     refused = requests.post(site.url, b"a" * (clients.MOST_KEPT + MEGABYTE), timeout=60)
     assert (refused.status_code, refused.headers["Content-Type"]) == (413, "text/html; charset=utf-8")
