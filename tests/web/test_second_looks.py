@@ -101,3 +101,58 @@ def test_limited_staff_see_and_change_only_their_own_students(moodle, graded):
     assert teacher.post("second-looks/2", note="No").status == 404
     assert "1 other student wrote" in press(teacher, page, "[name=mark]").text
     assert "Sydney" not in teacher.get("insights/1").text
+
+
+def test_an_offer_says_whose_grades_it_lowers_and_can_spare_them(moodle):
+    link, teacher = moodle.activity()
+    moodle.answer(link, *["ACT"] * 4)
+    give(moodle, "ACT", "Half", Scope.CLUSTER, points="1")
+    give(moodle, "ACT", "Incorrect", Scope.CLUSTER)
+    for user in ("s2", "s3"):
+        give(moodle, "ACT", "Correct", student=user)
+    release(moodle, teacher)
+    ask(moodle, link, "s1")
+    moodle.course.enrol(id="t2", name="Teacher 2", role="teacher")
+    colleague = moodle.launch("t2", link)
+    page = press(colleague, colleague.get("second-looks"), "[name=mark][value='3']")
+    assert "2 would lose points" in page.text
+    assert "Teacher 1 gave “Correct” to 2 of these answers. That would become “Half”: from 2 to 1 points" in page.text
+    page = press(colleague, page, ".offer .primary")
+    press(colleague, page, "#unreleased button")
+    moodle.work()
+    assert [link.grade(f"s{number}").score for number in range(1, 5)] == [1, 2, 2, 1]
+
+
+def test_an_agreement_whose_delivery_met_a_conflict_is_not_called_released(moodle, graded):
+    link, teacher = graded
+    ask(moodle, link, "s5")
+    link.override("s5", 1)
+    press(teacher, press(teacher, teacher.get("second-looks"), "[name=mark]"), "#unreleased button")
+    moodle.work()
+    assert "Agreed, but changed in the LMS" in teacher.get("second-looks").text
+    page = moodle.launch("s5", link).get()
+    assert page.one("#result strong").get_text() == "1/2"
+    assert "new result" not in page.text
+
+
+def test_an_undone_agreement_opens_the_request_again(moodle, graded):
+    link, teacher = graded
+    ask(moodle, link, "s5")
+    press(teacher, teacher.get("second-looks"), "[name=mark]")
+    press(teacher, teacher.get(teacher.question()), "#undo")
+    assert "Second looks (1)" in teacher.get("second-looks").text
+    assert "has not replied yet" in moodle.launch("s5", link).get().text
+    assert "Declined" in teacher.post("second-looks/1", note="On reflection, no.").text
+
+
+def test_a_student_who_was_declined_and_then_regraded_reads_so(moodle, graded):
+    link, teacher = graded
+    ask(moodle, link, "s5")
+    teacher.post("second-looks/1", note="No.")
+    give(moodle, "Sydney", "Correct")
+    assert "Declined, then regraded" in teacher.get("second-looks").text
+    assert "the grade stands" in moodle.launch("s5", link).get().text
+    release(moodle, teacher)
+    page = moodle.launch("s5", link).get()
+    assert "the grade stands" not in page.text
+    assert "Your result has changed since. Points before: 0" in page.text
