@@ -39,7 +39,7 @@ class TurnOver(Exception):
 @dataclass(frozen=True)
 class Destination:
     gradebook: Gradebook
-    #: What it is out of now. None where the LMS does not say.
+    #: What it is out of, as far as that is known.
     maximum: float | None
     #: It is the assignment or quiz that the answers were pulled from, and no column of the tool's.
     original: bool
@@ -81,16 +81,16 @@ class Destinations:
         self._run.commit()
         wanted = row.resize_to
         # If someone has given it a third maximum since she chose, she is asked again.
-        if wanted and gradebook.maximum == row.maximum != wanted:
+        if wanted and wanted != row.maximum and gradebook.maximum in (None, row.maximum):
             self._resize(row, wanted)
-        if gradebook.maximum != row.maximum:
+        if gradebook.maximum not in (None, row.maximum):
             row.maximum = gradebook.maximum
             row.scaled_from = None
         self._db.execute(update(GradebookColumn).filter_by(id=row.id, resize_to=wanted).values(resize_to=None))
         self._run.commit()
         if row.repair is not None:
             self._empty_false_zeros(row, row.repair)
-        return Destination(gradebook, gradebook.maximum, original=False)
+        return Destination(gradebook, row.maximum, original=False)
 
     @cached_property
     def column(self) -> AgsGradebook:

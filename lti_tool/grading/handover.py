@@ -110,7 +110,7 @@ class Handover:
     def _may_replace(self, found: Grade) -> bool:
         """Whether the LMS holds nothing but the tool's own work, or exactly what the teacher agreed to replace."""
         delivery = self._delivery
-        if delivery.overwrite and self._in_column(found).cell().items() <= (delivery.found or {}).items():
+        if delivery.overwrite and self._is_agreed_to(found, delivery.found or {}):
             return True
         if self._gradebook.holds(found, self._grade):
             return True
@@ -123,6 +123,15 @@ class Handover:
                 # new attempt starts afresh.
                 return earlier.attempt != delivery.attempt and found.untouched
         return found.untouched
+
+    def _is_agreed_to(self, found: Grade, shown: dict[str, Any]) -> bool:
+        if self._in_column(found).cell().items() <= shown.items():
+            return True
+        if not shown.get("overridden") or found.comment not in ("", shown["comment"]):
+            return False
+        # Lifting an override brings back the points that the tool last sent, but not its feedback.
+        ours = (self._as_written(one) for one in (self._delivery, *self._history) if one.posted)
+        return found.points is None or any(map(found.same_points, ours))
 
     def _is_left_by(self, found: Grade, earlier: Delivery) -> bool:
         """A change of the maximum since then may have kept the grade's percentage, or its points."""

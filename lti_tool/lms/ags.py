@@ -62,6 +62,8 @@ class AgsGradebook:
 
     def resize(self, maximum: float) -> None:
         """Change the maximum of the column that was just read."""
+        if not self._item:
+            raise LmsError(N_("The LMS does not let the tool see this column."))
         # The whole line item goes back, because Moodle erases what is left out.
         item = self._item | {"scoreMaximum": maximum}
         headers = {"Content-Type": _COLUMN_TYPE, "Accept": _COLUMN_TYPE}

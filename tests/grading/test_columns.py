@@ -121,6 +121,17 @@ def test_a_refused_change_of_the_column_is_said_and_sends_nothing(moodle):
     assert "HTTP 400" in teacher.get("deliveries").one("#column-cause").get_text()
 
 
+def test_a_column_that_cannot_be_read_is_taken_to_be_as_it_was_made(canvas):
+    link, teacher = graded(canvas)
+    canvas.lms.fail("400", times=20, on="lineitems")
+    release(canvas, teacher)
+    assert scores(link)[0] == 2
+    set_points(teacher, "15")
+    release(canvas, teacher)
+    assert teacher.states()["Student 1"] == "failed"
+    assert "does not let the tool see" in teacher.get("deliveries").text
+
+
 @pytest.mark.parametrize(("choice", "maximum"), [("resize", 2.5), ("scale", 100)])
 def test_a_total_that_moodle_cannot_add_is_asked_about_first(moodle, choice, maximum):
     questions = [(*CAPITAL[:2], "2.5")]

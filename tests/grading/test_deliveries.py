@@ -77,6 +77,7 @@ def test_a_kept_grade_leaves_the_student_a_true_result_and_can_be_taken_back(can
 @pytest.mark.parametrize("title", ["Quiz", "Q & A"])
 def test_moodle_feedback_without_a_grade_is_asked_about_where_the_web_service_is_set_up(moodle, title):
     link, teacher = graded(moodle.allow_pulls())
+    moodle.work()
     link.column.label = title
     link.override("s1", None, "See me about this.")
     link.column.grades["s1"].overridden = False
@@ -201,7 +202,7 @@ def test_a_missing_answer_that_was_released_as_zero_stays_so(moodle):
     teacher.write_activity([(*CAPITAL, "1"), ("Added later?", "", "2")])
     teacher.release(zero=1)
     moodle.work()
-    workbook = CalamineWorkbook.from_filelike(BytesIO(teacher.post("export/results").reply.content))
+    workbook = CalamineWorkbook.from_filelike(BytesIO(teacher.post("export/results").reply.content), load_merged_cells=False)
     assert workbook.get_sheet_by_index(0).to_python()[1][2:4] == [0.5, 4]
     give(moodle, "Sydney", "Correct")
     release(moodle, teacher)
