@@ -15,7 +15,7 @@ from lti_tool.files.canvas_gradebook import gradebook_rows
 from lti_tool.files.csv_output import csv_bytes
 from lti_tool.files.moodle_worksheet import Entry, filled_worksheet
 from lti_tool.files.xlsx_output import Cell, xlsx_bytes
-from lti_tool.grading import forms, releases
+from lti_tool.grading import forms, releases, takings
 from lti_tool.grading.reach import Viewer
 from lti_tool.grading.totals import Total
 from lti_tool.messages import N_, UserError
@@ -70,6 +70,7 @@ def worksheets(db: Session, activity: Activity, staff: Viewer) -> list[Worksheet
 
 
 def worksheet_file(db: Session, question: Question, staff: Viewer, language: str, *, replace: bool) -> bytes:
+    takings.check_settled(db, question.activity)
     entries = [
         entry
         for sheet in worksheets(db, question.activity, staff)
@@ -96,6 +97,7 @@ def canvas_grades(
 def canvas_file(
     db: Session, activity: Activity, staff: Viewer, title: str, out_of: str, *, missing_as_zero: bool
 ) -> bytes:
+    takings.check_settled(db, activity)
     title = " ".join(forms.text(title, 255, missing=N_("Give the column a title.")).split())
     maximum = forms.number(out_of, 0.01, forms.MOST_POINTS)
     grades = [

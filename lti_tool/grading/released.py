@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import BigInteger, ColumnElement, Select, cast, func, select
 from sqlalchemy.orm import Session, defer, joinedload
 
 from lti_tool.db.activities import Activity
@@ -77,12 +77,19 @@ def changed_questions(db: Session, activity: Activity, graded: Graded) -> dict[i
 
 
 def _suspects(db: Session, question_ids: Collection[int], graded: Graded) -> list[int]:
-    """Those whose current answers are other rows than the graded ones, told by the sum of their ids.
+    """Those whose answers are other rows than the graded ones, told by the sums of their ids and of their squares.
 
     It takes one row per student, and so is quick enough for a large class under a lock.
     """
-    sums: dict[int, int] = {}
-    summed = select(Answer.person_id, func.sum(Answer.id)).where(Answer.current, Answer.question_id.in_(question_ids))
+    squares = func.sum(cast(Answer.id, BigInteger) * Answer.id)
+    summed = select(Answer.person_id, func.sum(Answer.id), squares).group_by(Answer.person_id)
+    summed = summed.where(Answer.current, Answer.question_id.in_(question_ids))
+    current = {}
     for people in batches(list(graded)):
-        sums.update(db.execute(summed.where(Answer.person_id.in_(people)).group_by(Answer.person_id)).all())
-    return [person_id for person_id, answers in graded.items() if sum(answers.values()) != sums.get(person_id, 0)]
+        for person_id, *sums in db.execute(summed.where(Answer.person_id.in_(people))):
+            current[person_id] = sums
+    return [person_id for person_id, answers in graded.items() if _sums(answers.values()) != current.get(person_id)]
+
+
+def _sums(ids: Collection[int]) -> list[int]:
+    return [sum(ids), sum(id_ * id_ for id_ in ids)]

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from lti_tool.db.activities import Activity
 from lti_tool.db.database import batches, lock
 from lti_tool.db.releases import Delivery, DeliveryState, Release
-from lti_tool.grading import columns, released, sources, tasks
+from lti_tool.grading import columns, released, sources, takings, tasks
 from lti_tool.grading.previews import Preview
 from lti_tool.grading.previews import preview as preview
 from lti_tool.grading.reach import Viewer
@@ -40,6 +40,7 @@ def release_shown(db: Session, activity: Activity, author: Viewer, shown: Previe
     if shown.seal != seal:
         raise UserError(_CHANGED)
     lock(db, activity)
+    takings.check_settled(db, activity)
     # Whoever has had a release in the meantime, as from a double click, keeps that one.
     since = select(Delivery.person_id).where(Delivery.activity_id == activity.id, Delivery.id > shown.last_delivery_id)
     served = set(db.scalars(since))
@@ -52,7 +53,8 @@ def release_shown(db: Session, activity: Activity, author: Viewer, shown: Previe
 def release_for(db: Session, activity: Activity, author: Viewer, person_ids: Iterable[int]) -> int:
     """Release these students' complete grades, where they are new or changed. Returns how many there were."""
     lock(db, activity)
-    if (source := sources.of(db, activity)) and source.blocked:
+    source = sources.of(db, activity)
+    if (source and source.blocked) or takings.unfinished(db, activity):
         return 0
     theirs = preview(db, activity, author, only=set(person_ids))
     return _freeze(db, activity, author, theirs.ready, theirs.fit.target)

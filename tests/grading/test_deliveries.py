@@ -202,8 +202,8 @@ def test_a_missing_answer_that_was_released_as_zero_stays_so(moodle):
     teacher.write_activity([(*CAPITAL, "1"), ("Added later?", "", "2")])
     teacher.release(zero=1)
     moodle.work()
-    workbook = CalamineWorkbook.from_filelike(BytesIO(teacher.post("export/results").reply.content), load_merged_cells=False)
-    assert workbook.get_sheet_by_index(0).to_python()[1][2:4] == [0.5, 4]
+    workbook = CalamineWorkbook.from_filelike(BytesIO(teacher.post("export/results").reply.content))
+    assert workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()[1][2:4] == [0.5, 4]
     give(moodle, "Sydney", "Correct")
     release(moodle, teacher)
     assert link.grade("s1").score == 2

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import requests
 
 from lti_tool.lms.claims import PROVISIONAL, Member
-from lti_tool.lms.connection import Connection, json_of, refusal
+from lti_tool.lms.connection import MOST_PAGES, Connection, json_of, refusal
 from lti_tool.lms.errors import LmsError, PassingFault
 from lti_tool.messages import N_
 
@@ -25,7 +25,8 @@ class Refused(LmsError):
 
 class Api:
     def __init__(self, connection: Connection, site: str, course_id: str, tokens: Tokens) -> None:
-        self.connection, self._tokens = connection, tokens
+        self.connection = connection
+        self._tokens = tokens
         self.site = site
         self.course = f"{site}/api/v1/courses/{course_id}"
         self.new_quizzes = f"{site}/api/quiz/v1/courses/{course_id}/quizzes"
@@ -35,12 +36,16 @@ class Api:
 
     def pages(self, url: str, params: dict[str, Any] | None) -> Iterator[tuple[list[dict[str, Any]], str | None]]:
         """Each page, with the address of the next. Without `params`, `url` is such an address."""
-        following: str | None = url
         query = None if params is None else params | {"per_page": 100}
-        while following:
-            reply = self._send("GET", following, params=query)
-            following, query = reply.links.get("next", {}).get("url"), None
+        for _ in range(MOST_PAGES):
+            reply = self._send("GET", url, params=query)
+            following = reply.links.get("next", {}).get("url")
             yield json_of(reply), following
+            if not following:
+                return
+            url = following
+            query = None
+        raise LmsError(N_("The LMS sent a list that does not end."))
 
     def rows(self, url: str, params: dict[str, Any]) -> list[dict[str, Any]]:
         return [row for page, _ in self.pages(url, params) for row in page]

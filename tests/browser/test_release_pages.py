@@ -1,0 +1,49 @@
+"""The pages of a release that did not simply arrive pass axe, and fit a small frame."""
+
+from urllib.parse import urljoin
+
+import pytest
+
+from lti_tool.db.decisions import Scope
+from lti_tool.web.access import HEADER
+from tests.support.axe import violations
+from tests.support.chromium import snap
+from tests.support.pulling import settle
+from tests.support.term import give, release, submit
+from tests.support.world import CAPITAL
+
+pytestmark = pytest.mark.browser
+
+
+def test_columns_overrides_and_offers_are_readable_in_a_small_frame(moodle, tabs):
+    page = tabs.new_page()
+    page.set_viewport_size({"width": 800, "height": 600})
+
+    def look(visitor, path, name):
+        page.set_extra_http_headers({HEADER: visitor.token})
+        page.goto(urljoin(visitor.home, path))
+        snap(page, name)
+        assert violations(page) == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= 800
+
+    link, teacher = moodle.activity()
+    moodle.answer(link, *["ACT"] * 4)
+    give(moodle, "ACT", "Half", Scope.CLUSTER, points="1")
+    give(moodle, "ACT", "Incorrect", Scope.CLUSTER)
+    give(moodle, "ACT", "Correct", student="s4")
+    link.override("s1", 1.25)
+    link.override("s2", 1.5)
+    release(moodle, teacher)
+    settle(moodle, teacher, "Student 1", "keep")
+    student = moodle.launch("s1", link)
+    student.post("second-look/1", reason="It is the territory.")
+    look(student, "", "result-kept")
+    half = teacher.get("second-looks").one("[name=mark][value='3']")
+    submit(teacher, half.find_parent("form"), half)
+    look(teacher, "second-looks#look-1", "second-look-offer")
+    teacher.write_activity([(*CAPITAL[:2], "15", "1")])
+    look(teacher, "release", "release-column")
+    look(teacher, "deliveries", "deliveries-column")
+    page.get_by_role("button", name="Keep 2, and scale the grades").press("Enter")
+    page.get_by_text("Grades are scaled to the column.").wait_for()
+    look(teacher, "release", "release-scaled")
