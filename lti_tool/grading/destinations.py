@@ -1,6 +1,5 @@
 """Opening the gradebook that an activity's grades go to, and bringing its column to the maximum that she chose."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,12 +8,11 @@ from typing import Any
 
 from sqlalchemy import update
 
-from lti_tool.db.activities import Activity
 from lti_tool.db.courses import Person
 from lti_tool.db.database import get_or_create
 from lti_tool.db.releases import GradebookColumn
 from lti_tool.grading import columns, credentials, sources
-from lti_tool.grading.runs import Run
+from lti_tool.grading.delivery_turn import Turn
 from lti_tool.lms.ags import AgsGradebook, find_or_create_column
 from lti_tool.lms.claims import PROVISIONAL
 from lti_tool.lms.errors import LmsError, PassingFault, Throttled
@@ -26,14 +24,11 @@ from lti_tool.messages import N_, UserError
 
 #: Tries at emptying a cell that a resize filled, before the class's grades go on without that.
 MOST_PASSES = 3
+_NOT_STAFF = N_("The person who released this is no longer on the course's staff. Retry to send it in your own name.")
 _ZEROS_LEFT = N_(
     "Changing the maximum made the LMS put 0 in empty cells, and the tool could not empty all of them again "
     "(%(count)s left). Look for them in the gradebook."
 )
-
-
-class TurnOver(Exception):
-    """The column needs more work than fits in one turn."""
 
 
 @dataclass(frozen=True)
@@ -51,20 +46,22 @@ class Destination:
 class Destinations:
     """Those of one activity, for one turn. An original is opened with each sender's own rights."""
 
-    def __init__(self, run: Run, activity: Activity, advance: Callable[[], bool]) -> None:
-        """`advance` is called after each step of long work, and tells whether there is time for another."""
-        self._run = run
-        self._db = run.db
-        self._activity = activity
-        self._advance = advance
-        self._source = sources.of(run.db, activity)
+    def __init__(self, turn: Turn) -> None:
+        self._turn = turn
+        self._run = turn.run
+        self._db = turn.db
+        self._activity = turn.activity
+        self._source = sources.of(turn.db, turn.activity)
         self._originals: dict[int, Destination] = {}
 
     @property
     def to_original(self) -> bool:
         return self._source is not None and not self._source.own_column
 
-    def open(self, sender: Person) -> Destination:
+    def open(self, sender_id: int | None) -> Destination:
+        sender = self._db.get_one(Person, sender_id, populate_existing=True)
+        if sender.role != "staff":
+            raise LmsError(_NOT_STAFF)
         if self._source is None or self._source.own_column:
             return self.checked_column()
         if sender.id not in self._originals:
@@ -86,6 +83,7 @@ class Destinations:
         if gradebook.maximum not in (None, row.maximum):
             row.maximum = gradebook.maximum
             row.scaled_from = None
+            row.cause = None
         self._db.execute(update(GradebookColumn).filter_by(id=row.id, resize_to=wanted).values(resize_to=None))
         self._run.commit()
         if row.repair is not None:
@@ -144,16 +142,18 @@ class Destinations:
             except LmsError as error:
                 faults.append(error)
             else:
-                if not self._advance():
-                    raise TurnOver
+                self._turn.advance()
+                self._turn.check_time()
         passes = repair["passes"] + 1
-        again = passes < MOST_PASSES and next((fault for fault in faults if isinstance(fault, PassingFault)), None)
-        row.repair = repair | {"passes": passes} if again else None
-        if faults and not again:
+        passing = [fault for fault in faults if isinstance(fault, PassingFault)]
+        if passing and passes < MOST_PASSES:
+            row.repair = repair | {"passes": passes}
+            self._run.commit()
+            raise passing[0]
+        row.repair = None
+        if faults:
             row.cause = UserError(_ZEROS_LEFT, count=len(faults)).message
         self._run.commit()
-        if again:
-            raise again
 
     def _digest(self, user_id: str) -> str:
         """So that no LMS id is stored where erasure would miss it."""

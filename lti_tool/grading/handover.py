@@ -1,15 +1,18 @@
 """Getting one grade into one cell: it is read, written if that does no damage, and read back."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
 from lti_tool.db.releases import Delivery, DeliveryState
+from lti_tool.db.sources import SourceQuestion
 from lti_tool.grading.destinations import Destination
 from lti_tool.lms.errors import StudentRefused
 from lti_tool.lms.gradebook import Grade, goes_by_question
-from lti_tool.logs import log_unexpected
 from lti_tool.messages import N_, UserError
 
 #: New values for a delivery's columns.
@@ -18,21 +21,10 @@ Outcome = dict[str, Any]
 _OTHER_COLUMN = N_("The gradebook column has another maximum than this grade was released for.")
 _OTHER_POINTS = N_("The points of this assignment or quiz changed in the LMS. Pull again, then release.")
 _STILL_OVERRIDDEN = N_("It was still overridden when the tool tried again.")
-_UNREADABLE = N_("The LMS sent a reply about this student that cannot be read.")
 _SHOWS_ANOTHER = N_(
     "The LMS took the grade but shows another. It is probably overridden or adjusted in the "
     "gradebook: undo that there, then retry."
 )
-
-
-@contextmanager
-def about_one_student() -> Iterator[None]:
-    """A reply that lacks what is expected of it is that student's failure."""
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        log_unexpected(error)
-        raise StudentRefused(_UNREADABLE) from None
 
 
 class Handover:
@@ -42,7 +34,7 @@ class Handover:
         """`history` holds the student's earlier deliveries, newest first, and `items` the LMS's name for a question."""
         self._destination = destination
         self._gradebook = destination.gradebook
-        self._delivery = delivery
+        self.delivery = delivery
         self._history = history
         self._items = items
         self._user_id = destination.id_of(delivery.person)
@@ -63,20 +55,21 @@ class Handover:
         if self._gradebook.shows(found, self._grade):
             return self._sent(found)
         conflict = self._conflict(found)
-        if self._delivery.overwrite and conflict["found"]["overridden"]:
+        if self.delivery.overwrite and conflict["found"]["overridden"]:
             return conflict | {"cause": UserError(_STILL_OVERRIDDEN).message}
         raise StudentRefused(_SHOWS_ANOTHER)
 
     def reread(self) -> Outcome:
         """What the cell of a settled delivery holds, now that the gradebook's maximum has changed."""
         reading = self._reading(self._read())
-        reading["found"] = (self._delivery.found or {}) | reading["found"]
-        return reading | {"column_maximum": self._delivery.column_maximum or self._destination.maximum}
+        if self.delivery.state != DeliveryState.SENT:
+            reading["found"]["overridden"] = self._gradebook.overridden(self._user_id)
+        return reading | {"column_maximum": self.delivery.column_maximum or self._destination.maximum}
 
     def _check_maximum(self) -> None:
-        allowed = [None, self._delivery.column_maximum]
-        if not goes_by_question(self._delivery.attempt):
-            allowed.append(self._delivery.maximum)
+        allowed = [None, self.delivery.column_maximum]
+        if not goes_by_question(self.delivery.attempt):
+            allowed.append(self.delivery.maximum)
         if self._destination.maximum not in allowed:
             raise StudentRefused(_OTHER_POINTS if self._destination.original else _OTHER_COLUMN)
 
@@ -101,7 +94,7 @@ class Handover:
         maximum = self._destination.maximum
         if maximum is None or maximum == found.maximum or self._destination.original:
             return found
-        for ours in (self._delivery, *self._history):
+        for ours in (self.delivery, *self._history):
             # Such an LMS repeats the tool's score, and has left its points as they were.
             if ours.posted and ours.column_maximum and found.same_points(self._as_written(ours)):
                 return replace(found, points=self._as_written(ours).points, maximum=maximum)
@@ -109,7 +102,7 @@ class Handover:
 
     def _may_replace(self, found: Grade) -> bool:
         """Whether the LMS holds nothing but the tool's own work, or exactly what the teacher agreed to replace."""
-        delivery = self._delivery
+        delivery = self.delivery
         if delivery.overwrite and self._is_agreed_to(found, delivery.found or {}):
             return True
         if self._gradebook.holds(found, self._grade):
@@ -130,7 +123,7 @@ class Handover:
         if not shown.get("overridden") or found.comment not in ("", shown["comment"]):
             return False
         # Lifting an override brings back the points that the tool last sent, but not its feedback.
-        ours = (self._as_written(one) for one in (self._delivery, *self._history) if one.posted)
+        ours = (self._as_written(one) for one in (self.delivery, *self._history) if one.posted)
         return found.points is None or any(map(found.same_points, ours))
 
     def _is_left_by(self, found: Grade, earlier: Delivery) -> bool:
@@ -149,3 +142,16 @@ class Handover:
             if part["question_id"] in self._items
         }
         return Grade(delivery.points, delivery.maximum, delivery.comment, parts, delivery.attempt or {})
+
+
+def handovers(db: Session, destination: Destination, batch: Sequence[Delivery]) -> list[Handover]:
+    """For deliveries of one activity."""
+    activity_id = batch[0].activity_id
+    named = select(SourceQuestion.question_id, SourceQuestion.item_id).filter_by(activity_id=activity_id)
+    items = dict(db.execute(named).all())
+    theirs = select(Delivery).filter_by(activity_id=activity_id).order_by(Delivery.id.desc())
+    theirs = theirs.where(Delivery.person_id.in_([delivery.person_id for delivery in batch]))
+    history = defaultdict(list)
+    for earlier in db.scalars(theirs.where(Delivery.state != DeliveryState.WAITING)):
+        history[earlier.person_id].append(earlier)
+    return [Handover(destination, delivery, history[delivery.person_id], items) for delivery in batch]

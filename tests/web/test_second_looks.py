@@ -116,7 +116,9 @@ def test_an_offer_says_whose_grades_it_lowers_and_can_spare_them(moodle):
     colleague = moodle.launch("t2", link)
     page = press(colleague, colleague.get("second-looks"), "[name=mark][value='3']")
     assert "2 would lose points" in page.text
-    assert "Teacher 1 gave “Correct” to 2 of these answers. That would become “Half”: from 2 to 1 points" in page.text
+    lowered = page.one(".offer .regrade").get_text()
+    assert "Teacher 1 gave “Correct” to 2 of these answers" in lowered
+    assert "from 2 to 1 points" in lowered
     page = press(colleague, page, ".offer .primary")
     press(colleague, page, "#unreleased button")
     moodle.work()
