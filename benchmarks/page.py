@@ -36,8 +36,9 @@ _WATCH = """() => {
     });
     observer.observe(document.body, { attributes: true, childList: true, subtree: true });
   }, { once: true, capture: true }));
-  const idle = () => !document.querySelector("main").ariaBusy;
-  window.timings = Promise.all([after(() => idle() || document.querySelector(".pencilled")), after(idle)]);
+  const board = document.getElementById("board");
+  const replied = () => !board.isConnected;
+  window.timings = Promise.all([after(() => replied() || document.querySelector(".pencilled")), after(replied)]);
 }"""
 _OPENED = """async () => {
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
@@ -63,7 +64,9 @@ def measure(page: Page, url: str) -> dict[str, float]:
     def pressing(key: str) -> list[float]:
         page.evaluate(_WATCH)
         page.keyboard.press(key)
-        return list(page.evaluate("timings"))
+        timings = list(page.evaluate("timings"))
+        page.locator("main:not([aria-busy])").wait_for()
+        return timings
 
     def rounds(step: Callable[[int], list[float]]) -> list[float]:
         return [median(column) for column in zip(*map(step, range(ROUNDS)), strict=True)]

@@ -86,7 +86,11 @@ class Question(Row):
     regroups_done: Mapped[int] = mapped_column(default=0)
 
     activity: Mapped[Activity] = relationship(back_populates="questions")
-    marks: Mapped[list["Mark"]] = relationship(order_by="Mark.id", cascade="all, delete-orphan")
+    marks: Mapped[list["Mark"]] = relationship(
+        primaryjoin="and_(Question.id == Mark.question_id, ~Mark.removed)",
+        order_by="Mark.id",
+        cascade="all, delete-orphan",
+    )
 
 
 class Mark(Row):
@@ -98,6 +102,8 @@ class Mark(Row):
     feedback: Mapped[str] = mapped_column(default="")
     #: Its share of the question's points before rounding, as of the last time that those changed.
     exact_share: Mapped[float | None]
+    #: Deleted. It is kept for the log, and so that deleting can be undone.
+    removed: Mapped[bool] = mapped_column(server_default=false())
 
     def rescale(self, old: float, new: float) -> None:
         """Follow the question's points from `old` to `new`. Roundings do not add up over several changes."""

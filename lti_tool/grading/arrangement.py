@@ -1,45 +1,46 @@
-"""Moving, splitting and merging groups. No grade changes: decisions name answers, not groups."""
+"""Moving, splitting and merging groups, and taking that back. No grade changes: decisions name answers, not groups.
 
-from sqlalchemy import select, update
+The caller holds the question's lock.
+"""
+
+from collections import defaultdict
+
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.database import batches, lock
+from lti_tool.db.database import lock
 from lti_tool.db.decisions import Scope
-from lti_tool.grading import tasks
-from lti_tool.grading.board import Group, split
+from lti_tool.db.edits import Edit, EditKind
+from lti_tool.grading import edits, layout, regrouping, tasks
+from lti_tool.grading.board import Group
+from lti_tool.grading.layout import Spot
+from lti_tool.grading.reach import Viewer
 from lti_tool.messages import N_, UserError
 
+_MOVABLE = (Scope.CLUSTER, Scope.SUBCLUSTER, Scope.MATCHES, Scope.WORDING)
 
-def move(db: Session, question: Question, group: Group, destination: Group | None) -> int:
-    """Put a wording, a subcluster or a whole cluster in another cluster, or in a new one. Returns its number.
 
-    The caller holds the question's lock.
-    """
-    if group.scope in (None, Scope.ANSWER, Scope.SUGGESTIONS) or not all(entry.cluster for entry in group.entries):
+def move(db: Session, question: Question, author: Viewer, group: Group, destination: Group | None) -> Edit | None:
+    """Put a wording, a subcluster or a whole cluster in another cluster, or a new one. None if it is there already."""
+    author.check_sees_everyone()
+    if group.scope not in _MOVABLE or not all(entry.cluster for entry in group.entries):
         raise UserError(N_("Choose a wording, a subgroup or a group to move."))
-    if destination is None:
-        number = _make_room(db, question)
-    elif destination.scope == Scope.CLUSTER and not f"{group.key}-".startswith(f"{destination.key}-"):
-        number = destination.entries[0].cluster or 0
-    else:
+    if destination is not None and destination.scope != Scope.CLUSTER:
         raise UserError(N_("Choose another group to move it to."))
+    before = _whereabouts(db, question, {entry.id for entry in group.entries})
+    origins = layout.numbers(before["spots"])
+    number = destination.entries[0].cluster if destination else None
+    is_a_cluster = len(origins) == 1 and origins <= set(before["emptied"]) - {before["misfits"]}
+    if origins == {number} or (destination is None and is_a_cluster):
+        return None
 
-    here = select(Answer.subcluster, Answer.moved).filter_by(question_id=question.id, current=True, cluster=number)
-    present = db.execute(here.distinct()).all()
-    last = max((subcluster or 0 for subcluster, _ in present), default=0)
-    # Single wordings gather in one subcluster. Subclusters stay apart, so that a merge can be taken back.
-    gathers = group.scope == Scope.WORDING and {moved for sub, moved in present if sub == last} == {True}
-    parts = split(group.entries, lambda entry: (entry.subcluster or 0) if group.scope == Scope.CLUSTER else 0)
-    for subcluster, part in enumerate(sorted(parts), last if gathers else last + 1):
-        for ids in batches([entry.id for entry in parts[part]]):
-            place = {"cluster": number, "subcluster": subcluster, "moved": True}
-            db.connection().execute(update(Answer).where(Answer.id.in_(ids)).values(place))
-    # This is her later wish, so a regrouping that she asked for before it is called off.
-    question.regroups_done = question.regroups_asked
+    # This is the later wish, so a regrouping that was asked for before it is called off.
+    regrouping.call_off(db, question, author)
+    layout.write(db, _arrivals(db, question, group, number or layout.add_cluster(db, question)))
     tasks.request(db, tasks.Kind.ANALYSE, question.id)
-    return number
+    return edits.record(db, question, author, EditKind.MOVE, edits.latest_regrouping(db, question), before)
 
 
 def regroup(db: Session, question: Question) -> None:
@@ -49,17 +50,87 @@ def regroup(db: Session, question: Question) -> None:
     tasks.request(db, tasks.Kind.ANALYSE, question.id)
 
 
-def _make_room(db: Session, question: Question) -> int:
-    """The number for a new cluster. The misfits stay last, which is where the engine looks for them."""
-    placed = select(Answer.cluster).filter_by(question_id=question.id, current=True).where(Answer.cluster.is_not(None))
-    last = max(number or 0 for number in db.scalars(placed.distinct()))
-    described = [cluster for cluster in question.clusters if cluster["number"] <= last]
-    # Said here, or the next analysis might take a small last cluster for the misfits'.
-    new = {"representative": "", "words": [], "misfits": False}
-    if not any(cluster["number"] == last and cluster["misfits"] for cluster in described):
-        question.clusters = [*described, new | {"number": last + 1}]
-        return last + 1
-    db.connection().execute(update(Answer).filter_by(question_id=question.id, cluster=last).values(cluster=last + 1))
-    *others, misfits = sorted(described, key=lambda cluster: cluster["number"])
-    question.clusters = [*others, new | {"number": last}, misfits | {"number": last + 1}]
-    return last
+def still_placed_by(db: Session, question: Question, move: Edit) -> set[int]:
+    """The move's answers that nobody has moved or regrouped since. Undo and redo leave the others alone."""
+    if move.subject_id != edits.latest_regrouping(db, question):
+        return set()
+    answer_ids = layout.answers_in(move.before["spots"])
+    same_groups = edits.in_force(question, EditKind.MOVE).filter_by(subject_id=move.subject_id)
+    for later in db.scalars(same_groups.where(Edit.id > move.id)):
+        answer_ids -= layout.answers_in(later.before["spots"])
+    return answer_ids
+
+
+def reverse(db: Session, question: Question, author: Viewer, move: Edit, *, undone: bool) -> None:
+    """Put the answers back where they were before the move, or before its undo."""
+    earlier = edits.displaced(db, move)
+    spots = _with_late_twins(db, question, layout.only(earlier["spots"], still_placed_by(db, question, move)))
+    present = _whereabouts(db, question, layout.answers_in(spots))
+    edits.record_reversal(db, move, author, undone=undone, before=present)
+
+    for old_number in sorted(layout.numbers(spots)):
+        number = _number_now(db, question, old_number, earlier)
+        layout.write(db, [spot | {"cluster": number} for spot in spots if spot["cluster"] == old_number])
+    _close_gap(db, question, present["emptied"])
+    tasks.request(db, tasks.Kind.ANALYSE, question.id)
+
+
+def _whereabouts(db: Session, question: Question, answer_ids: set[int]) -> edits.State:
+    """Where these answers are, which clusters they would leave empty, and which is the misfits'."""
+    everyone = layout.read(db, question)
+    staying = layout.only(everyone, layout.answers_in(everyone) - answer_ids)
+    return {
+        "spots": layout.only(everyone, answer_ids),
+        "emptied": sorted(layout.numbers(everyone) - layout.numbers(staying)),
+        "misfits": layout.misfits(question, everyone),
+    }
+
+
+def _arrivals(db: Session, question: Question, group: Group, number: int) -> list[Spot]:
+    """Single wordings gather in one subcluster. A merged cluster's subclusters stay apart."""
+    there = [spot for spot in layout.read(db, question) if spot["cluster"] == number]
+    last = max((spot["subcluster"] or 0 for spot in there), default=0)
+    last_is_gathered = {spot["moved"] for spot in there if spot["subcluster"] == last} == {True}
+    first = last if group.scope == Scope.WORDING and last_is_gathered else last + 1
+    parts = group.parts if group.scope == Scope.CLUSTER else [group]
+    return [
+        Spot(cluster=number, subcluster=subcluster, moved=True, answer_ids=[entry.id for entry in part.entries])
+        for subcluster, part in enumerate(parts, first)
+    ]
+
+
+def _with_late_twins(db: Session, question: Question, spots: list[Spot]) -> list[Spot]:
+    """An answer that came in since goes with the others of its wording."""
+    wordings = dict(db.execute(select(Answer.id, Answer.wording).where(layout.placed(question))).all())
+    twins = defaultdict(list)
+    for answer_id, wording in wordings.items():
+        twins[wording].append(answer_id)
+    widened = []
+    for spot in layout.only(spots, set(wordings)):
+        own = {wordings[answer_id] for answer_id in spot["answer_ids"]}
+        widened.append(spot | {"answer_ids": [answer_id for wording in own for answer_id in twins[wording]]})
+    return widened
+
+
+def _number_now(db: Session, question: Question, number: int, earlier: edits.State) -> int:
+    """Today's number for a cluster of `earlier`. One that is gone is made again."""
+    everyone = layout.read(db, question)
+    misfits = layout.misfits(question, everyone)
+    was_misfits = number == earlier["misfits"]
+    if was_misfits and misfits:
+        return misfits
+    in_use = number in layout.numbers(everyone)
+    if in_use and number != misfits and number not in earlier["emptied"]:
+        return number
+    if in_use or (misfits and number > misfits):
+        number = layout.add_cluster(db, question)
+    layout.describe(question, number, misfit=was_misfits)
+    return number
+
+
+def _close_gap(db: Session, question: Question, emptied: list[int]) -> None:
+    """The misfits take back the number that they gave up for a cluster which is now gone."""
+    everyone = layout.read(db, question)
+    misfits = layout.misfits(question, everyone)
+    if misfits and misfits - 1 in set(emptied) - layout.numbers(everyone):
+        layout.renumber(db, question, misfits, misfits - 1)

@@ -63,7 +63,7 @@ def population(db: Session, question: Question, entries: list[Entry]) -> Populat
     for entry in entries:
         # For an accepted suggestion what counts is the grade that it gave, whatever the model says by now.
         suggestion = entry.suggestion if entry.mark_id is None else "pass" if passes[entry.mark_id] else "fail"
-        if suggestion in SUGGESTED and entry.wording not in learned:
+        if suggestion in SUGGESTED and entry.wording not in learned and not entry.attached:
             found[suggestion][entry.wording].append(entry.id)
     return found
 
@@ -193,8 +193,8 @@ class Progress:
         return Outcome(findings, min(together, sum(finding.most_wrong for finding in findings.values())))
 
     def ungraded(self, suggestion: str) -> list[int]:
-        waiting = self._items.where(AuditedAnswer.suggestion == suggestion, Answer.current, Answer.mark_id.is_(None))
-        return list(self.db.scalars(waiting))
+        suggested = self._items.where(AuditedAnswer.suggestion == suggestion, Answer.attached.is_(None))
+        return list(self.db.scalars(suggested.where(Answer.current, Answer.mark_id.is_(None))))
 
 
 def finished(db: Session, question: Question, author: Viewer, audit_id: int | None) -> Progress:
@@ -222,10 +222,9 @@ def fitting_mark(question: Question, audit: Audit, suggestion: str, mark_id: int
 
 def accept(progress: Progress, author: Viewer, suggestion: str, mark_id: int | None) -> Decision | None:
     """Accept the suggestions as the audit froze them: the bound says nothing about what the model thinks by now."""
-    mark, waiting = fitting_mark(progress.question, progress.audit, suggestion, mark_id), progress.ungraded(suggestion)
-    if not waiting:
-        return None
-    return decisions.record(progress.db, progress.question, author, Scope.SUGGESTIONS, waiting, mark)
+    mark = fitting_mark(progress.question, progress.audit, suggestion, mark_id)
+    waiting = progress.ungraded(suggestion)
+    return decisions.give(progress.db, progress.question, author, Scope.SUGGESTIONS, waiting, mark, confirmed=None)
 
 
 def _plans(auditable: Population, effort: int) -> dict[str, sampling.Plan]:

@@ -1,7 +1,5 @@
 """A question's current answers, arranged as the teacher sees them: groups, subgroups, wordings, answers."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +15,7 @@ from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.decisions import Scope
 from lti_tool.grading.reach import Viewer
+from lti_tool.grading.search import Search
 from lti_tool.messages import N_, UserError
 
 K = TypeVar("K")
@@ -42,6 +41,7 @@ class Entry(NamedTuple):
     suggestion: str | None
     typicality: float | None
     nearest: str | None
+    attached: str | None
     #: Who graded it, if that was not the viewer.
     colleague_id: int | None
 
@@ -99,6 +99,16 @@ class Group:
     def colleagues(self) -> set[int]:
         return set(filter(None, map(attrgetter("colleague_id"), self.entries)))
 
+    @property
+    def colleagues_verdict(self) -> int | None:
+        """The one mark that colleagues gave here, if they agree. Nobody has judged an accepted suggestion."""
+        judged = {entry.mark_id for entry in self.entries if entry.colleague_id and entry.scope != Scope.SUGGESTIONS}
+        return judged.pop() if len(judged) == 1 else None
+
+    def graders(self, mark_id: int) -> Counter[int]:
+        """How many answers each colleague gave this mark, by her id."""
+        return Counter(entry.colleague_id for entry in self.entries if entry.colleague_id and entry.mark_id == mark_id)
+
     @cached_property
     def own_mark(self) -> int | None:
         """The mark given to it as a whole. An answer that was moved here may have brought another."""
@@ -132,6 +142,16 @@ class Group:
         order = _certainty if self.key in BANDS else _ordinariness
         return [self._wording(same) for same in sorted(split(self.entries, attrgetter("wording")).values(), key=order)]
 
+    @property
+    def wordings(self) -> list["Group"]:
+        """Those of a cluster or any other listed group, in the page's order."""
+        parents = self.parts if self.scope == Scope.CLUSTER else [self]
+        return [wording for parent in parents for wording in parent.parts]
+
+    def holds(self, key: str) -> bool:
+        """Whether that is its own key, or the key of a part of it."""
+        return f"{key}-".startswith(f"{self.key}-")
+
     def wording(self, wording: str) -> "Group":
         return self._wording([entry for entry in self.entries if entry.wording == wording])
 
@@ -144,7 +164,7 @@ class Board:
 
     def __init__(self, db: Session, question: Question, viewer: Viewer, search: str = "") -> None:
         self.all = Group(ALL, None, entries(db, viewer, Answer.question_id == question.id, Answer.current.expression))
-        self._search = search
+        self._search = Search(search)
         # The telling words are drawn from the whole class.
         self._about = {c["number"]: c | {"words": ()} if viewer.limited else c for c in question.clusters}
 
@@ -163,16 +183,11 @@ class Board:
 
     @cached_property
     def found(self) -> list[Group]:
-        """One group, or none: the wordings that hold every word of the search, whatever the case and accents.
-
-        A word after a minus sign must be absent. A negative number is looked for as it stands.
-        """
-        if not (words := _folded(self._search).split()):
+        """One group, or none: the wordings that the search matches."""
+        if not self._search:
             return []
         spellings = {(entry.text, entry.wording) for entry in self.all.entries}
-        folded = ((_folded(text), wording) for text, wording in spellings)
-        tests = [(word[1:], False) if word[0] == "-" and word[1:2].isalpha() else (word, True) for word in words]
-        matching = {wording for text, wording in folded if all((word in text) == wanted for word, wanted in tests)}
+        matching = {wording for text, wording in spellings if self._search.matches(text)}
         matches = [entry for entry in self.all.entries if entry.wording in matching]
         return [Group(FOUND, Scope.MATCHES, matches)] if matches else []
 
@@ -198,7 +213,7 @@ def sealed(group: Group | None, target: str) -> Group:
 
 
 def find(groups: Sequence[Group], key: str) -> Group | None:
-    found = next((group for group in groups if f"{key}-".startswith(f"{group.key}-")), None)
+    found = next((group for group in groups if group.holds(key)), None)
     return found if found is None or found.key == key else find(found.parts, key)
 
 
@@ -217,12 +232,6 @@ def split(entries: Iterable[Entry], key: Callable[[Entry], K]) -> dict[K, list[E
 
 def _digest(value: object) -> str:
     return blake2s(repr(value).encode(), digest_size=8).hexdigest()
-
-
-def _folded(text: str) -> str:
-    letters = unicodedata.normalize("NFD", text.casefold().replace("’", "'"))
-    # The stroke of ≠ is no accent, and is put back.
-    return unicodedata.normalize("NFC", re.sub("[\u0300-\u0333]", "", letters))
 
 
 def _certainty(same: list[Entry]) -> tuple[float, int]:

@@ -1,17 +1,16 @@
-"""Deciding, undoing and redoing. The log only grows; each answer's mark is worked out from it."""
+"""Giving marks, and undoing or redoing that. The log only grows; each answer's mark is worked out from it."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import exists, func, insert, literal, select, update
+from sqlalchemy import exists, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Mark, Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.database import batches, lock
+from lti_tool.db.database import batches
 from lti_tool.db.decisions import DecidedAnswer, Decision, Reversal, Scope
-from lti_tool.grading import clashes, marks, standing
+from lti_tool.grading import clashes, standing
 from lti_tool.grading.board import Entry, Group
 from lti_tool.grading.reach import Viewer
 from lti_tool.messages import N_, UserError
@@ -20,38 +19,55 @@ from lti_tool.messages import N_, UserError
 KEEP, REPLACE = "keep", "replace"
 
 
-class Clash(Exception):
-    """A decision would change grades that colleagues gave."""
+class Reply(NamedTuple):
+    """What a teacher chose to do about a clash, and the seal of that clash."""
 
-    def __init__(self, group: Group, mark: Mark, theirs: Sequence[Entry]) -> None:
-        self.target, self.mark_id = group.target, mark.id
-        #: How many answers, by colleague and mark id.
-        self.theirs = Counter((entry.colleague_id, entry.mark_id) for entry in theirs)
-        #: How many other answers the decision would reach.
-        self.others = sum((entry.scope or 0) <= (group.scope or 0) for entry in group.entries) - len(theirs)
+    choice: str | None = None
+    seal: str | None = None
+
+
+class Overruling(clashes.Unconfirmed):
+    """A mark for a group would replace grades. They can be kept instead."""
+
+    def __init__(self, clash: clashes.Clash, others: int) -> None:
+        super().__init__(clash)
+        #: How many other answers the mark would reach.
+        self.others = others
 
 
 def decide(
-    db: Session, question: Question, author: Viewer, group: Group, mark_id: int | None, on_clash: str | None = None
+    db: Session, question: Question, author: Viewer, group: Group, mark: Mark, reply: Reply, *, shown_own: bool = True
 ) -> Decision | None:
-    """Give a mark to a group, found under the question's lock. Returns None if that left nothing to decide."""
-    mark, scope = marks.of(question, mark_id), group.scope
+    """Give a mark to a group, found under the question's lock. Returns None if that changes nothing.
+
+    She is not asked about her own grades if the row that she chose showed them as they are.
+    """
+    scope = group.scope
     if scope is None:
         raise UserError(N_("These answers differ, so grade them one wording at a time."))
+    covered = _covered(group.entries, scope, mark)
+    answer_ids = [entry.id for entry in covered]
+    clash = clashes.of_giving(db, author, scope, answer_ids, mark)
+    # A search cuts across her groups, so the grades among its matches were given with other answers in mind.
+    asked = clash.with_colleagues if shown_own and scope != Scope.MATCHES else clash
+    # A reply without a seal is bound by the group's own, which covers its members and colleagues' marks.
+    if asked and (reply.choice not in (KEEP, REPLACE) or reply.seal not in (asked.seal, None)):
+        reached = sum((entry.scope or 0) <= scope for entry in covered)
+        raise Overruling(asked, others=reached - len(asked))
+    if reply.choice == KEEP:
+        answer_ids = sorted(set(answer_ids) - asked.answer_ids)
+        clash = clashes.of_giving(db, author, scope, answer_ids, mark)
+    return give(db, question, author, scope, answer_ids, mark, confirmed=clash.seal)
+
+
+def _covered(entries: list[Entry], scope: Scope, mark: Mark) -> list[Entry]:
+    if scope >= Scope.WORDING:
+        return entries
     # A late answer must not get the group's mark while those who wrote the same were singled out for another.
-    singled_out = {e.wording for e in group.entries if scope < (e.scope or 0) < Scope.ANSWER and e.mark_id != mark.id}
-    covered = [entry for entry in group.entries if entry.mark_id or entry.wording not in singled_out]
-    # Nobody has judged an accepted suggestion, so replacing one overrules no colleague.
-    theirs = [
-        entry
-        for entry in covered
-        if entry.colleague_id and entry.mark_id != mark.id and Scope.SUGGESTIONS < (entry.scope or 0) <= scope
-    ]
-    if theirs and on_clash not in (KEEP, REPLACE):
-        raise Clash(group, mark, theirs)
-    kept = {entry.id for entry in theirs} if on_clash == KEEP else set()
-    answer_ids = [entry.id for entry in covered if entry.id not in kept]
-    return record(db, question, author, scope, answer_ids, mark) if answer_ids else None
+    singled_out = {e.wording for e in entries if scope < (e.scope or 0) < Scope.ANSWER and e.mark_id != mark.id}
+    # The text of an answer with a picture or a file does not say what it is worth.
+    readable = [entry for entry in entries if not entry.attached]
+    return [entry for entry in readable if entry.mark_id or entry.wording not in singled_out]
 
 
 def give(
@@ -86,15 +102,25 @@ def set_undone(
     db: Session, author: Viewer, decision_ids: Collection[int], *, undone: bool, confirmed: str | None
 ) -> None:
     """Undo or redo decisions together, through the clash check. The caller holds their questions' locks."""
-    beyond = exists().where(Answer.id.in_(standing.covered_by(decision_ids)), ~author.sees(Answer.person_id))
-    if db.scalar(select(beyond)):
-        raise UserError(N_("That mark went to students whom you no longer see, so you cannot undo or redo it."))
+    if cause := obstacle(db, author, decision_ids, undone=undone):
+        raise UserError(cause)
     clashes.of_reversing(db, author, decision_ids, undone=undone).check(confirmed)
     turning = select(Decision.id).where(Decision.id.in_(decision_ids), standing.is_undone() != undone)
     for decision_id in db.scalars(turning).all():
         db.add(Reversal(decision_id=decision_id, author_id=author.id, undone=undone))
     db.flush()
     standing.settle(db, decision_ids)
+
+
+def obstacle(db: Session, author: Viewer, decision_ids: Collection[int], *, undone: bool) -> str | None:
+    """Why she cannot undo or redo these decisions, if she cannot."""
+    beyond = exists().where(Answer.id.in_(standing.covered_by(decision_ids)), ~author.sees(Answer.person_id))
+    if author.limited and db.scalar(select(beyond)):
+        return N_("That mark went to students whom you no longer see, so you cannot undo or redo it.")
+    deleted = exists().where(Decision.id.in_(decision_ids), Decision.mark_id == Mark.id, Mark.removed)
+    if not undone and db.scalar(select(deleted)):
+        return N_("This question has no such mark.")
+    return None
 
 
 def record(
@@ -113,46 +139,3 @@ def record(
     won = update(Answer).where(Answer.id.in_(standing.covered_by([decision.id])), standing.yields_to(scope))
     db.connection().execute(won.values(mark_id=mark.id, scope=scope, grader_id=author.id))
     return decision
-
-
-def reverse(db: Session, question: Question, author: Viewer, decision_id: int | None, *, undone: bool) -> Decision:
-    """Undo or redo one of the author's own decisions. Naming it makes a double click harmless."""
-    lock(db, question)
-    decision = db.scalar(select(Decision).filter_by(id=decision_id, question_id=question.id, author_id=author.id))
-    if decision is None:
-        raise UserError(N_("You made no such decision."))
-    db.add(Reversal(decision_id=decision.id, author_id=author.id, undone=undone))
-    db.flush()
-    standing.settle(db, [decision.id])
-    return decision
-
-
-def next_reversals(db: Session, question: Question, author: Viewer) -> tuple[int | None, int | None]:
-    """The ids of the decisions that undo and redo would act on."""
-    mine = select(Decision.id).filter_by(question_id=question.id, author_id=author.id, automatic=False)
-    undo = db.scalar(mine.where(~standing.is_undone()).order_by(Decision.id.desc()).limit(1))
-    # Redo walks back up the run of undone decisions, skipping those that a newer decision has left behind.
-    newest = mine.with_only_columns(func.max(Decision.created_at))
-    undone_since = select(Reversal.decision_id).where(Reversal.created_at > newest.correlate(None).scalar_subquery())
-    redo = mine.where(Decision.id > (undo or 0), Decision.id.in_(undone_since)).order_by(Decision.id).limit(1)
-    return undo, db.scalar(redo)
-
-
-class Effect(NamedTuple):
-    """What one decision comes to now."""
-
-    decision: Decision
-    undone: bool
-    #: How many answers it covers, and how many of those have its mark.
-    covered: int
-    marked: int
-    first_answer_id: int
-
-
-def effect(db: Session, question: Question, author: Viewer, decision_id: int) -> Effect | None:
-    own = select(Decision, standing.is_undone()).filter_by(id=decision_id, question_id=question.id, author_id=author.id)
-    if not (found := db.execute(own).first()):
-        return None
-    decision, undone = found
-    counts = select(func.count(), func.count().filter(Answer.mark_id == decision.mark_id), func.min(Answer.id))
-    return Effect(decision, undone, *db.execute(counts.where(Answer.id.in_(standing.covered_by([decision.id])))).one())

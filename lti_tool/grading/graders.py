@@ -11,9 +11,10 @@ from lti_tool.db.audits import Audit
 from lti_tool.db.courses import Person
 from lti_tool.db.database import get_or_create
 from lti_tool.db.decisions import Decision, Reversal
+from lti_tool.db.edits import Edit, EditReversal
 from lti_tool.db.graders import Grader
 from lti_tool.db.tasks import Task
-from lti_tool.grading import marks
+from lti_tool.grading import mark_edits
 
 
 def uses_shortcuts(db: Session, person: Person) -> bool:
@@ -29,13 +30,16 @@ def pulse(db: Session, question: Question, task: Task | None) -> str:
     newest = select(
         select(func.max(Decision.id)).where(Decision.question_id == question.id).scalar_subquery(),
         select(func.max(Reversal.id)).join(Decision).where(Decision.question_id == question.id).scalar_subquery(),
+        select(func.max(Edit.id)).where(Edit.question_id == question.id).scalar_subquery(),
+        select(func.max(EditReversal.id)).join(Edit).where(Edit.question_id == question.id).scalar_subquery(),
+        select(func.count(Answer.id)).where(Answer.question_id == question.id, Answer.current).scalar_subquery(),
         select(func.max(Answer.id)).where(Answer.question_id == question.id).scalar_subquery(),
         select(func.max(Audit.id)).where(Audit.question_id == question.id, ~Audit.stopped).scalar_subquery(),
     )
     state = (
         tuple(db.execute(newest).one()),
         task and (task.state, task.done, task.due_at),
-        [marks.seal(mark) for mark in question.marks],
+        [mark_edits.seen(mark) for mark in question.marks],
         question.preferences,
     )
     return blake2s(repr(state).encode(), digest_size=8).hexdigest()

@@ -44,7 +44,7 @@ class Insights:
 
 
 def of(db: Session, question: Question, viewer: Viewer) -> Insights:
-    alike = (Answer.mark_id, Answer.scope, Answer.cluster, Answer.wording, Answer.text)
+    alike = (Answer.mark_id, Answer.scope, Answer.cluster, Answer.wording, Answer.text, Answer.attached)
     counted = select(*alike, func.count()).where(
         Answer.question_id == question.id, Answer.current, viewer.sees(Answer.person_id)
     )
@@ -57,9 +57,12 @@ def of(db: Session, question: Question, viewer: Viewer) -> Insights:
     ideas: defaultdict[tuple[int, int | str | None], Counter[str]] = defaultdict(Counter)
     spellings: dict[str, str] = {}
     blank = suggested = 0
-    for mark_id, scope, cluster, wording, text, count in rows:
+    for mark_id, scope, cluster, wording, text, attached, count in rows:
         given[mark_id] += count
         suggested += count if scope == Scope.SUGGESTIONS else 0
+        if attached:
+            # Its text does not say what the student thought.
+            continue
         if not text:
             blank += count
         elif mark_id in marks and mark_id not in passing:

@@ -2,12 +2,15 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from typing import TypeVar
 
 from sqlalchemy import ColumnElement, Select, func, select, update
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from lti_tool.db.answers import Answer
 from lti_tool.db.decisions import DecidedAnswer, Decision, Reversal, Scope
+
+T = TypeVar("T")
 
 
 def is_undone(at: datetime | None = None) -> ColumnElement[bool]:
@@ -19,7 +22,7 @@ def is_undone(at: datetime | None = None) -> ColumnElement[bool]:
     return func.coalesce(latest.correlate(Decision).scalar_subquery(), False)
 
 
-def winning(column: InstrumentedAttribute[int], counts: ColumnElement[bool] | None = None) -> ColumnElement[int]:
+def winning(column: InstrumentedAttribute[T], counts: ColumnElement[bool] | None = None) -> ColumnElement[T]:
     """For a query of answers: a column of the decision that wins. `counts` says which take part, if not today's."""
     covering = select(column).join(DecidedAnswer).where(DecidedAnswer.answer_id == Answer.id)
     standing = covering.where(~is_undone() if counts is None else counts)

@@ -15,6 +15,7 @@ from lti_tool.grading import forms, marks, tasks
 from lti_tool.grading.board import Entry, Group, split
 from lti_tool.grading.examples import examples_of
 from lti_tool.grading.preferences import options_of, question_of
+from lti_tool.grading.reach import Viewer
 from lti_tool.messages import N_, UserError
 from nlp.guide import Guide
 from nlp.types import Advice
@@ -81,8 +82,10 @@ def refresh(db: Session, question: Question) -> None:
     db.execute(update(StoredGuide).filter_by(question_id=question.id).where(same_reading).values(basis=now))
 
 
-def set_thresholds(db: Session, question: Question, fail_percent: str, pass_percent: str) -> None:
-    fail_below, pass_above = forms.number(fail_percent, 0, 100) / 100, forms.number(pass_percent, 0, 100) / 100
+def set_thresholds(db: Session, question: Question, author: Viewer, fail_percent: str, pass_percent: str) -> None:
+    author.check_sees_everyone()
+    fail_below = forms.number(fail_percent, 0, 100) / 100
+    pass_above = forms.number(pass_percent, 0, 100) / 100
     if fail_below >= pass_above:
         raise UserError(N_("The threshold for a fail must be below the threshold for a pass."))
     question.preferences = question.preferences | {"fail_below": fail_below, "pass_above": pass_above}

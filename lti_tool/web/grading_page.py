@@ -10,28 +10,34 @@ from sqlalchemy import select
 from lti_tool.db.activities import Question
 from lti_tool.db.courses import Person
 from lti_tool.db.database import batches, lock
-from lti_tool.db.decisions import Scope
-from lti_tool.grading import audits, automatic, decisions, forms, graders, marks, suggestions, tasks
-from lti_tool.grading.board import FOUND, Board, Group, holding
+from lti_tool.db.decisions import Decision, Scope
+from lti_tool.db.edits import Edit
+from lti_tool.grading import audits, automatic, clashes, forms, graders, mark_edits, regrouping, suggestions, tasks
+from lti_tool.grading.board import Board, Group
+from lti_tool.grading.history import History, name_of
 from lti_tool.grading.preferences import options_of
 from lti_tool.messages import UserError
 from lti_tool.web import context
 from lti_tool.web.errors import refuse
+from lti_tool.web.grading_listing import ROWS, Place, listing
 
 #: Where the teacher is: the mode, her search, the open group, what is unfolded in it and how far, the selected row,
-#: and how many wordings she has skipped in guided mode.
-_PLACE = ("mode", "q", "group", "more", "upto", "at", "skip")
+#: how many wordings she has skipped in guided mode, and the marks that she chose for an audit's suggestions.
+_PLACE = ("mode", "q", "group", "more", "upto", "at", "skip", "pass", "fail")
 GROUPS, SUGGESTIONS, GUIDED, AUDIT = MODES = ("groups", "suggestions", "guided", "audit")
-#: The rows that a group shows at first, shared among its subgroups.
-ROWS = 150
-
-Place = dict[str, Any]
+#: In place of a step's name, after an action that changed nothing.
+NOTHING = "nothing"
 
 
 def place() -> Place:
     here = {name: request.args.get(name) for name in _PLACE}
     here["at"] = request.form.get("target", here["at"] or "").partition(":")[0]
     return {name: value for name, value in here.items() if value}
+
+
+def did(step: Decision | Edit | None) -> Place:
+    """Has the next page say what was done."""
+    return {"did": name_of(step) if step else NOTHING}
 
 
 def board(question: Question) -> Board:
@@ -46,31 +52,42 @@ def act(question_id: int, action: Callable[[Question], Place | None], *, activit
     lock(db, question)
     try:
         changes = action(question) or {}
+    except (clashes.Unconfirmed, regrouping.Unconfirmed) as unconfirmed:
+        db.rollback()
+        return render(question, asking=unconfirmed), 409
+    except mark_edits.Overtaken as overtaken:
+        refuse(overtaken)
+        return render(question, overtaken=overtaken), 400
     except UserError as error:
         refuse(error)
         return render(question), 400
-    except decisions.Clash as clash:
-        db.rollback()
-        return render(question, clash), 409
     context.commit()
     return context.go("grading.show", question_id=question_id, **place() | changes)
 
 
-def render(question: Question, clash: decisions.Clash | None = None) -> str:
+def listed(question: Question, shown: Board) -> list[Group]:
+    """The groups in the page's first column."""
+    if _mode(question) == GROUPS:
+        return shown.found + shown.clusters
+    return shown.found if request.args.get("q") else shown.bands
+
+
+def render(question: Question, asking: UserError | None = None, overtaken: mark_edits.Overtaken | None = None) -> str:
+    """`asking` is what she must confirm before the form that she sent takes effect."""
     db, viewer, here = context.db(), context.viewer(), place()
     # Read before the answers: whatever happens in between then makes the page ask again.
     task = tasks.find(db, tasks.Kind.ANALYSE, question.id)
     pulse = graders.pulse(db, question, task)
-    shown, options = board(question), options_of(question)
-    modes = [m for m in MODES if (m != GROUPS or options.pipeline == "groups") and (m != AUDIT or not viewer.limited)]
-    mode = here["mode"] if here.get("mode") in modes else modes[0]
-    did = request.args.get("did", 0, type=int)
-    effect = decisions.effect(db, question, viewer, did) if 0 < did < 10**9 else None
+    history = History(db, question, viewer)
+    undo, redo = history.next_steps()
+    done = history.described(request.args.get("did", ""))
+    shown = board(question)
+    mode = _mode(question)
     audit = audits.latest(db, question)
     progress = audits.Progress(db, question, audit) if audit and mode != GROUPS else None
 
     if here.get("q") or mode == GROUPS:
-        view = _listing(shown, shown.clusters if mode == GROUPS else [], here, effect)
+        view = listing(shown, listed(question, shown), here, done)
     elif mode == AUDIT:
         view = _audit(question, shown, progress)
     elif progress and progress.under_way:
@@ -78,29 +95,31 @@ def render(question: Question, clash: decisions.Clash | None = None) -> str:
     elif mode == GUIDED:
         view = _guided(question, shown)
     else:
-        view = _listing(shown, shown.bands, here, effect) | {"histogram": suggestions.histogram(shown.all.entries)}
+        view = listing(shown, listed(question, shown), here, done)
+        view["histogram"] = suggestions.histogram(shown.all.entries)
 
-    undo, redo = decisions.next_reversals(db, question, viewer)
-    colleagues = shown.all.colleagues
     return render_template(
         "grading.html",
         activity=question.activity,
         question=question,
-        options=options,
+        options=options_of(question),
         marks={mark.id: mark for mark in question.marks},
-        holders=marks.holders(db, question) if viewer.limited else shown.all.marks,
-        mark_seal=marks.seal,
+        mark_seen=mark_edits.seen,
         task=task,
         pulse=pulse,
         board=shown,
-        modes=modes,
+        modes=_modes(question),
         mode=mode,
         place=here,
+        upto=max(ROWS, request.args.get("upto", 0, type=int)),
         audit=audit,
         progress=progress,
-        effect=effect,
-        clash=clash,
-        colleagues={person.id: person.label for person in _people(colleagues)},
+        did=done,
+        did_nothing=request.args.get("did") == NOTHING,
+        asking=asking,
+        overtaken=overtaken,
+        colleagues={person.id: person.label for person in _people(shown.all.colleagues)},
+        names=_names(shown, here),
         quotable=_quotable(question, shown),
         undo=undo,
         redo=redo,
@@ -110,46 +129,28 @@ def render(question: Question, clash: decisions.Clash | None = None) -> str:
     )
 
 
-def _listing(shown: Board, groups: list[Group], here: Place, effect: decisions.Effect | None) -> dict[str, Any]:
-    """The list of groups, with one open. Fills in `here`, so that the page's links and forms come back to it."""
-    groups = shown.found + groups
-    # After an undo or a redo the page goes to where that happened.
-    if effect and "group" not in here and (row := holding(groups, effect.first_answer_id, effect.decision.scope)):
-        here.update(group=row.key.partition("-")[0], at=row.key)
-        if row.scope == Scope.ANSWER:
-            here["more"] = row.key.rpartition("-")[0]
-    wanted = here.get("group", FOUND if here.get("q") else None)
-    unfinished = [group for group in groups if group.marks[None]]
-    opened = next(iter([group for group in groups if group.key == wanted] + unfinished + groups), None)
-    if opened is None or (wanted == FOUND and not shown.found):
-        return {"view": "listing", "groups": groups}
-    here["group"] = opened.key
-    after = groups[[group.key for group in groups].index(opened.key) + 1 :]
-    unfolded = shown.find(here.get("more", ""))
-    # Names stay hidden until the teacher unfolds a wording.
-    people = [entry.person_id for entry in unfolded.entries] if unfolded and unfolded.scope == Scope.WORDING else []
-    return {
-        "view": "listing",
-        "groups": groups,
-        "opened": opened,
-        "selected": _selected(shown, opened, here.get("at", "")),
-        "following": next((g for g in after + unfinished if g.marks[None] and g is not opened), None),
-        "rows": ROWS,
-        "upto": max(ROWS, request.args.get("upto", 0, type=int)),
-        "names": {person.id: context.activity().name_of(person) for person in _people(people)},
-    }
+def _modes(question: Question) -> list[str]:
+    offered = list(MODES)
+    if options_of(question).pipeline != "groups":
+        offered.remove(GROUPS)
+    if context.viewer().limited:
+        offered.remove(AUDIT)
+    return offered
 
 
-def _selected(shown: Board, opened: Group, at: str) -> str:
-    """The row asked for. Else the group, unless its answers are unlike or only stragglers are left in it."""
-    if f"{at}-".startswith(f"{opened.key}-") and (row := shown.find(at)) and row.scope:
-        return at
-    ungraded = opened.marks[None]
-    if opened.scope and not opened.about.get("misfits") and not 0 < ungraded <= len(opened.entries) / 2:
-        return opened.key
-    parents = opened.parts if opened.scope == Scope.CLUSTER else [opened]
-    wordings = [wording for parent in parents for wording in parent.parts]
-    return next((wording for wording in wordings if wording.marks[None]), wordings[0]).key
+def _mode(question: Question) -> str:
+    offered = _modes(question)
+    wanted = request.args.get("mode", "")
+    return wanted if wanted in offered else offered[0]
+
+
+def _names(shown: Board, here: Place) -> dict[int, str]:
+    """Names stay hidden until the teacher unfolds a wording."""
+    unfolded = shown.find(here["more"]) if "more" in here else None
+    if unfolded is None or unfolded.scope != Scope.WORDING:
+        return {}
+    people = _people(entry.person_id for entry in unfolded.entries)
+    return {person.id: context.activity().name_of(person) for person in people}
 
 
 def _guided(question: Question, shown: Board) -> dict[str, Any]:

@@ -4,16 +4,35 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from sqlalchemy import select
+from sqlalchemy import case, select, update
 
 from lti_tool.db.activities import Mark
 from lti_tool.db.answers import Answer
+from lti_tool.db.decisions import Decision
 from tests.support.chromium import chromium
-from tests.support.desk import Desk, demo_question, fill, stalled
+from tests.support.desk import Desk, demo_question, fill, offline, stalled
+from tests.support.marking import colleague, move
+from tests.support.world import CAPITAL
 
 pytestmark = pytest.mark.browser
 
 TREE, ANTIBIOTICS = demo_question("en", 0), demo_question("en", 1)
+FEW = (
+    CAPITAL,
+    [
+        "It is Canberra",
+        "Canberra it is",
+        "It must be Canberra",
+        "It is Sydney",
+        "Sydney it is",
+        "It must be Sydney",
+        "I do not know it",
+        "I do not know",
+    ],
+)
+PRESS_AS_THE_PAGE_CHANGES = """key => document.addEventListener("swapped", () => setTimeout(() => {
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+}), { once: true })"""
 
 
 @pytest.fixture(scope="module")
@@ -110,11 +129,10 @@ def test_a_fast_teacher_loses_no_key_and_marks_nothing_unseen(moodle, sit_down):
     desk.press("Escape")
     assert desk.graded == size + second
 
-    desk.page.context.set_offline(True)
-    desk.press("1")
-    expect(desk("#offline")).to_be_visible()
-    desk.page.context.set_offline(False)
-    desk.press("Enter")
+    with offline(desk):
+        desk.press("1")
+        expect(desk("#offline")).to_be_visible()
+    expect(desk("#offline")).to_be_hidden()
     assert desk.graded == size + second + desk.chosen_count
 
 
@@ -125,7 +143,7 @@ def test_search_move_split_merge_and_a_new_key_entry(moodle, sit_down):
     expect(desk(".cluster")).to_contain_text("Matches for “SOIL”")
     desk.look("search")
     desk.press("2")
-    assert desk.graded == sum("soil" in text.lower() for text in TREE[1])
+    assert desk.graded == sum(bool(re.search(r"\bsoil\b", text.lower())) for text in TREE[1])
     desk.press("ArrowRight")
     expect(desk("#open-found")).to_have_count(0)
 
@@ -207,11 +225,10 @@ def test_an_audit_then_automatic_release(moodle, sit_down):
 
 def test_colleagues_late_answers_and_no_shortcuts(moodle, sit_down):
     desk = sit_down()
-    moodle.course.enrol(id="t2", name="Teacher 2", email="t2@example.com", role="assistant")
-    colleague = moodle.launch("t2", desk.link)
-    page = colleague.get(colleague.question())
-    colleague.give("Incorrect", page, page.one(".subcluster"))
-    colleague.give("Incorrect", page, page.one(".cluster"))
+    other = colleague(moodle, desk.link)
+    page = other.get(other.question())
+    other.give("Incorrect", page, page.one(".subcluster"))
+    other.give("Incorrect", page, page.one(".cluster"))
     # Without a count, so the page has seen both of her decisions.
     expect(desk(".cluster .chip")).to_have_text("Incorrect")
     expect(desk(".cluster .by")).to_have_text("by Teacher 2")
@@ -237,3 +254,114 @@ def test_colleagues_late_answers_and_no_shortcuts(moodle, sit_down):
     assert desk.graded == size
     desk.use("[name=mark]")
     assert desk.graded > size
+
+
+def test_a_double_click_or_a_double_press_grades_one_wording(moodle, sit_down):
+    desk = sit_down(FEW, pipeline="passfail")
+    desk.use("#mode-guided")
+    box = desk("#give-1").bounding_box()
+    desk.page.mouse.move(box["x"] + 30, box["y"] + 10)
+    desk.page.mouse.down()
+    desk.page.mouse.up()
+    expect(desk("#graded")).to_have_attribute("value", "1")
+    desk.settle()
+    # The second click falls after the next wording has come.
+    desk.page.mouse.down(click_count=2)
+    desk.page.mouse.up(click_count=2)
+    desk.settle()
+    assert desk.graded == 1
+    expect(desk("#held")).to_be_hidden()
+
+    desk.frame.evaluate(PRESS_AS_THE_PAGE_CHANGES, "2")
+    desk.press("2")
+    expect(desk("#held")).to_be_visible()
+    assert desk.graded == 2
+
+
+@pytest.mark.parametrize("trouble", ["slow", "offline"])
+@pytest.mark.parametrize("rows", ["groups", "wordings"])
+def test_keys_pressed_while_saves_hang_are_all_kept(moodle, sit_down, trouble, rows):
+    desk = sit_down(FEW)
+    if rows == "wordings":
+        desk.press("/")
+        desk.type("it\n")
+        desk.press("ArrowDown")
+    with stalled(moodle) if trouble == "slow" else offline(desk):
+        for key in "1n2n1":
+            desk.page.keyboard.press(key)
+        notice = desk("#saving" if trouble == "slow" else "#unsent")
+        expect(notice).to_be_visible()
+        expect(notice).to_contain_text(re.compile("Correct, (N, )?Incorrect, (N, )?Correct"))
+        if rows == "groups":
+            desk.look(f"saves-{trouble}")
+    if rows == "groups":
+        # Each of these marks was pressed before its group was on show.
+        for still_held in ("Incorrect, N, Correct", "Correct"):
+            expect(desk("#held")).to_be_visible()
+            expect(desk("#held-keys")).to_have_text(still_held)
+            desk.press("Enter")
+    expect(desk("#notices .notice:visible, #saving:visible, #offline:visible, main[aria-busy]")).to_have_count(0)
+    with moodle.tool.session() as db:
+        assert db.scalars(select(Decision.mark_id).order_by(Decision.id)).all() == [1, 2, 1]
+
+
+def test_next_ungraded_goes_behind_show_more_and_never_from_a_wording_to_a_band(moodle, sit_down, monkeypatch):
+    monkeypatch.setattr("lti_tool.web.grading_listing.ROWS", 2)
+    monkeypatch.setattr("lti_tool.web.grading_page.ROWS", 2)
+    desk = sit_down(FEW, pipeline="passfail")
+    with moodle.tool.session.begin() as db:
+        db.execute(update(Answer).values(suggestion=case((Answer.id <= 5, "unsure"), else_="fail")))
+    desk.use("#mode-suggestions")
+    expect(desk(".rest")).to_be_visible()
+    for graded in range(1, 7):
+        desk.press("1", "n")
+        assert desk.graded == graded
+    expect(desk("#open-fail")).to_have_attribute("aria-current", "true")
+    expect(desk(".wording :checked")).to_have_count(1)
+
+
+def test_the_audits_menus_keep_what_she_chose(moodle, sit_down):
+    desk = sit_down(FEW, pipeline="passfail")
+    teacher = moodle.launch("t1", desk.link)
+    teacher.add_mark("Near", "0.5")
+    with moodle.tool.session.begin() as db:
+        db.execute(update(Answer).values(suggestion=case((Answer.id <= 4, "pass"), else_="fail")))
+    page = teacher.post(f"{teacher.question()}/audit", effort="2")
+    while page.all("#sampled"):
+        page = teacher.give("Correct", page, page.one("#answers"))
+    desk.use("#mode-audit")
+    desk("#accepted-fail").select_option(label="Near")
+    desk.use("#automatic")
+    desk.look("audit-menus")
+    desk.use("#accept-pass")
+    desk.use("#accept-fail")
+    expect(desk("#status")).to_contain_text("Saved: “Near”")
+
+
+def test_questions_before_regrouping_and_regrading_and_a_row_with_a_picture(moodle, sit_down):
+    desk = sit_down((FEW[0], [*FEW[1], "See [img: image.png]"]))
+    other = colleague(moodle, desk.link)
+    other.grade({"It is Sydney": "Incorrect"})
+    move(other, other.question(), "It is Sydney", "1")
+    moodle.work()
+    desk.use("#mode-groups")
+    desk.use("#afresh")
+    expect(desk("#clash")).to_contain_text("Teacher 2 moved 1 answer.")
+    desk.look("regroup")
+    desk.press("Enter")
+    expect(desk("#clash")).to_be_empty()
+
+    desk.use("#edit-2")
+    desk.press("Tab", "Tab")
+    desk.type("1\n")
+    expect(desk("#clash")).to_contain_text("from 0 to 1 points")
+    desk.look("regrade")
+    desk.press("Tab", "Enter")
+    expect(desk("#give-2 .points")).to_have_text("1/2")
+    expect(desk("#undo")).to_contain_text("the edit of “Incorrect”")
+
+    desk.press("/")
+    desk.type("see\n")
+    desk.look("picture")
+    desk.use("a.attached")
+    expect(desk("#heading")).to_have_count(0)

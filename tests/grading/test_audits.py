@@ -10,10 +10,12 @@ from sqlalchemy import select, update
 
 from benchmarks.audit import SCENARIOS, failures
 from lti_tool.db.answers import Answer
-from lti_tool.db.audits import AuditedAnswer
+from lti_tool.db.audits import Audit, AuditedAnswer
 from lti_tool.db.courses import Person
 from lti_tool.grading import sampling
 from tests.support.desk import fill
+from tests.support.marking import colleague, column, limit
+from tests.support.term import submit
 from tests.support.world import CAPITAL
 
 
@@ -70,8 +72,9 @@ def audited(moodle):
     return make
 
 
-def audit(teacher, url, judge=lambda text: "Correct" if "Canberra" in text else "Incorrect"):
-    page, seen = teacher.post(f"{url}/audit", effort="20"), []
+def audit(teacher, url, judge=lambda text: "Correct" if "Canberra" in text else "Incorrect", effort="20"):
+    page = teacher.post(f"{url}/audit", effort=effort)
+    seen = []
     while page.all("#sampled"):
         seen.append(page.one("#asked blockquote").get_text())
         page = teacher.give(judge(seen[-1]), page, page.one("#answers"))
@@ -147,6 +150,51 @@ def test_automatic_release_never_sends_a_grade_that_a_teacher_gave_to_another_qu
     moodle.work()
     assert teacher.states() == {}
     assert "Student 1" in teacher.get("release").text
+
+
+def test_accepting_the_passes_leaves_the_mark_chosen_for_the_fails(moodle, audited):
+    _, teacher, url = audited()
+    teacher.add_mark("Wrong city", "0.5")
+    page, seen = audit(teacher, url, effort="4")
+    button = page.one("#accept-pass")
+    page = submit(teacher, button.find_parent("form"), button, fail="3")
+    button = page.one("#accept-fail")
+    submit(teacher, button.find_parent("form"), button)
+    accepted = {mark_id for text, mark_id in column(moodle, "mark_id").items() if "Sydney" in text and text not in seen}
+    assert accepted == {3}
+
+
+@pytest.mark.parametrize("change", [{"limited": True}, {"role": None}, "engine"], ids=str)
+def test_automatic_release_lapses_with_its_releasers_rights_or_the_engine(
+    moodle, audited, shared_engine, monkeypatch, change
+):
+    _, teacher, url = audited()
+    switch_on(teacher, url, audit(teacher, url, effort="4")[0])
+    if change == "engine":
+        monkeypatch.setattr(shared_engine, "model_version", "upgraded")
+    else:
+        with moodle.tool.session.begin() as db:
+            db.execute(update(Person).filter_by(lms_id="t1").values(change))
+    fill(moodle, ["Canberra"], first=10_000)
+    # She shares a section with the student, so only the rule can hold this answer back.
+    with moodle.tool.session.begin() as db:
+        db.execute(update(Person).values(sections=",1,"))
+    moodle.work()
+    assert column(moodle, "mark_id")["Canberra"] is None
+    with moodle.tool.session() as db:
+        assert db.scalar(select(Audit.releaser_id)) is None
+
+
+def test_limited_staff_can_neither_switch_automatic_release_off_nor_edit_its_marks(moodle, audited):
+    link, teacher, url = audited()
+    teacher.add_mark("Fine", "1.5")
+    audit(teacher, url, effort="4")
+    teacher.post(f"{url}/audit/automatic", audit="1", fail="2", **{"pass": "3"})
+    tutor = colleague(moodle, link)
+    limit(moodle, "t2", "s10")
+    assert "whole class" in tutor.post(f"{tutor.question()}/audit/automatic", off="").error
+    assert "outside" in tutor.post(f"{tutor.question()}/marks", id="3", name="Fine", points="2", feedback="").error
+    assert "Automatic release is on" in teacher.get(url, mode="audit").text
 
 
 def test_staff_who_see_part_of_the_class_cannot_audit_it(moodle, audited):

@@ -1,15 +1,12 @@
 """Moves, searches, colleagues and limited staff on the grading page."""
 
 import pytest
-from sqlalchemy import insert, select, update
+from sqlalchemy import insert, select
 
-from lti_tool.db.answers import Answer
-from lti_tool.db.courses import Person, Reach
 from lti_tool.db.decisions import Decision
 from lti_tool.db.examples import Example
 from tests.support.desk import fill
-
-CLASS = ["Canberra"] * 3 + ["It is Canberra", "Canberra, I think"] + ["Sydney"] * 3 + ["It is Sydney", "No idea"]
+from tests.support.marking import CLASS, column, confirm, move
 
 
 @pytest.fixture
@@ -18,15 +15,6 @@ def graded(moodle):
     fill(moodle, CLASS)
     moodle.work()
     return link, teacher, teacher.question()
-
-
-def column(world, name):
-    with world.tool.session() as db:
-        return dict(db.execute(select(Answer.text, getattr(Answer, name)).filter_by(current=True)).all())
-
-
-def move(teacher, url, text, to):
-    return teacher.post(f"{url}/moves", target=teacher.find(text)[1].input["value"], to=to)
 
 
 @pytest.mark.parametrize("afresh", [False, True])
@@ -49,7 +37,7 @@ def test_an_analysis_that_ends_after_a_move_does_not_undo_it(moodle, graded, sha
     assert [text for text in CLASS if clusters[text] == clusters["It is Canberra"]] == ["It is Canberra"]
     assert clusters["Perth"]
 
-    teacher.post(f"{url}/analysis", afresh="")
+    confirm(teacher, teacher.post(f"{url}/analysis", afresh=""))
     moodle.work()
     clusters = column(moodle, "cluster")
     assert clusters["Sydney"] != clusters["Canberra"]
@@ -74,22 +62,67 @@ def test_a_merge_changes_no_grade_and_a_late_twin_of_an_exception_is_left_for_th
         assert all(db.scalars(select(Decision.model_version)))
 
 
-def test_a_search_ignores_case_and_accents_and_can_leave_words_out(moodle):
+SEARCHED = [
+    "Perché sì",
+    "perche no",
+    "-5",
+    "5",
+    "4,5",
+    "100%",
+    "x ≠ y",
+    "x=y",
+    "la media",
+    "La mediana",
+    "media, non la mediana",
+    "C",
+    "C++",
+]
+
+
+def test_a_search_finds_whole_words_and_phrases_whatever_the_case_and_accents(moodle):
     _, teacher = moodle.activity()
-    fill(moodle, ["Perché sì", "perche no", "-5", "5", "100%", "x ≠ y", "x = y"])
+    fill(moodle, SEARCHED)
+    url = teacher.question()
+    expected = {
+        "PERCHE": {"Perché sì", "perche no"},
+        "perché -no": {"Perché sì"},
+        "media": {"la media", "media, non la mediana"},
+        "media -mediana": {"la media"},
+        "la media": {"la media", "media, non la mediana"},
+        '"la  media"': {"la media"},
+        "“la media": {"la media"},
+        "mediana -«non la»": {"La mediana"},
+        "-5": {"-5"},
+        "5": {"5"},
+        "%": {"100%"},
+        "≠": {"x ≠ y"},
+        "=": {"x=y"},
+        "c": {"C"},
+        "c++": {"C++"},
+        "medi": set(),
+        '""': set(),
+    }
+    found = {
+        search: {row.get_text() for row in teacher.get(url, q=search).all(".wording .text")} for search in expected
+    }
+    assert found == expected
 
-    def found(search):
-        return {row.get_text() for row in teacher.get(teacher.question(), q=search).all(".wording .text")}
 
-    assert found("PERCHE") == {"Perché sì", "perche no"}
-    assert found("perché -no") == {"Perché sì"}
-    assert [found(search) for search in ("-5", "%", "≠", "=", "zebra")] == [
-        {"-5"},
-        {"100%"},
-        {"x ≠ y"},
-        {"x = y"},
-        set(),
-    ]
+def test_no_bulk_mark_covers_an_answer_with_a_picture(moodle):
+    _, teacher = moodle.activity()
+    fill(moodle, ["Canberra", "Canberra [img: image.png]", "Canberra [img: image.png]"])
+    moodle.work()
+    url = teacher.question()
+    for place in ({"group": "c1"}, {"mode": "suggestions", "group": "pass"}, {"q": "canberra"}):
+        page = teacher.get(url, **place)
+        assert teacher.give("Correct", page, page.one(".cluster")).status == 200
+    assert "1 of 3 graded" in teacher.get(url).text
+    assert "has a picture" in teacher.get(url, mode="guided").one("#answers").get_text()
+
+    page = teacher.get(url, group="new")
+    row, _ = page.all(".wording:has(a.attached)")
+    assert "picture" in teacher.post(f"{url}/key", target=row.input["value"]).error
+    assert "2 of 3 graded" in teacher.give("Incorrect", page, row).text
 
 
 def test_a_clash_changes_nothing_until_it_is_answered(moodle, graded):
@@ -110,29 +143,6 @@ def test_a_clash_changes_nothing_until_it_is_answered(moodle, graded):
         teacher.post(f"{url}/decisions", **form, clash=answer)
         marks = column(moodle, "mark_id")
         assert (marks["Canberra"], marks["CANBERRA"]) == expected
-
-    edit = {"id": "1", "seen": page.one("[name=seen]")["value"], "name": "Right", "points": "2"}
-    colleague.post(f"{colleague.question()}/marks", **edit, feedback="Theirs")
-    refused = teacher.post(f"{url}/marks", **edit, feedback="Mine")
-    assert "Theirs" in refused.error and refused.one("details[open] textarea").get_text() == "Mine"
-
-
-def test_limited_staff_see_and_grade_only_their_own_students(moodle, graded):
-    link, teacher, _ = graded
-    teacher.grade({"Canberra": "Correct", "Sydney": "Incorrect"})
-    moodle.course.enrol(id="t2", name="Teacher 2", email="t2@example.com", role="assistant")
-    tutor = moodle.launch("t2", link)
-    with moodle.tool.session.begin() as db:
-        ids = dict(db.execute(select(Person.lms_id, Person.id)).all())
-        db.execute(update(Person).filter_by(lms_id="t2").values(limited=True))
-        db.execute(insert(Reach).values(staff_id=ids["t2"], student_id=ids["s9"]))
-    url = tutor.question()
-    tutor.post(f"{url}/analysis", learn="")
-    for place in ({}, {"mode": "suggestions"}, {"mode": "guided"}, {"mode": "audit"}, {"q": "e"}):
-        page = tutor.get(url, **place)
-        assert "0 of 1 graded" in page.text and "It is Sydney" in page.text
-        assert "sydney" not in page.reply.text.replace("It is Sydney", "").lower()
-    assert "outside your groups" in tutor.post(f"{url}/marks", id="1", name="x", points="0", feedback="").error
 
 
 def test_last_terms_examples_teach_the_model_and_stay_out_of_the_groups(moodle):

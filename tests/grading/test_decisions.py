@@ -9,17 +9,13 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
 from lti_tool.db.decisions import Scope
 from lti_tool.grading import decisions, marks
+from lti_tool.grading.history import History
+from lti_tool.grading.reach import Viewer
+from tests.support.marking import press
 
 
 def grades(teacher):
     return {row.td.get_text(): row.select_one(".points").get_text() for row in teacher.get("release").all("tbody tr")}
-
-
-def press(teacher, name):
-    page = teacher.get(teacher.question())
-    button = page.one(f"#{name}")
-    assert not button.has_attr("disabled")
-    return teacher.post(button.parent["action"], **{name: button["value"]})
 
 
 def test_any_history_gives_the_narrowest_then_latest_standing_decision(moodle):
@@ -27,7 +23,8 @@ def test_any_history_gives_the_narrowest_then_latest_standing_decision(moodle):
     moodle.answer(link, *"abcdef")
     chance = random.Random(7)
     with moodle.tool.session() as db:
-        question, author = db.get(Question, 1), db.get(Person, 1)
+        question = db.get(Question, 1)
+        author = Viewer(db.get(Person, 1), limited=False)
         for number in range(4):
             marks.save(question, None, f"m{number}", "1", "")
         answer_ids, log = db.scalars(select(Answer.id)).all(), {}
@@ -35,7 +32,7 @@ def test_any_history_gives_the_narrowest_then_latest_standing_decision(moodle):
             if log and chance.random() < 0.5:
                 entry = log[decision_id := chance.choice(list(log))]
                 entry["undone"] = chance.random() < 0.85
-                decisions.reverse(db, question, author, decision_id, undone=entry["undone"])
+                History(db, question, author).reverse(str(decision_id), undone=entry["undone"])
             else:
                 scope, mark = chance.choice(list(Scope)), chance.choice(question.marks)
                 covered = chance.sample(answer_ids, chance.randint(1, 3))

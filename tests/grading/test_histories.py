@@ -9,6 +9,7 @@ from lti_tool.db.activities import Mark
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
 from nlp.wording import wording_of
+from tests.support.marking import offered, press
 
 STUDENTS = st.sampled_from(["s1", "s2", "s3", "s4"])
 TEXTS = st.sampled_from(["Canberra", "canberra.", "Sydney", "It is Sydney", "no idea"])
@@ -70,7 +71,10 @@ class Course(RuleBasedStateMachine):
             }
             members = {u for u in members if self.mark_of(u) or wording_of(self.answers[u][1]) not in singled}
         assert self.teacher.give(mark, page, page.one(".cluster") if whole else rows[0]).status == 200
-        self.decisions.append((CLUSTER if whole else WORDING, {(u, self.answers[u]) for u in members}, mark))
+        scope = CLUSTER if whole else WORDING
+        reached = [(self.scope_of(u), self.mark_of(u)) for u in members if self.scope_of(u) <= scope]
+        if set(reached) - {(scope, mark)}:
+            self.decisions.append((scope, {(u, self.answers[u]) for u in members}, mark))
 
     def scope_of(self, user):
         return max((scope for scope, covered, _ in self.decisions if (user, self.answers[user]) in covered), default=0)
@@ -78,8 +82,10 @@ class Course(RuleBasedStateMachine):
     @precondition(lambda self: self.decisions)
     @rule()
     def undo(self):
-        button = self.teacher.get(self.url).one("#undo")
-        assert self.teacher.post(button.find_parent("form")["action"], undo=button["value"]).status == 200
+        # Regroupings since her last decision are undone on the way to it.
+        while offered(self.teacher)[0] == "the regrouping":
+            assert press(self.teacher, "undo").status == 200
+        assert press(self.teacher, "undo").status == 200
         self.decisions.pop()
 
     @rule(afresh=st.booleans(), fault=st.sampled_from([None, "drop-reply", "500", "throttle"]))

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from sqlalchemy import select
 
 from lti_tool.db.activities import Activity
+from lti_tool.db.answers import HandIn
+from lti_tool.db.base import now
 from lti_tool.db.courses import Person
 from lti_tool.db.database import insert_new
 from lti_tool.grading import answers
@@ -24,13 +26,15 @@ def demo_question(language, activity, question=0):
 
 
 def fill(world, texts, first=1):
-    """Store answers to the newest activity's first question, from student `first` on, without a launch for each."""
+    """Hand in answers to the newest activity's first question, from student `first` on, with no launches."""
     with world.tool.session.begin() as db:
         activity = db.scalars(select(Activity).order_by(Activity.id.desc())).first()
         by_student = {f"s{number}": text for number, text in enumerate(texts, first)}
         shared = {"course_id": activity.course_id, "enrolled": True}
         insert_new(db, Person, [shared | {"lms_id": name, "name": f"Student {name[1:]}"} for name in by_student])
         ids = dict(db.execute(select(Person.lms_id, Person.id).filter_by(course_id=activity.course_id)).all())
+        handed_in = {"activity_id": activity.id, "saved_at": now(), "reported": True}
+        insert_new(db, HandIn, [handed_in | {"person_id": ids[name]} for name in by_student])
         answers.store(db, activity.questions[0], {ids[name]: text for name, text in by_student.items()})
 
 
@@ -44,6 +48,15 @@ def stalled(world):
     finally:
         world.tool_server.app = world.app
         gate.set()
+
+
+@contextmanager
+def offline(desk):
+    desk.page.context.set_offline(True)
+    try:
+        yield
+    finally:
+        desk.page.context.set_offline(False)
 
 
 def read_the_groups(tool):

@@ -1,6 +1,6 @@
 // The grading page's keys. Letters and digits can be turned off; arrows, Enter and Escape always work.
 import { goHome, keyOf, selected, step, stepToUngraded } from "./grading-rows.js";
-import { discard, isHeld, press, resume } from "./grading-steps.js";
+import { discard, follow, isHeld, isStuck, press, resume } from "./grading-steps.js";
 
 const find = (selector) => document.querySelector(selector);
 const control = (key) => find(`[data-key="${CSS.escape(key)}"]`);
@@ -33,12 +33,25 @@ function editMark() {
   openPanel(find(chip ? `#edit-${chip.dataset.mark}` : "#marks summary"), "textarea");
 }
 
+/** "Next ungraded". Where the page cannot tell, the server is asked, once it has all her marks. */
+export function goOn() {
+  press("N", () => stepToUngraded() || press("N", leaveRow, { settled: true }));
+}
+
+function leaveRow() {
+  const link = control("n");
+  const { next } = find("#onward").dataset;
+  if (link?.matches("[data-leave]")) link.click();
+  else if (next && selected()) follow(`${next}&at=${keyOf(selected())}`);
+  else if (link) follow(link.href);
+}
+
 /** Returns whether the key is one of ours. */
 function shortcut(key) {
   const target = control(key);
   if (key === "j" || key === "k") press(key.toUpperCase(), () => step(key === "j" ? 1 : -1));
   else if (key === "e") press("E", editMark, { settled: true });
-  else if (key === "n") press("N", () => stepToUngraded() || press("N", () => control("n")?.click(), { settled: true }));
+  else if (key === "n") goOn();
   else if (key === "u" || key === "r") press(key.toUpperCase(), () => control(key).click(), { settled: true });
   else if (/\d/.test(key)) press(target?.querySelector("strong").textContent ?? key, () => control(key)?.click(), { marks: true });
   else if (!target) return false;
@@ -68,7 +81,7 @@ document.addEventListener("keydown", (event) => {
   const atHome = target === document.body || target.matches("[name=target], [data-home]:not(a, button)");
   // After a click on a mark the arrows go on from the chosen row.
   const onARow = atHome || (key !== "Enter" && target.matches("#side *, #history *"));
-  if (atHome && key === "Enter" && isHeld()) {
+  if (atHome && key === "Enter" && isStuck()) {
     event.preventDefault();
     resume();
   } else if (onARow && key in ON_A_ROW && find("#groups")) {

@@ -1,5 +1,6 @@
 // Shows what colleagues and the worker have done. The answers on show are never swapped for others unasked.
-import { placeOf, quietSince, show, startled } from "./grading-steps.js";
+import { placeOf, show } from "./grading-show.js";
+import { quietSince, startled } from "./grading-steps.js";
 import { load } from "./live.js";
 
 const [WHILE_BUSY, OTHERWISE] = [400, 2000];
@@ -10,7 +11,7 @@ async function look() {
   if (since === null || document.hidden) return;
   const beat = await load(pulseUrl);
   if (!beat.ok || beat.page.body.textContent === pulse) return;
-  const reply = await load(location.href);
+  const reply = await load(placeOf({ url: location.href }));
   if (!reply.ok || quietSince() !== since) return;
 
   const [before, after] = [membersIn(document), membersIn(reply.page)];

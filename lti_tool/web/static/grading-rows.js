@@ -29,17 +29,23 @@ export function step(by) {
   choose(row);
 }
 
-/** Choose the next ungraded wording below. From the group's own row, she means the next group. */
+/** Choose the next ungraded row below, if it is on show. From the group's own row, she means the next group. */
 export function stepToUngraded() {
-  const [all, from] = [rows(), selected()];
+  const from = selected();
   if (!from || lineOf(from).matches(".cluster")) return false;
+  const stops = [...document.querySelectorAll("#answers :is(.line, .rest)")];
   // Going wording by wording must not land on a whole subgroup, where the next digit would do far more.
   const kind = lineOf(from).matches(".subcluster") ? "[data-ungraded]" : "[data-ungraded]:not(.subcluster)";
-  const open = (row) => lineOf(row).matches(kind) && !keyOf(row).startsWith(`${keyOf(from)}-`);
-  const row = all.slice(all.indexOf(from) + 1).find(open);
-  choose(row);
-  return Boolean(row);
+  const below = stops.slice(stops.indexOf(lineOf(from)) + 1);
+  const next = below.find((stop) => stop.matches(kind) && !`${keyOfStop(stop)}-`.startsWith(`${keyOf(from)}-`));
+  // Behind "Show more" only the server knows which is next.
+  if (!next || next.matches(".rest")) return false;
+  choose(next.querySelector("input"));
+  return true;
 }
+
+/** The key of a row, or of the list that a "Show more" link belongs to. */
+const keyOfStop = (stop) => (stop.matches(".rest") ? stop.id.replace("rest-", "") : keyOf(stop.querySelector("input")));
 
 /** Show a mark on a row while it is being saved. */
 export function pencil(key, { name, tone }) {

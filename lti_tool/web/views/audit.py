@@ -1,13 +1,14 @@
 """What the audit's forms do. The grading page shows them."""
 
-from flask import Blueprint, request
+from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.db.activities import Question
-from lti_tool.grading import audits, automatic, board, decisions
+from lti_tool.grading import audits, automatic, board, decisions, marks
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
-from lti_tool.web.grading_page import AUDIT, Place, act
+from lti_tool.web.grading_listing import Place
+from lti_tool.web.grading_page import AUDIT, act, did
 from lti_tool.web.ids import posted_id
 
 pages = Blueprint("audit", __name__)
@@ -43,13 +44,15 @@ def decide(question_id: int) -> ResponseReturnValue:
         audits.check_auditor(author)
         audit = audits.latest(db, question)
         asked = audits.Progress(db, question, audit).asked(author) if audit else None
-        group, mark_id = board.sealed(asked, request.form.get("target", "")), posted_id("mark")
-        if request.form.get("clash") == decisions.KEEP:
+        group = board.sealed(asked, request.form.get("target", ""))
+        mark_id = posted_id("mark")
+        reply = decisions.Reply(request.form.get("clash"), request.form.get("confirmed"))
+        if reply.choice == decisions.KEEP:
             # The sample needs a verdict on this wording, and she has chosen to adopt her colleague's.
-            mark_id = next((entry.mark_id for entry in group.entries if entry.colleague_id), mark_id)
-        on_clash = decisions.REPLACE if "clash" in request.form else None
-        made = decisions.decide(db, question, author, group, mark_id, on_clash)
-        return {"mode": AUDIT, "did": made and made.id, "at": None}
+            mark_id = group.colleagues_verdict or mark_id
+            reply = decisions.Reply()
+        made = decisions.decide(db, question, author, group, marks.of(question, mark_id), reply)
+        return did(made) | {"mode": AUDIT, "at": None}
 
     return act(question_id, give)
 
@@ -58,12 +61,20 @@ def decide(question_id: int) -> ResponseReturnValue:
 @open_to(STAFF)
 def accept(question_id: int) -> ResponseReturnValue:
     def take(question: Question) -> Place:
-        author, suggestion = context.viewer(), "pass" if "pass" in request.form else "fail"
+        author = context.viewer()
+        suggestion = request.form.get("accept") or ("pass" if "pass" in request.form else "fail")
+        if suggestion not in audits.SUGGESTED:
+            abort(400)
         progress = audits.finished(context.db(), question, author, posted_id("audit"))
         made = audits.accept(progress, author, suggestion, posted_id(suggestion))
-        return {"did": made and made.id}
+        return did(made) | _chosen_marks()
 
     return act(question_id, take)
+
+
+def _chosen_marks() -> Place:
+    """Both menus come back as she set them."""
+    return {suggestion: posted_id(suggestion) for suggestion in audits.SUGGESTED if suggestion in request.form}
 
 
 @pages.post("/questions/<id:question_id>/audit/automatic")
@@ -72,7 +83,7 @@ def set_automatic(question_id: int) -> ResponseReturnValue:
     def switch(question: Question) -> None:
         db, author = context.db(), context.viewer()
         if "off" in request.form:
-            automatic.forbid(db, question)
+            automatic.switch_off(db, question, author)
         else:
             progress = audits.finished(db, question, author, posted_id("audit"))
             automatic.allow(progress, author, posted_id("pass"), posted_id("fail"))

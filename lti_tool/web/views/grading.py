@@ -4,11 +4,26 @@ from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.db.activities import Question
-from lti_tool.grading import accepted, arrangement, automatic, decisions, graders, marks, suggestions, tasks
+from lti_tool.db.decisions import Scope
+from lti_tool.grading import (
+    accepted,
+    arrangement,
+    automatic,
+    decisions,
+    graders,
+    mark_edits,
+    marks,
+    regrouping,
+    suggestions,
+    tasks,
+)
+from lti_tool.grading.board import FOUND, holding
+from lti_tool.grading.history import History
 from lti_tool.messages import N_, UserError
 from lti_tool.web import context, grading_page
 from lti_tool.web.access import STAFF, open_to
-from lti_tool.web.grading_page import GUIDED, Place, act
+from lti_tool.web.grading_listing import Place, next_ungraded
+from lti_tool.web.grading_page import GUIDED, act, did
 from lti_tool.web.ids import posted_id
 
 pages = Blueprint("grading", __name__)
@@ -30,28 +45,49 @@ def pulse(question_id: int) -> Response:
     return Response(graders.pulse(db, question, tasks.find(db, tasks.Kind.ANALYSE, question.id)), mimetype="text/plain")
 
 
+@pages.get("/questions/<id:question_id>/next")
+@open_to(STAFF)
+def go_on(question_id: int) -> ResponseReturnValue:
+    question = context.question(question_id)
+    here = grading_page.place()
+    groups = grading_page.listed(question, grading_page.board(question))
+    return context.go("grading.show", question_id=question_id, **here | next_ungraded(groups, here))
+
+
 @pages.post("/questions/<id:question_id>/decisions")
 @open_to(STAFF)
 def decide(question_id: int) -> ResponseReturnValue:
     def give(question: Question) -> Place:
         db, author, form = context.db(), context.viewer(), request.form
         group = grading_page.board(question).sealed(form.get("target", ""))
-        made = decisions.decide(db, question, author, group, posted_id("mark"), form.get("clash"))
+        mark = marks.of(question, posted_id("mark"))
+        reply = decisions.Reply(form.get("clash"), form.get("confirmed"))
+        made = decisions.decide(db, question, author, group, mark, reply, shown_own=_knows_her_steps(question))
         _learn(question)
-        return {"did": made and made.id, "skip": None}
+        return did(made) | {"skip": None}
 
     return act(question_id, give)
+
+
+def _knows_her_steps(question: Question) -> bool:
+    """False for a page that was drawn before what she last did, as in another tab."""
+    if "known" not in request.form:
+        return True
+    undo, _ = History(context.db(), question, context.viewer()).next_steps()
+    return request.form["known"] == (undo.name if undo else "")
 
 
 @pages.post("/questions/<id:question_id>/reversals")
 @open_to(STAFF)
 def reverse(question_id: int) -> ResponseReturnValue:
     def turn(question: Question) -> Place:
-        undone = "undo" in request.form
-        decision_id = posted_id("undo" if undone else "redo")
-        decisions.reverse(context.db(), question, context.viewer(), decision_id, undone=undone)
+        form = request.form
+        undone = "undo" in form
+        name = form.get("undo" if undone else "redo", "")
+        history = History(context.db(), question, context.viewer())
+        history.reverse(name, undone=undone, confirmed=form.get("confirmed"), seen=form.get("seen"))
         _learn(question)
-        return _ANYWHERE | {"did": decision_id}
+        return _ANYWHERE | {"did": name}
 
     return act(question_id, turn)
 
@@ -65,14 +101,18 @@ def _learn(question: Question) -> None:
 @pages.post("/questions/<id:question_id>/marks")
 @open_to(STAFF)
 def save_mark(question_id: int) -> ResponseReturnValue:
-    def save(question: Question) -> None:
-        db, form, mark_id = context.db(), request.form, posted_id("id")
-        if mark_id is not None:
-            marks.check_edit(db, marks.of(question, mark_id), context.viewer(), form.get("seen"))
+    def save(question: Question) -> Place:
+        db, author, form = context.db(), context.viewer(), request.form
+        mark_id = posted_id("id")
         if "delete" in form:
-            marks.delete(db, question, mark_id)
-        else:
-            marks.save(question, mark_id, form["name"], form["points"], form["feedback"])
+            return did(mark_edits.delete(db, question, author, marks.of(question, mark_id)))
+        typed = marks.typed(question, form["name"], form["points"], form["feedback"])
+        if mark_id is None:
+            return did(mark_edits.add(db, question, author, typed))
+        mark = marks.of(question, mark_id)
+        return did(
+            mark_edits.edit(db, question, author, mark, typed, seen=form.get("seen"), confirmed=form.get("confirmed"))
+        )
 
     return act(question_id, save)
 
@@ -87,12 +127,14 @@ def move(question_id: int) -> ResponseReturnValue:
         destination = next((c for c in board.clusters if to in (str(entry.id) for entry in c.entries)), None)
         if to != "new" and destination is None:
             raise UserError(N_("Choose another group to move it to."))
+        moving = {entry.id for entry in group.entries}
         source = board.find(group.key.partition("-")[0])
-        number = arrangement.move(context.db(), question, group, destination)
-        # She stays where she was, unless that group is now empty or has given its number to the new one.
-        stay = source and len(source.entries) > len(group.entries)
-        opened = f"c{number}" if not stay else f"c{number + 1}" if source and source.key == f"c{number}" else None
-        return _ANYWHERE | {"group": opened or request.args.get("group"), "moved": len(group.entries)}
+        staying = [entry.id for entry in source.entries if entry.id not in moving] if source else []
+        step = arrangement.move(context.db(), question, context.viewer(), group, destination)
+        # She stays with the answers that stayed, whatever their group's number is now. If none did, she follows.
+        opened = holding(grading_page.board(question).clusters, min(staying or moving), Scope.CLUSTER)
+        in_a_search = request.args.get("group") == FOUND
+        return _ANYWHERE | did(step) | {"group": FOUND if in_a_search else opened and opened.key}
 
     return act(question_id, put)
 
@@ -101,10 +143,11 @@ def move(question_id: int) -> ResponseReturnValue:
 @open_to(STAFF)
 def change_key(question_id: int) -> ResponseReturnValue:
     def change(question: Question) -> None:
-        if "remove" in request.form:
-            accepted.remove(context.db(), question, request.form["remove"])
+        db, author, form = context.db(), context.viewer(), request.form
+        if "remove" in form:
+            accepted.remove(db, question, author, form["remove"])
         else:
-            accepted.add(context.db(), question, grading_page.board(question).sealed(request.form.get("target", "")))
+            accepted.add(db, question, author, grading_page.board(question).sealed(form.get("target", "")))
 
     return act(question_id, change, activity=True)
 
@@ -114,7 +157,8 @@ def change_key(question_id: int) -> ResponseReturnValue:
 def set_thresholds(question_id: int) -> ResponseReturnValue:
     def change(question: Question) -> Place:
         before = suggestions.basis(question)
-        suggestions.set_thresholds(context.db(), question, request.form["fail_below"], request.form["pass_above"])
+        form = request.form
+        suggestions.set_thresholds(context.db(), question, context.viewer(), form["fail_below"], form["pass_above"])
         if suggestions.basis(question) != before:
             automatic.forbid(context.db(), question)
         return {"at": None, "more": None}
@@ -125,13 +169,17 @@ def set_thresholds(question_id: int) -> ResponseReturnValue:
 @pages.post("/questions/<id:question_id>/analysis")
 @open_to(STAFF)
 def analyse(question_id: int) -> ResponseReturnValue:
-    def ask(question: Question) -> None:
+    def ask(question: Question) -> Place:
         if "afresh" in request.form:
-            arrangement.regroup(context.db(), question)
-        elif "learn" in request.form:
+            steps = regrouping.start(
+                context.db(), context.viewer(), [question], confirmed=request.form.get("confirmed")
+            )
+            return did(steps[0]) if steps else {}
+        if "learn" in request.form:
             suggestions.refresh(context.db(), question)
         else:
             tasks.request(context.db(), tasks.Kind.ANALYSE, question.id)
+        return {}
 
     return act(question_id, ask)
 
