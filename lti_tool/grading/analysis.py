@@ -58,11 +58,13 @@ class _Start:
 
 
 def request_outdated(db: Session, model_version: str) -> None:
-    """Have every question looked at again whose suggestions come from another version of the engine."""
+    """Have every open question looked at again whose suggestions come from another version of the engine."""
     outdated = select(Question.id).where(Question.model_version != model_version, ~Question.removed)
     with_ungraded = exists().where(Answer.question_id == Question.id, Answer.current, Answer.mark_id.is_(None))
     for question_id in db.scalars(outdated.where(with_ungraded).order_by(Question.id.desc())).all():
         tasks.request(db, tasks.Kind.ANALYSE, question_id)
+        # One at a time, so that an upgrade of a large site holds up no other writer.
+        db.commit()
 
 
 def analyse(run: Run, engine: "Engine") -> None:

@@ -10,7 +10,6 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.database import lock
 from lti_tool.db.decisions import Scope
 from lti_tool.db.edits import Edit, EditKind
 from lti_tool.grading import edits, layout, regrouping, tasks
@@ -41,13 +40,6 @@ def move(db: Session, question: Question, author: Viewer, group: Group, destinat
     layout.write(db, _arrivals(db, question, group, number or layout.add_cluster(db, question)))
     tasks.request(db, tasks.Kind.ANALYSE, question.id)
     return edits.record(db, question, author, EditKind.MOVE, edits.latest_regrouping(db, question), before)
-
-
-def regroup(db: Session, question: Question) -> None:
-    """Make the groups afresh. No grade changes: decisions name answers, not groups."""
-    lock(db, question)
-    question.regroups_asked += 1
-    tasks.request(db, tasks.Kind.ANALYSE, question.id)
 
 
 def still_placed_by(db: Session, question: Question, move: Edit) -> set[int]:

@@ -12,7 +12,7 @@ from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Course
 from lti_tool.db.database import lock
-from lti_tool.grading import arrangement, forms, preferences, tasks
+from lti_tool.grading import forms, preferences, tasks
 from lti_tool.messages import N_, UserError
 from lti_tool.translations import LANGUAGES, number
 
@@ -95,29 +95,34 @@ SETTINGS = (
 )
 
 
-def set_course(db: Session, course: Course, typed: Mapping[str, str]) -> None:
-    """Change the settings that `typed` names. An empty one goes back to its default."""
+def set_course(db: Session, course: Course, typed: Mapping[str, str]) -> list[Question]:
+    """Change the settings that `typed` names. An empty one goes back to its default. Returns what to regroup."""
     lock(db, course)
     own = _applied(course.preferences, typed, preferences.DEFAULTS)
     if own == course.preferences:
-        return
+        return []
     in_course = select(Question).join(Question.activity).filter_by(course_id=course.id).where(~Question.removed)
     answered = in_course.where(exists().where(Answer.question_id == Question.id))
     questions = db.scalars(answered.order_by(Question.id)).all()
     before = [preferences.of_question(question) for question in questions]
     course.preferences = own
     course.language = own.get("language", course.language)
+    for question in questions:
+        lock(db, question)
     for question, old in zip(questions, before, strict=True):
         _follow(db, question, old)
+    return [question for question, old in zip(questions, before, strict=True) if _needs_new_groups(question, old)]
 
 
-def set_question(db: Session, question: Question, typed: Mapping[str, str]) -> None:
-    """Change the settings that `typed` names. An empty one follows the course again."""
+def set_question(db: Session, question: Question, typed: Mapping[str, str]) -> list[Question]:
+    """Change the settings that `typed` names. An empty one follows the course again. Returns what to regroup."""
     lock(db, question)
     old = preferences.of_question(question)
     question.preferences = _applied(question.preferences, typed, preferences.inherited(question))
-    if has_answers(db, question):
-        _follow(db, question, old)
+    if not has_answers(db, question):
+        return []
+    _follow(db, question, old)
+    return [question] if _needs_new_groups(question, old) else []
 
 
 def has_answers(db: Session, question: Question) -> bool:
@@ -136,9 +141,14 @@ def _applied(own: dict[str, Any], typed: Mapping[str, str], inherited: dict[str,
 
 
 def _follow(db: Session, question: Question, old: dict[str, Any]) -> None:
-    new = preferences.of_question(question)
-    changed = [setting for setting in SETTINGS if old[setting.name] != new[setting.name]]
-    if any(setting.regroups for setting in changed):
-        arrangement.regroup(db, question)
-    elif changed:
+    if _changed(question, old):
         tasks.request(db, tasks.Kind.ANALYSE, question.id)
+
+
+def _needs_new_groups(question: Question, old: dict[str, Any]) -> bool:
+    return any(setting.regroups for setting in _changed(question, old))
+
+
+def _changed(question: Question, old: dict[str, Any]) -> list[Setting]:
+    new = preferences.of_question(question)
+    return [setting for setting in SETTINGS if old[setting.name] != new[setting.name]]

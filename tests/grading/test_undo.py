@@ -7,6 +7,7 @@ from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from tests.support.desk import fill
 from tests.support.marking import column, confirm, edit_mark, give_group, move, offered, press, two_graders, words
+from tests.support.term import submit
 
 
 @pytest.fixture
@@ -172,3 +173,21 @@ def test_an_edit_is_undone_on_the_scale_of_the_questions_present_points(moodle, 
             mark.rescale(2, 4)
         question.points = 4
     assert words(press(teacher, "undo").one("#give-1 .points")) == "4/4"
+
+
+@pytest.mark.parametrize("address", ["settings", "settings/1"])
+def test_a_setting_that_regroups_asks_about_moves_too_and_can_be_undone(moodle, graders, address):
+    teacher, colleague = graders
+    move(colleague, colleague.question(), "Sydney", "1")
+    moodle.work()
+    moved = places(moodle)
+    asked = teacher.post(address, clusters="2")
+    assert "Teacher 2 moved 3 answers." in asked.text
+    moodle.work()
+    assert places(moodle) == moved
+    assert submit(teacher, asked.one("main form")).status == 200
+    moodle.work()
+    assert places(moodle) != moved
+    press(teacher, "undo")
+    moodle.work()
+    assert places(moodle) == moved

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from lti_tool.grading import preferences, tuning
+from lti_tool.grading import preferences, regrouping, tuning
 from lti_tool.messages import UserError
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
@@ -17,7 +17,7 @@ pages = Blueprint("preferences", __name__)
 @pages.get("/settings")
 @pages.get("/settings/<id:question_id>")
 @open_to(STAFF)
-def show(question_id: int | None = None) -> str:
+def show(question_id: int | None = None, moves: regrouping.Moves | None = None) -> str:
     visit, question = context.visit(), None if question_id is None else context.question(question_id)
     own = question.preferences if question else preferences.DEFAULTS | visit.course.preferences
     inherited = preferences.inherited(question) if question else preferences.DEFAULTS
@@ -29,6 +29,7 @@ def show(question_id: int | None = None) -> str:
         "preferences.html",
         activity=context.activity(),
         question=question,
+        moves=moves,
         settings=tuning.SETTINGS,
         own=shown(own),
         inherited=shown(inherited),
@@ -46,9 +47,13 @@ def save(question_id: int | None = None) -> ResponseReturnValue:
     try:
         context.viewer().check_sees_everyone()
         if question_id is None:
-            tuning.set_course(db, context.activity().course, typed)
+            unsettled = tuning.set_course(db, context.activity().course, typed)
         else:
-            tuning.set_question(db, context.question(question_id), typed)
+            unsettled = tuning.set_question(db, context.question(question_id), typed)
+        regrouping.start(db, context.viewer(), unsettled, confirmed=form.get("confirmed"))
+    except regrouping.Unconfirmed as unconfirmed:
+        db.rollback()
+        return show(question_id, unconfirmed.moves), 409
     except UserError as error:
         refuse(error)
         return show(question_id), 400
