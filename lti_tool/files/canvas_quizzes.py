@@ -18,6 +18,7 @@ _ITEM_TYPE = re.compile(r"itemtype\d*")
 _NO_FREE_TEXT = frozenset(
     {"choice", "truefalse", "multianswer", "matching", "categorization", "ordering", "hotspot", "fileupload"}
 )
+_NO_STUDENT = N_("Not a student of this course.")
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def read_student_analysis(header: Header, records: Iterable[Record], choice: att
         user_id = "" if user is None else cells[user].strip().removesuffix(".0")
         student = user_id or ("" if name is None else cells[name].strip())
         if user_id and not user_id.isdecimal():
-            sheet.left_out.append(LeftOut(line, student, N_("Not a student of this course.")))
+            sheet.left_out.append(LeftOut(line, student, _NO_STUDENT))
             continue
         rows = []
         for item in items:
@@ -70,7 +71,15 @@ def read_student_analysis(header: Header, records: Iterable[Record], choice: att
         # Canvas lists the newest first.
         order = str(header.line + 10**9 - line) if when is None else cells[when].strip()
         made.append(attempts.Attempt(line, student, bool(user_id), order, rows))
-    attempts.take(sheet, made, choice)
+    attempts.take(sheet, _of_students(sheet, made), choice)
     if closed:
         sheet.warn(N_("Questions without free text are left out: %(count)s."), count=len(closed))
     return sheet
+
+
+def _of_students(sheet: Sheet, made: list[attempts.Attempt]) -> list[attempts.Attempt]:
+    """Canvas gives an id to every student or to none. Among rows that have one, another is a total or a note."""
+    if not any(attempt.identified for attempt in made):
+        return made
+    sheet.left_out += [LeftOut(row.line, row.student, _NO_STUDENT) for row in made if not row.identified]
+    return [attempt for attempt in made if attempt.identified]

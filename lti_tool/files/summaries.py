@@ -4,11 +4,11 @@ import re
 
 from lti_tool.markers import marker
 
-_EMPTY_CLOZE = re.compile(r"\s*+(?:parte? \d{1,4}:\s*+;?\s*+)++")
+_EMPTY_CLOZE = re.compile(r"\s*+(?:parte?\s\d{1,4}:\s*+;?\s*+)++")
 #: Moodle adds this straight after an essay's text: "Attachments: a.pdf (12.3 KB), b.png (1 MB)".
-_FILE_LIST = re.compile(r"(?:Attachments|Allegati): ([^\n]{1,2000}+)\s*+\Z")
+_FILE_LIST = re.compile(r"(?:Attachments|Allegati):\s([^\n]{1,2000}+)\s*+\Z")
 _FILE_ENDING = re.compile(r"(?:\(\d[\d.,]*\s?(?:bytes?|[KMGT]B)\)|\w\.[A-Za-z]\w{1,4})\Z")
-_BETWEEN_FILES = re.compile(r"(?<=\)), ")
+_BETWEEN_FILES = re.compile(r"(?<=\)),\s")
 #: All that is left of a picture is its description, which an editor fills in with the file's name.
 _PICTURE = re.compile(r"\[([^\[\]\n:]{1,200}\.(?:png|jpe?g|gif|webp|svg|bmp|heic))\]", re.IGNORECASE)
 

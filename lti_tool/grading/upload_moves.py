@@ -85,11 +85,13 @@ class Stored:
 
 def moves_of(stored: Stored, matching: Matching, section: Section) -> list[Move]:
     """For everyone whom the section names or displaces."""
-    holders = {seat["number"]: person_id for person_id, seat in stored.seats.items()}
+    holders = {number: person_id for number, person_id in stored.stand_ins.items() if person_id in stored.current}
+    holders |= {seat["number"]: person_id for person_id, seat in stored.seats.items()}
+    named = {row["seat"]["number"] for row in section.rows.values() if row["seat"]}
     people: list[tuple[int | None, FileRow]] = list(section.rows.items())
     for number, row in section.numbered.items():
         person_id = holders.get(number) or stored.stand_ins.get(number)
-        if person_id not in section.rows:
+        if person_id not in section.rows and number not in named:
             people.append((person_id, row))
 
     moves = []
@@ -97,7 +99,7 @@ def moves_of(stored: Stored, matching: Matching, section: Section) -> list[Move]
         move = Move(person_id, Step(Change.NONE), row)
         holder = holders.get(row["seat"]["number"]) if row["seat"] else None
         if holder is not None and holder != person_id and holder not in section.rows:
-            moves.append(_displace(stored, holder, move))
+            moves.append(_displace(stored, holder, move, row["seat"]["number"]))
         _fill(stored, matching, move, row)
         moves.append(move)
     # An answer from an earlier attempt, which had other questions, must not count beside this one's.
@@ -124,17 +126,17 @@ def moved_away(stored: Stored, moves: Collection[Move], missing: Mapping[int, Ve
         return set()
     arriving = Counter(move.row["answer"] for move in moves if move.row and move.step.change != Change.NONE)
     leaving = Counter(own.text for own in missing.values())
-    return {person_id for person_id, own in missing.items() if own.text and leaving[own.text] <= arriving[own.text]}
+    return {person_id for person_id, own in missing.items() if leaving[own.text] <= arriving[own.text]}
 
 
-def _displace(stored: Stored, holder: int, move: Move) -> Move:
-    """The holder of a participant number gives it up. A stand-in also hands over his answer."""
-    if stored.stand_ins.get(stored.seats[holder]["number"]) == holder:
+def _displace(stored: Stored, holder: int, move: Move, number: int) -> Move:
+    """The holder of a participant number gives it up. A stand-in also hands over the answer."""
+    if stored.stand_ins.get(number) == holder:
         move.stand_in = holder
         if move.person_id in stored.current:
             return stored.removal(holder)
     unseated = Move(holder, Step(Change.NONE))
-    unseated.edit("seat", stored.seats[holder], None)
+    unseated.edit("seat", stored.seats.get(holder), None)
     return unseated
 
 

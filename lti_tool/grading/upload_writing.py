@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from sqlalchemy import delete
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Question
@@ -138,7 +138,13 @@ class _Run:
         moves = [move for move in plan.moves if move.affects_grade or move.edits or move.stand_in or move.files]
         for piece in takings.pieces(moves, lambda move: move.size):
             with self._writer.piece(question):
+                self._check_not_erased()
                 upload_pieces.write(self._db, self._record(question), self._author, piece, late=late)
+
+    def _check_not_erased(self) -> None:
+        """Erasing a student drops the course's uploads, since any of them may hold her rows."""
+        if self._upload_id and not self._db.scalar(select(Upload.id).filter_by(id=self._upload_id)):
+            raise UserError(N_("The file was dropped meanwhile, because a student's data was erased. Upload it again."))
 
     def _finish_question(self, question: Question, plan: Plan) -> None:
         record = self._record(question)

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 import pytest
 import requests
 from flask import request, template_rendered
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Visit
@@ -15,9 +15,12 @@ from lti_tool.db.decisions import Scope
 from lti_tool.grading import invitations
 from lti_tool.lms.claims import PICKER
 from lti_tool.web.access import HEADER, PREFIX
+from tests.files.samples import attached
 from tests.support.axe import violations
+from tests.support.chromium import snap
 from tests.support.desk import fill
 from tests.support.term import give, release
+from tests.support.uploading import preview, take, undo_page, worksheet
 from tests.support.world import CAPITAL
 
 pytestmark = pytest.mark.browser
@@ -158,11 +161,24 @@ def pulled_answers(tour, canvas):
     assert tour.open(picker, invitation)
 
 
+def uploads_and_their_undoing(tour, world):
+    _, teacher = world.activity()
+    taken = preview(world, teacher, attached("picture-only.zip"), worksheet("", "", "", first_number=101))
+    take(teacher, taken)
+    foreign = preview(world, teacher, worksheet("Lima", "Quito"))
+    with world.tool.session() as db:
+        picture = db.scalar(select(Answer.id).filter_by(attached="picture"))
+    for path in (taken.url, foreign.url, undo_page(teacher).url, f"attachments/{picture}"):
+        assert tour.open(teacher, path)
+        snap(tour.page, f"tour-{urlsplit(path).path.replace('/', '-')[-12:]}")
+
+
 def test_axe_finds_nothing_on_any_page(canvas, tabs):
     tour = Tour(canvas, tabs.new_page())
     teacher = answers_in_the_tool(tour, canvas)
     an_audit(tour, canvas, teacher)
     ways_in(tour, canvas, teacher)
+    uploads_and_their_undoing(tour, canvas)
     pulled_answers(tour, canvas)
     assert tour.found == {}
     assert {rule.endpoint for rule in tour.routes()} - tour.endpoints == set()

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from tests.files.samples import MOODLE, rows_of
 from tests.support.chromium import chromium, snap
+from tests.support.desk import Desk
+from tests.support.uploading import preview, table, upload, work
 
 pytestmark = pytest.mark.browser
 
@@ -49,3 +51,38 @@ def test_from_a_worksheet_to_a_worksheet_in_a_frame_without_cookies(make_campus,
         assert (participant, grade) == ("Participant 4", "10.00")
         # So Moodle keeps a grade that a colleague gave in those two days.
         assert abs(datetime.fromisoformat(seen) - downloaded) < timedelta(hours=1)
+
+
+def test_a_second_file_a_removal_and_its_undoing_by_keyboard_in_a_small_frame(moodle, tmp_path):
+    link, teacher = moodle.activity()
+    upload(moodle, teacher, table("s1,Canberra,1,", "s2,Sydney,0,", "s3,Perth,0,", "s4,Hobart,1,"))
+    corrected = table("s1,Canberra,0.5,ACT", "s2,Darwin,,", "s5,Perth,,", "s4,Hobart,1,", "s6,[img: map.png],,")
+    second = preview(moodle, teacher, corrected)
+    with chromium(tmp_path / "profile") as context:
+        desk = Desk(context, moodle, link)
+
+        def go(selector, name):
+            desk.reach(selector)
+            with desk.frame.expect_navigation():
+                desk.page.keyboard.press("Enter")
+            desk.look(name)
+
+        desk.frame.goto(desk.frame.url.split("questions/")[0] + second.url.removeprefix(teacher.home))
+        expect(desk(".count-removed")).to_contain_text("Student 3")
+        desk("[name=question]").select_option("new")
+        expect(desk(".plan")).to_be_hidden()
+        desk("[name=question]").select_option("1")
+        desk.reach("main button.primary")
+        desk.look("upload-second")
+        go("main button.primary", "upload-taken")
+        moodle.work()
+        desk.frame.goto(desk.frame.url.split("questions/")[0] + "upload")
+        go("#history a[href*='/answers/']", "upload-answers")
+        desk.reach("[name=person]")
+        desk.page.keyboard.press("Space")
+        go("#uploaded button", "upload-remove")
+        go("main button.primary", "upload-history")
+        assert "Student 1" not in work(moodle)
+        go("#history .undo", "upload-undo")
+        go("main button.primary", "upload-undone")
+        assert work(moodle)["Student 1"] == ("Canberra", 1)

@@ -162,3 +162,22 @@ def test_an_archive_with_its_worksheet():
     files = [str(MOODLE / f"assign-{name}") for name in ("all-submissions-group-en.zip", "worksheet-group-en.csv")]
     rows = rows_of(run(files[0], "--worksheet", files[1]))
     assert [(row["student"][:2], "x²" in row["answer"]) for row in rows[1:3]] == [("s2", False), ("s3", True)]
+
+
+def test_pictures_and_files_are_set_aside_and_an_empty_cloze_is_a_blank():
+    folder = MOODLE.with_name("attached")
+    pictures = run(str(folder / "picture-only.zip"))
+    files = run(str(folder / "file-only.zip"), "--worksheet", str(folder / "file-only.csv"))
+    for row in [*rows_of(pictures)[:3], rows_of(files)[1]]:
+        assert [row[name] for name in RESULTS] == ["", "", "", "unsure", ""]
+    assert "Line 1, 2, 3: the answer has a picture" in pictures.stderr
+    assert "Line 3: the student handed in a file" in files.stderr
+    empty = rows_of(run(str(folder / "cloze.csv")))[3]
+    assert (empty["answer"], empty["suggestion"]) == ("", "fail")
+
+
+def test_the_answers_tell_the_language_whatever_the_question_is_in():
+    prompt = "Why is it that the ice in the glass floats on the water, and what does that show of the two?"
+    texts = ["perché è meno denso", "ha densità minore", "pesa meno dell'acqua"]
+    save([["question", "answer"], *([prompt, text] for text in texts)])
+    assert "Italian" in run("in.csv").stderr

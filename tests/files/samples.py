@@ -37,3 +37,8 @@ def saved(rows, encoding="utf-8", **dialect):
     text = io.StringIO()
     csv.writer(text, **dialect).writerows(rows)
     return text.getvalue().encode(encoding)
+
+
+def attached(name):
+    """A made-up export with pictures, files or a cloze question."""
+    return (MOODLE.with_name("attached") / name).read_bytes()

@@ -255,3 +255,9 @@ def test_canvas_new():
 )
 def test_a_wrong_file_is_told_the_right_one(content, words):
     assert words in refusal(content)
+
+
+def test_a_total_under_canvass_students_is_no_student():
+    sheet = read("name,id,section,11: Why?,2.0\nAnn,1,S,Because,2\nTotal,,,,2\n")
+    assert [row.student for row in sheet.rows] == ["1"]
+    assert [row.student for row in sheet.left_out] == ["Total"]

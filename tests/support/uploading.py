@@ -67,7 +67,7 @@ def counts(page):
 def work(world, question=1):
     """Each current answer's text and points, by its author's name."""
     with world.tool.session() as db:
-        question_id = db.scalars(select(Activity)).first().questions[question - 1].id
+        question_id = db.scalars(select(Activity).order_by(Activity.id)).first().questions[question - 1].id
         rows = select(Person.name, Answer.text, Mark.points).select_from(Answer).join(Person).outerjoin(Mark)
         current = db.execute(rows.where(Answer.current, Answer.question_id == question_id))
         return {name: (text, points) for name, text, points in current}

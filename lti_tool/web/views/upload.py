@@ -10,7 +10,7 @@ from lti_tool.db.activities import Activity
 from lti_tool.db.answers import Upload
 from lti_tool.db.takings import Taking, TakingState
 from lti_tool.files import read_answers
-from lti_tool.grading import answers, forms, roll, takings, tasks, upload_plans, upload_writing, uploads
+from lti_tool.grading import answers, columns, forms, roll, takings, tasks, upload_plans, upload_writing, uploads
 from lti_tool.grading.activities import QuestionDraft
 from lti_tool.grading.upload_plans import Choice, Planner
 from lti_tool.lms.deep_link import link_reply
@@ -21,10 +21,6 @@ from lti_tool.web.errors import refuse
 from lti_tool.web.paging import Page
 
 pages = Blueprint("upload", __name__)
-
-
-#: The points are not known until the file is read. The LMS scales each grade to its column.
-_COLUMN_MAXIMUM = 100
 
 
 def open_activity() -> Activity:
@@ -45,8 +41,8 @@ def _taken(upload_id: int) -> Taking | None:
 def _choices() -> dict[int, Choice]:
     form = request.form
     choices = {}
-    columns = (form.getlist(name) for name in ("question", "prompt", "points"))
-    for place, (chosen, prompt, points) in enumerate(zip_longest(*columns, fillvalue="")):
+    listed = (form.getlist(name) for name in ("question", "prompt", "points"))
+    for place, (chosen, prompt, points) in enumerate(zip_longest(*listed, fillvalue="")):
         if chosen == "new":
             choices[place] = Choice(QuestionDraft(prompt=prompt, points=points))
         elif chosen.isdecimal():
@@ -85,7 +81,9 @@ def start() -> str:
     db.add(activity := Activity(course=visit.course, title=title))
     db.flush()
     connection = tool.connection(visit.course.platform)
-    url, reply = link_reply(connection, deep_link, tool.settings.launch_url, activity.uuid, title, _COLUMN_MAXIMUM)
+    # The points are not known until the file is read.
+    maximum = columns.order(db, activity, None)
+    url, reply = link_reply(connection, deep_link, tool.settings.launch_url, activity.uuid, title, maximum)
     context.commit()
     return render_template("deep_link.html", url=url, reply=reply)
 
@@ -156,6 +154,6 @@ def confirm(upload_id: int) -> ResponseReturnValue:
         refuse(error)
         if _taken(upload_id):
             return context.go(".preview", upload_id=upload_id)
-        return preview(upload_id), 400
+        return preview(upload_id) if _own(upload_id) else show(), 400
     context.commit()
     return context.go("grading.show", question_id=question.id)
