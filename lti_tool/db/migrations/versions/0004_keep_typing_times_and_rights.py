@@ -1,4 +1,4 @@
-"""Keep each activity's own limits on a member of staff."""
+"""Keep when texts were typed, who revised a question, what the LMS allows each person, and who was erased."""
 
 import sqlalchemy as sa
 from alembic import op
