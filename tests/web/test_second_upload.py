@@ -266,3 +266,18 @@ def test_an_activity_is_from_a_file_until_that_is_undone(moodle):
     take(teacher, undo_page(teacher))
     assert not from_a_file()
     assert work(moodle) == {"Student 1": ("Canberra", None)}
+
+
+def test_every_page_still_opens_after_a_released_question_is_removed(moodle):
+    link, teacher = moodle.activity()
+    upload(moodle, teacher, table("s1,Sydney,0,"))
+    teacher.release()
+    moodle.work()
+    student = moodle.launch("s1", link)
+    assert student.post("second-look/1", reason="Please").status == 200
+    take(teacher, teacher.get("upload/remove/1", whole=1))
+    moodle.work()
+    paths = ("", "release", "deliveries", "second-looks", "export", "edit", "upload")
+    assert {path: teacher.get(path).status for path in paths} == dict.fromkeys(paths, 200)
+    assert student.get().status == 200
+    assert teacher.states() == {"Student 1": "sent"}
