@@ -47,3 +47,13 @@ def test_columns_overrides_and_offers_are_readable_in_a_small_frame(moodle, tabs
     page.get_by_role("button", name="Keep 2, and scale the grades").press("Enter")
     page.get_by_text("Grades are scaled to the column.").wait_for()
     look(teacher, "release", "release-scaled")
+
+    adding = moodle.launch("t1")
+    look(adding, "edit", "editor")
+    page.get_by_label("Title").fill("Halves")
+    page.locator("[name=prompt]").fill(CAPITAL[0])
+    page.locator("[name=points]").fill("2.5")
+    page.locator("[name=points]").press("Enter")
+    page.locator("#column").wait_for()
+    snap(page, "editor-column")
+    assert violations(page) == []

@@ -131,8 +131,9 @@ def test_passing_faults_are_ridden_out(make_world, flavour, fault, on, after):
 
 def test_one_token_serves_a_whole_release(moodle):
     _, teacher = graded(moodle)
+    before = moodle.lms.tokens_issued
     release(moodle, teacher)
-    assert moodle.lms.tokens_issued == 1
+    assert moodle.lms.tokens_issued == before + 1
 
 
 def test_a_grade_changed_in_the_lms_is_replaced_only_after_asking(canvas):
