@@ -18,7 +18,9 @@ from lti_tool.messages import N_, UserError
 
 
 def allow(progress: audits.Progress, author: Viewer, pass_mark_id: int | None, fail_mark_id: int | None) -> None:
-    db, question, audit = progress.db, progress.question, progress.audit
+    db = progress.db
+    question = progress.question
+    audit = progress.audit
     if audit.basis != suggestions.basis(question):
         raise UserError(N_("The accepted answers or the settings have changed since this audit. Audit again first."))
     audit.pass_mark_id = audits.fitting_mark(question, audit, "pass", pass_mark_id).id

@@ -73,7 +73,9 @@ class History:
 
     def reverse(self, name: str, *, undone: bool, confirmed: str | None = None, seen: str | None = None) -> None:
         """Undo or redo one of her own steps, under the question's lock. Naming it makes a second request harmless."""
-        db, question, author = self._db, self._question, self._author
+        db = self._db
+        question = self._question
+        author = self._author
         step = self._find(name)
         if step is None:
             raise UserError(N_("You made no such decision."))
@@ -112,7 +114,9 @@ class History:
         return next((step for step in steps if step and self._can_reverse(step, undone=undone)), None)
 
     def _can_reverse(self, step: Decision | Edit, *, undone: bool) -> bool:
-        db, question, author = self._db, self._question, self._author
+        db = self._db
+        question = self._question
+        author = self._author
         if isinstance(step, Decision):
             return decisions.obstacle(db, author, [step.id], undone=undone) is None
         if step.kind == EditKind.MOVE:

@@ -46,7 +46,8 @@ def board(question: Question) -> Board:
 
 def act(question_id: int, action: Callable[[Question], Place | None], *, activity: bool = False) -> ResponseReturnValue:
     """Run a form's action under the question's lock, and first the activity's if asked. It returns where to go."""
-    db, question = context.db(), context.question(question_id)
+    db = context.db()
+    question = context.question(question_id)
     if activity:
         lock(db, question.activity)
     lock(db, question)
@@ -74,7 +75,9 @@ def listed(question: Question, shown: Board) -> list[Group]:
 
 def render(question: Question, asking: UserError | None = None, overtaken: mark_edits.Overtaken | None = None) -> str:
     """`asking` is what she must confirm before the form that she sent takes effect."""
-    db, viewer, here = context.db(), context.viewer(), place()
+    db = context.db()
+    viewer = context.viewer()
+    here = place()
     # Read before the answers: whatever happens in between then makes the page ask again.
     task = tasks.find(db, tasks.Kind.ANALYSE, question.id)
     pulse = graders.pulse(db, question, task)
@@ -154,7 +157,8 @@ def _names(shown: Board, here: Place) -> dict[int, str]:
 
 
 def _guided(question: Question, shown: Board) -> dict[str, Any]:
-    advice, skipped = suggestions.advise(context.db(), question), request.args.get("skip", 0, type=int)
+    advice = suggestions.advise(context.db(), question)
+    skipped = request.args.get("skip", 0, type=int)
     asked = advice and suggestions.next_to_ask(shown.all, advice, skipped)
     hints = advice.hints if advice else {}
     waiting = [hints.get(entry.wording) for entry in shown.all.entries if entry.mark_id is None]

@@ -40,7 +40,8 @@ def stop(question_id: int) -> ResponseReturnValue:
 @open_to(STAFF)
 def decide(question_id: int) -> ResponseReturnValue:
     def give(question: Question) -> Place:
-        db, author = context.db(), context.viewer()
+        db = context.db()
+        author = context.viewer()
         audits.check_auditor(author)
         audit = audits.latest(db, question)
         asked = audits.Progress(db, question, audit).asked(author) if audit else None
@@ -81,7 +82,8 @@ def _chosen_marks() -> Place:
 @open_to(STAFF)
 def set_automatic(question_id: int) -> ResponseReturnValue:
     def switch(question: Question) -> None:
-        db, author = context.db(), context.viewer()
+        db = context.db()
+        author = context.viewer()
         if "off" in request.form:
             automatic.switch_off(db, question, author)
         else:

@@ -41,7 +41,8 @@ def show(question_id: int) -> str:
 @pages.get("/questions/<id:question_id>/pulse")
 @open_to(STAFF)
 def pulse(question_id: int) -> Response:
-    db, question = context.db(), context.question(question_id)
+    db = context.db()
+    question = context.question(question_id)
     return Response(graders.pulse(db, question, tasks.find(db, tasks.Kind.ANALYSE, question.id)), mimetype="text/plain")
 
 
@@ -58,7 +59,9 @@ def go_on(question_id: int) -> ResponseReturnValue:
 @open_to(STAFF)
 def decide(question_id: int) -> ResponseReturnValue:
     def give(question: Question) -> Place:
-        db, author, form = context.db(), context.viewer(), request.form
+        db = context.db()
+        author = context.viewer()
+        form = request.form
         group = grading_page.board(question).sealed(form.get("target", ""))
         mark = marks.of(question, posted_id("mark"))
         reply = decisions.Reply(form.get("clash"), form.get("confirmed"))
@@ -102,7 +105,9 @@ def _learn(question: Question) -> None:
 @open_to(STAFF)
 def save_mark(question_id: int) -> ResponseReturnValue:
     def save(question: Question) -> Place:
-        db, author, form = context.db(), context.viewer(), request.form
+        db = context.db()
+        author = context.viewer()
+        form = request.form
         mark_id = posted_id("id")
         if "delete" in form:
             return did(mark_edits.delete(db, question, author, marks.of(question, mark_id)))
@@ -121,7 +126,8 @@ def save_mark(question_id: int) -> ResponseReturnValue:
 @open_to(STAFF)
 def move(question_id: int) -> ResponseReturnValue:
     def put(question: Question) -> Place:
-        board, to = grading_page.board(question), request.form.get("to", "")
+        board = grading_page.board(question)
+        to = request.form.get("to", "")
         group = board.sealed(request.form.get("target", ""))
         # A destination is named by one of its answers, because a colleague may have renumbered the groups.
         destination = next((c for c in board.clusters if to in (str(entry.id) for entry in c.entries)), None)
@@ -143,7 +149,9 @@ def move(question_id: int) -> ResponseReturnValue:
 @open_to(STAFF)
 def change_key(question_id: int) -> ResponseReturnValue:
     def change(question: Question) -> None:
-        db, author, form = context.db(), context.viewer(), request.form
+        db = context.db()
+        author = context.viewer()
+        form = request.form
         if "remove" in form:
             accepted.remove(db, question, author, form["remove"])
         else:
