@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test check lock
+.PHONY: demo install test check messages lock
 
 demo: install
 	$(BIN)/groupgrade demo
@@ -33,6 +33,12 @@ $(BIN)/pip:
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@
+
+# Brings the Italian catalogue in step with the source. New messages are left to be filled in.
+messages: .venv/installed
+	$(BIN)/pybabel -q extract -F pyproject.toml --project groupgrade --no-location --sort-output -o .venv/messages.pot lti_tool workers
+	$(BIN)/pybabel -q update -l it --no-wrap --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date \
+		-i .venv/messages.pot -o lti_tool/translations/it.po
 
 # Pins every dependency after a change to pyproject.toml. Needs uv.
 lock:

@@ -23,14 +23,13 @@ def language_of(locale: str) -> str:
 @cache
 def catalogue(language: str) -> gettext.NullTranslations:
     """Compiled in memory, so that no binary catalogue has to be built or kept in step."""
-    translations = gettext.NullTranslations()
-    if language != "en":
-        for source in sorted(files(__name__).joinpath(language).iterdir(), key=str):
-            compiled = BytesIO()
-            write_mo(compiled, read_po(BytesIO(source.read_bytes())))
-            compiled.seek(0)
-            translations.add_fallback(gettext.GNUTranslations(compiled))
-    return translations
+    if language == "en":
+        return gettext.NullTranslations()
+    compiled = BytesIO()
+    with files(__name__).joinpath(f"{language}.po").open("rb") as source:
+        write_mo(compiled, read_po(source))
+    compiled.seek(0)
+    return gettext.GNUTranslations(compiled)
 
 
 def say(message: Message, language: str) -> str:
