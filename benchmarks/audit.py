@@ -16,8 +16,9 @@ from lti_tool.db.base import Base
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.database import connect
 from lti_tool.db.decisions import Scope
-from lti_tool.grading import audits, decisions, marks, suggestions
-from lti_tool.grading.reach import viewer_of
+from lti_tool.grading.marking import decisions, marks
+from lti_tool.grading.people.visibility import viewer_of
+from lti_tool.grading.suggesting import audits, suggestions
 
 
 @dataclass(frozen=True)

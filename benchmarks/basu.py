@@ -13,10 +13,10 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.corpora import Graded
 from nlp.arrays import Array
-from nlp.inference import Inference
-from nlp.texts import read_texts
+from nlp.reading.wording import wording_of
+from nlp.running.inference import Inference
+from nlp.running.texts import read_texts
 from nlp.types import Question
-from nlp.wording import wording_of
 
 CLUSTERS, SUBCLUSTERS = 10, 5
 MISFIT_DISTANCE = 0.5

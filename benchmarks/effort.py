@@ -15,7 +15,7 @@ from benchmarks.measures import actions_left, row
 from nlp import Advice, Answer, Engine, Options, wording_of
 from nlp.arrays import Array
 from nlp.guide import Guide
-from nlp.inference import Inference
+from nlp.running.inference import Inference
 
 PASSFAIL = Options(pipeline="passfail")
 MARKS = {0: 0.0, 1: 1.0}

@@ -11,16 +11,16 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks import corpora
 from nlp import weights
 from nlp.arrays import Array
-from nlp.consensus import Consensus
-from nlp.inference import Inference
-from nlp.key import LENIENCY
-from nlp.key_features import key_features
-from nlp.languages import RULES
-from nlp.metric import Metric, differences
-from nlp.tally import Tally
-from nlp.texts import read_texts
+from nlp.grouping.consensus import Consensus
+from nlp.grouping.metric import Metric, differences
+from nlp.judging.key import LENIENCY
+from nlp.judging.key_features import key_features
+from nlp.reading.languages import RULES
+from nlp.reading.tally import Tally
+from nlp.reading.wording import wording_of
+from nlp.running.inference import Inference
+from nlp.running.texts import read_texts
 from nlp.types import Answer, Options, Question
-from nlp.wording import wording_of
 
 Examples = list[tuple[dict[str, Array], Array]]
 

@@ -23,7 +23,9 @@ from tests.support.world import Campus
 
 LIBRARY = f"""
 import csv, sys
-from nlp import Answer, Engine, Question
+from nlp import Answer
+from nlp import Engine
+from nlp import Question
 rows = csv.DictReader(open(sys.argv[1]))
 Engine().analyse(Question({PROMPT!r}, ({KEY!r},)), [Answer(row["answer"]) for row in rows])
 """

@@ -19,9 +19,9 @@ from benchmarks.corpora import Graded
 from benchmarks.measures import row
 from nlp import Engine, wording_of
 from nlp.arrays import Array
-from nlp.inference import Inference
-from nlp.key_features import key_features
-from nlp.texts import read_texts
+from nlp.judging.key_features import key_features
+from nlp.running.inference import Inference
+from nlp.running.texts import read_texts
 
 GRID = {"svc__C": [1, 10], "svc__gamma": [3e-4, 1e-3, 3e-3]}
 # The grid is searched on every third training answer, since its time grows with their square.

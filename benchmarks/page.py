@@ -13,7 +13,7 @@ from playwright.sync_api import Page
 from sqlalchemy import select
 
 from lti_tool.db.tasks import Task
-from lti_tool.grading.tool import Tool
+from lti_tool.runtime.tool import Tool
 from lti_tool.settings import Settings
 from tests.support.chromium import chromium
 from tests.support.desk import demo_question, fill

@@ -9,7 +9,7 @@ from benchmarks.effort import decisions, grouping, kappa
 from benchmarks.menini import svm
 from benchmarks.suggestions import partial_credit, suggestions
 from nlp import Engine
-from nlp.inference import Inference
+from nlp.running.inference import Inference
 
 MEASURES = {one.__name__: one for one in (grouping, decisions, kappa, suggestions, partial_credit, svm)}
 

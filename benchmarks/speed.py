@@ -19,8 +19,8 @@ from benchmarks import corpora
 from benchmarks.corpora import Graded
 from nlp import Answer, Engine
 from nlp.guide import Guide
-from nlp.inference import Inference
 from nlp.models import ENCODER, ENTAILMENT
+from nlp.running.inference import Inference
 
 T = TypeVar("T")
 

@@ -11,7 +11,7 @@ from benchmarks.corpora import Graded
 from benchmarks.effort import PASSFAIL
 from benchmarks.measures import calibration_error, row
 from nlp import Answer, Engine, Result, wording_of
-from nlp.inference import Inference
+from nlp.running.inference import Inference
 
 # Mohler's scores, rounded to whole points, as a teacher's six marks.
 POINTS = {points: points / 5 for points in range(6)}

@@ -13,7 +13,7 @@ from unittest.mock import patch
 from sqlalchemy import select
 
 from lti_tool.db.courses import Course
-from lti_tool.db.database import lock
+from lti_tool.db.locks import lock
 from tests.support.classes import made_up_answers
 from tests.support.servers import redis_server
 from tests.support.uploading import fields, preview, undo_page

@@ -1,12 +1,12 @@
 """Text in, groups and suggestions out: see docs/engine.md.
 
-Importing the package, `nlp.types`, `nlp.wording` or `nlp.models` doesn't load NumPy; `nlp.Engine` does.
+Importing the package, `nlp.types`, `nlp.reading.wording` or `nlp.models` doesn't load NumPy; `nlp.Engine` does.
 """
 
 from typing import TYPE_CHECKING
 
+from nlp.reading.wording import wording_of
 from nlp.types import Advice, Analysis, Answer, Cluster, Hint, Options, OutputStore, Question, Result
-from nlp.wording import wording_of
 
 if TYPE_CHECKING:
     from nlp.engine import Engine

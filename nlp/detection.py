@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from random import Random
 
-from nlp.languages import RULES
+from nlp.reading.languages import RULES
 from nlp.types import Language
 
 # The sample: this many texts, and this much of each.

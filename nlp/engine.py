@@ -7,21 +7,21 @@ from pathlib import Path
 import numpy as np
 from scipy.special import ndtri
 
-from nlp import groups, summaries
 from nlp.arrays import Array, commonest, one_thread
-from nlp.consensus import Consensus
+from nlp.grouping import groups, summaries
+from nlp.grouping.consensus import Consensus
+from nlp.grouping.metric import Metric, wording_axes
 from nlp.guide import Guide
-from nlp.inference import Inference
-from nlp.key import KeyEvidence, weigh_key
-from nlp.key_features import key_features
-from nlp.metric import Metric, wording_axes
-from nlp.space import LANDMARKS, Space
-from nlp.tally import BLANK, Tally
-from nlp.texts import Texts, read_texts
+from nlp.judging.key import KeyEvidence, weigh_key
+from nlp.judging.key_features import key_features
+from nlp.learning.space import LANDMARKS, Space
+from nlp.reading.tally import BLANK, Tally
+from nlp.reading.wording import wording_of
+from nlp.running.inference import Inference
+from nlp.running.texts import Texts, read_texts
 from nlp.types import Analysis, Answer, Options, OutputStore, Question, Result, Tagger
 from nlp.version import model_version
 from nlp.weights import shipped_weights
-from nlp.wording import wording_of
 
 Progress = Callable[[int, int], None]
 

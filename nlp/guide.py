@@ -12,11 +12,11 @@ from typing import Self
 import numpy as np
 
 from nlp.arrays import Array, commonest, one_thread
-from nlp.learner import Learner, normal_below
-from nlp.near_misses import References
-from nlp.space import Space
+from nlp.learning.learner import Learner, normal_below
+from nlp.learning.space import Space
+from nlp.reading.near_misses import References
+from nlp.reading.wording import wording_of
 from nlp.types import Advice, Hint, Options, Suggestion
-from nlp.wording import wording_of
 
 ASKED = 20
 # The learner's time grows with the cube of the graded wordings and the square of those it may ask about.

@@ -90,12 +90,12 @@ def _convert(model: Model, files: dict[str, str], folder: Path) -> None:
     import numpy as np
     from safetensors.numpy import load_file
 
-    from nlp import graphs
+    from nlp import onnx_graphs
 
     print(f"Converting {model.repository}", file=sys.stderr)
     weights = load_file(files["model.safetensors"])
     config = json.loads(Path(files["config.json"]).read_text(encoding="utf-8"))
-    build = graphs.bert_graph if model.architecture == "bert" else graphs.deberta_graph
+    build = onnx_graphs.bert_graph if model.architecture == "bert" else onnx_graphs.deberta_graph
     (folder / "graph.onnx").write_bytes(build(weights, config).SerializeToString())
     # Word vectors are most of each model. Kept outside the graph they are memory-mapped, and shared between workers.
     words = next(array for name, array in weights.items() if name.endswith("word_embeddings.weight"))

@@ -24,9 +24,9 @@ class Regression:
 @dataclass(frozen=True)
 class Weights:
     metric: Regression
-    """Whether two answers belong together, from nlp.metric.differences."""
+    """Whether two answers belong together, from nlp.grouping.metric.differences."""
     key: Regression
-    """Whether an answer passes, from nlp.key_features."""
+    """Whether an answer passes, from nlp.judging.key_features."""
     support: Regression
     """The same, from the key's log-odds and the support of the class."""
     long_key: Regression

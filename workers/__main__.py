@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from redis import Redis
 
-from lti_tool.grading import tasks
-from lti_tool.grading.kinds import CHUNKS, MODELS
+from lti_tool.jobs import tasks
+from lti_tool.jobs.kinds import CHUNKS, MODELS
 from lti_tool.logs import configure_logging
 from workers import housekeeping, shared
 from workers.threads import SecondWorker, SideBySideJob, Worker, finish_lms_jobs

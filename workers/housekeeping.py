@@ -9,11 +9,16 @@ from redis import RedisError
 from sqlalchemy.exc import OperationalError
 
 from lti_tool.engines import version_for
-from lti_tool.grading import analysis, erasure, keys, tasks, uploads, visits
-from lti_tool.grading.health import report_presence
-from lti_tool.grading.kinds import MODELS
-from lti_tool.grading.tool import Tool
+from lti_tool.grading.launch import visits
+from lti_tool.grading.privacy import erasure
+from lti_tool.grading.suggesting import analysis
+from lti_tool.grading.uploading import uploads
+from lti_tool.jobs import tasks
+from lti_tool.jobs.health import report_presence
+from lti_tool.jobs.kinds import MODELS
 from lti_tool.logs import log_unexpected
+from lti_tool.runtime import signing_keys
+from lti_tool.runtime.tool import Tool
 
 log = logging.getLogger("workers")
 
@@ -38,7 +43,7 @@ def start(tool: Tool, queues: Sequence[str]) -> None:
 
 
 def tidy(tool: Tool) -> None:
-    for module in (visits, uploads, keys):
+    for module in (visits, uploads, signing_keys):
         with tool.session.begin() as db:
             module.forget_expired(db)
     erasure.apply_retention(tool)

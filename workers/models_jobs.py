@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from lti_tool.grading import analysis, outputs
-from lti_tool.grading.runs import Run, perform
+from lti_tool.grading.suggesting import analysis, outputs
+from lti_tool.jobs.runs import Run, perform
 from lti_tool.messages import N_, UserError
 from workers import shared
 

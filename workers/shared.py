@@ -4,7 +4,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from lti_tool.engines import engine_for
-from lti_tool.grading.tool import Tool
+from lti_tool.runtime.tool import Tool
 from lti_tool.settings import Settings
 
 if TYPE_CHECKING:

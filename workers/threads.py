@@ -9,10 +9,10 @@ from rq import SimpleWorker
 from rq.job import Job
 from rq.timeouts import TimerDeathPenalty
 
-from lti_tool.grading.kinds import LMS
+from lti_tool.jobs.kinds import LMS
 from lti_tool.logs import log_unexpected
 
-#: LMS jobs at once, each with a database connection. `grading.turns` gives one LMS at most a sixth of them.
+#: LMS jobs at once, each with a database connection. `jobs.turns` gives one LMS at most a sixth of them.
 LMS_THREADS = 48
 
 _free_threads = threading.Semaphore(LMS_THREADS)

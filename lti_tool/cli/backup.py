@@ -9,7 +9,7 @@ import click
 from lti_tool.cli import BadInput
 from lti_tool.cli.startup import data_dir_option, open_existing_tool, read_settings
 from lti_tool.db.backup import write
-from lti_tool.grading.vault import stored_secret
+from lti_tool.runtime.vault import stored_secret
 
 
 @click.command()

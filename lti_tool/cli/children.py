@@ -8,7 +8,7 @@ import sys
 import click
 
 from lti_tool.cli.supervisor import Child
-from lti_tool.grading.kinds import LMS, MODELS
+from lti_tool.jobs.kinds import LMS, MODELS
 from lti_tool.settings import Settings
 
 #: -P keeps the current folder, which may hold a `workers` or `nlp` of its own, out of the import path.

@@ -10,11 +10,13 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.platforms import Platform
-from lti_tool.grading import activities, answers, credentials, platforms
-from lti_tool.grading.activities import Draft, QuestionDraft
-from lti_tool.grading.tool import Tool
+from lti_tool.grading.authoring import activities
+from lti_tool.grading.authoring.activities import Draft, QuestionDraft
+from lti_tool.grading.intake import answers
 from lti_tool.lms.claims import ACTIVITY, PICKER
 from lti_tool.lms.registration import Registration
+from lti_tool.platforms import credentials, registry
+from lti_tool.runtime.tool import Tool
 from lti_tool.sandbox import PracticeLms
 from lti_tool.sandbox.coursework import Question
 
@@ -39,7 +41,7 @@ def load_courses(tool: Tool, lms: PracticeLms) -> None:
         # The issuer has the port in it, which may differ from the last run's.
         if known := db.scalar(select(Platform)):
             known.issuer = given.issuer
-        platform = platforms.add(db, registration)
+        platform = registry.add(db, registration)
         credentials.set_secret(tool, platform, lms.api_secret)
         for language in NAMES:
             if language not in lms.courses:

@@ -8,11 +8,11 @@ import requests
 
 from lti_tool.cli.startup import data_dir_option, open_existing_tool, read_settings
 from lti_tool.engines import engine_for
-from lti_tool.grading import platform_checks, platforms
-from lti_tool.grading.health import health
-from lti_tool.grading.tool import Tool
+from lti_tool.jobs.health import health
 from lti_tool.lms.registration import check_address
 from lti_tool.messages import UserError
+from lti_tool.platforms import platform_checks, registry
+from lti_tool.runtime.tool import Tool
 
 #: What was checked, whether it passed, and how to mend it.
 Check = tuple[str, bool, str]
@@ -38,7 +38,7 @@ def _checks(tool: Tool) -> Iterator[Check]:
     yield _models(tool)
     yield _address(tool)
     with tool.session() as db:
-        registered = platforms.active(db)
+        registered = registry.active(db)
         yield "An LMS is registered", bool(registered), "See `groupgrade platform --help`."
         for platform in registered:
             for subject, passed, remedy in platform_checks.check(tool, db, platform):

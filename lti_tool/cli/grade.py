@@ -13,12 +13,12 @@ from tqdm import tqdm
 
 from lti_tool.cli import BadInput
 from lti_tool.files import Row, Sheet, read_answers
-from lti_tool.files.attempts import Choice
-from lti_tool.files.csv_output import write_csv
-from lti_tool.files.destination import whole_file
 from lti_tool.files.limits import MAX_ANSWER_CHARS, MAX_FILE_BYTES
+from lti_tool.files.output.csv_output import write_csv
+from lti_tool.files.output.destination import whole_file
+from lti_tool.files.output.results import result_table
 from lti_tool.files.reader import File
-from lti_tool.files.results import result_table
+from lti_tool.files.reports.attempts import Choice
 from lti_tool.markers import attached_to
 from nlp.detection import detect_language
 from nlp.models import ModelError

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from lti_tool.cli.startup import data_dir_option, open_existing_tool, read_settings
-from lti_tool.grading.keys import rotate as rotate_keys
+from lti_tool.runtime.signing_keys import rotate as rotate_keys
 
 
 @click.group()

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from lti_tool.cli.startup import data_dir_option, open_tool, read_settings
-from lti_tool.grading import credentials, invitations, platforms
 from lti_tool.lms.families import CANVAS_ISSUER, complete_registration
+from lti_tool.platforms import credentials, invitations, registry
 
 
 @click.group()
@@ -35,7 +35,7 @@ def secret(number: int, api_key_id: str | None, off: bool, data_dir: Path | None
     """Allow pulling: store Moodle's service token or Canvas's API key secret, typed or on standard input."""
     tool = open_tool(read_settings(data_dir=data_dir))
     with tool.session.begin() as db:
-        row = platforms.numbered(db, number)
+        row = registry.numbered(db, number)
         canvas = row.family == "canvas" or CANVAS_ISSUER.fullmatch(row.issuer)
         if not off and (canvas or row.family) and bool(canvas) != bool(api_key_id):
             raise click.UsageError("Canvas needs --api-key-id, and only Canvas does.")
@@ -72,7 +72,7 @@ def add(
     registration = complete_registration(issuer, client_id, site, deployment_id, urls)
     tool = open_tool(read_settings(data_dir=data_dir))
     with tool.session.begin() as db:
-        added = platforms.add(db, registration)
+        added = registry.add(db, registration)
     base = tool.settings.base_url
     click.echo(f"Registered platform {added.id}. The LMS needs these addresses:")
     click.echo(f"  login        {base}/lti/login\n  launch       {base}/lti/launch\n  public keys  {base}/lti/jwks")
@@ -84,7 +84,7 @@ def add(
 def list_(data_dir: Path | None) -> None:
     """Show each platform's number, issuer, client id, sites and deployments."""
     with open_tool(read_settings(data_dir=data_dir)).session() as db:
-        for row in platforms.active(db):
+        for row in registry.active(db):
             deployments = ",".join(row.deployment_ids) or "any"
             click.echo(f"{row.id}\t{row.issuer}\t{row.client_id}\t{','.join(row.sites)}\t{deployments}")
 
@@ -95,5 +95,5 @@ def list_(data_dir: Path | None) -> None:
 def remove(number: int, data_dir: Path | None) -> None:
     """Stop a platform's launches and releases. Its courses are kept, and come back if it is added again."""
     with open_tool(read_settings(data_dir=data_dir)).session.begin() as db:
-        platforms.remove(db, number)
+        registry.remove(db, number)
     click.echo(f"Removed platform {number}.")

@@ -12,9 +12,9 @@ from sqlalchemy.orm import Session
 from lti_tool.cli import BadInput
 from lti_tool.cli.startup import data_dir_option, open_existing_tool, read_settings
 from lti_tool.db.courses import Course, Person
-from lti_tool.files.csv_output import write_csv
-from lti_tool.grading import erasure, records
-from lti_tool.grading.tool import Tool
+from lti_tool.files.output.csv_output import write_csv
+from lti_tool.grading.privacy import erasure, records
+from lti_tool.runtime.tool import Tool
 
 #: Seconds for which an erasure waits for other readers of the database.
 PATIENCE = 30

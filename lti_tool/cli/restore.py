@@ -7,9 +7,9 @@ import click
 from lti_tool.cli.startup import data_dir_option, explaining_failures, open_tool, read_settings
 from lti_tool.db import backup
 from lti_tool.db.database import connect
-from lti_tool.grading import credentials
-from lti_tool.grading.tool import Tool
 from lti_tool.messages import UserError
+from lti_tool.platforms import credentials
+from lti_tool.runtime.tool import Tool
 
 _SECRET_LOST = (
     "The backup's secret is not here, so the tool has a new signing key, and Canvas teachers will be asked to connect "

@@ -11,9 +11,9 @@ import click
 from lti_tool.cli import children
 from lti_tool.cli.startup import data_dir_option, fetch_models, open_tool, read_settings
 from lti_tool.cli.supervisor import supervise
-from lti_tool.grading.health import health
-from lti_tool.grading.tool import Tool
+from lti_tool.jobs.health import health
 from lti_tool.logs import configure_logging
+from lti_tool.runtime.tool import Tool
 
 
 @click.command()

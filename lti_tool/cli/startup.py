@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from sqlalchemy.exc import ArgumentError, OperationalError
 
 from lti_tool.cli import BadInput
-from lti_tool.grading.tool import Tool
+from lti_tool.runtime.tool import Tool
 from lti_tool.settings import PREFIX, Settings
 
 data_dir_option = click.option(

@@ -12,7 +12,7 @@ class Audit(Row):
     question_id: Mapped[int] = mapped_column(ForeignKey("question.id", ondelete="CASCADE"), index=True)
     #: From 1 within its question. Each audit is allowed a smaller chance of a wrong bound than the last.
     number: Mapped[int]
-    #: The key and settings that its suggestions came from: `grading.suggestions.basis`.
+    #: The key and settings that its suggestions came from: `grading.suggesting.suggestions.basis`.
     basis: Mapped[str]
     pass_threshold: Mapped[float]
     stopped: Mapped[bool] = mapped_column(default=False)

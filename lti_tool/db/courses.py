@@ -24,7 +24,7 @@ class Course(Row):
     title: Mapped[str] = mapped_column(default="")
     #: Of the feedback that a release composes, and of answers that do not show their own.
     language: Mapped[str] = mapped_column(default="en")
-    #: The course's other settings, where they differ from the defaults in `grading.preferences`.
+    #: The course's other settings, where they differ from the defaults in `grading.marking.engine_settings`.
     preferences: Mapped[dict[str, Any]] = mapped_column(default=dict)
     roster_url: Mapped[str | None]
     columns_url: Mapped[str | None]

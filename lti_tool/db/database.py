@@ -1,4 +1,4 @@
-"""Connecting, and the two ways of writing safely that work alike on SQLite and PostgreSQL.
+"""Connecting, and the conditional writes that work alike on SQLite and PostgreSQL.
 
 Both run as "read committed": a SQLite transaction starts at its first write, and waits there for its turn.
 """
@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
 from typing import Any, TypeVar
 
-from sqlalchemy import Engine, Executable, create_engine, event, make_url, select, update
+from sqlalchemy import Engine, Executable, create_engine, event, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
@@ -58,15 +58,7 @@ def get_or_create(db: Session, table: type[R], defaults: dict[str, Any] | None =
     return db.scalars(query).one()
 
 
-def lock(db: Session, row: Row) -> None:
-    """Hold `row` against other writers until the commit, and reload it."""
-    table = type(row)
-    db.flush()
-    db.execute(update(table).where(table.id == row.id).values(created_at=table.created_at))
-    db.expire(row)
-
-
-def changed(db: Session, statement: Executable) -> bool:
+def update_if(db: Session, statement: Executable) -> bool:
     """Run a conditional update, and tell whether its condition held."""
     db.flush()
     return db.connection().execute(statement).rowcount > 0

@@ -24,7 +24,7 @@ class Platform(Row):
     #: "moodle", "canvas" or another product code, as the last launch gave it.
     family: Mapped[str] = mapped_column(default="")
     #: For pulling: Moodle's service token, or the secret of Canvas's API key.
-    sealed_secret: Mapped[str | None]
+    encrypted_secret: Mapped[str | None] = mapped_column("sealed_secret")
     #: The id of Canvas's API key, which is not the LTI key's.
     api_client_id: Mapped[str | None]
     #: A removed platform keeps its courses, and has them back when it is added again.
@@ -49,8 +49,8 @@ class Grant(Row):
 
     platform_id: Mapped[int] = mapped_column(ForeignKey("platform.id"))
     lms_id: Mapped[str] = mapped_column(info=PERSONAL)
-    sealed_access_token: Mapped[str]
-    sealed_refresh_token: Mapped[str]
+    encrypted_access_token: Mapped[str] = mapped_column("sealed_access_token")
+    encrypted_refresh_token: Mapped[str] = mapped_column("sealed_refresh_token")
 
 
 class ToolKey(Row):
@@ -58,4 +58,4 @@ class ToolKey(Row):
 
     kid: Mapped[str] = mapped_column(unique=True)
     public_pem: Mapped[str]
-    sealed_private_pem: Mapped[str]
+    encrypted_private_pem: Mapped[str] = mapped_column("sealed_private_pem")

@@ -74,7 +74,7 @@ class Submission(Row):
     hold: Mapped[str | None] = mapped_column(info=PERSONAL)
 
 
-class Clearance(Row):
+class LmsPermissions(Row):
     """What the LMS last said that a member of staff may grade."""
 
     __tablename__ = "clearance"

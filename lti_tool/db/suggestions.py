@@ -12,6 +12,6 @@ class StoredGuide(Row):
     __tablename__ = "guide"
 
     question_id: Mapped[int] = mapped_column(ForeignKey("question.id", ondelete="CASCADE"), unique=True)
-    #: The key and settings that the answers' stored suggestions come from: `grading.suggestions.basis`.
+    #: The key and settings that the answers' stored suggestions come from: `grading.suggesting.suggestions.basis`.
     basis: Mapped[str]
     packed: Mapped[bytes] = mapped_column(deferred=True, info=PERSONAL)

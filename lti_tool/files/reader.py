@@ -1,19 +1,19 @@
 """From a file's bytes to its answers. The content tells the format, since names are often wrong."""
 
-from lti_tool.files import documents
-from lti_tool.files.attempts import Choice
-from lti_tool.files.canvas_quizzes import read_student_analysis
-from lti_tool.files.delimited import decode, read_delimited
 from lti_tool.files.errors import FileError, excerpt, too_large
-from lti_tool.files.header import Table
-from lti_tool.files.layouts import Layout
+from lti_tool.files.formats import documents
+from lti_tool.files.formats.delimited import decode, read_delimited
+from lti_tool.files.formats.header import Table
+from lti_tool.files.formats.layouts import Layout
+from lti_tool.files.formats.workbook import is_workbook, read_workbook
 from lti_tool.files.limits import MAX_FILE_BYTES
-from lti_tool.files.moodle_responses import read_responses
-from lti_tool.files.moodle_submissions import Submission, read_submissions, sheet_of
-from lti_tool.files.moodle_worksheet import read_worksheet
-from lti_tool.files.plain_table import read_plain_table
+from lti_tool.files.reports.attempts import Choice
+from lti_tool.files.reports.canvas_quizzes import read_student_analysis
+from lti_tool.files.reports.moodle_responses import read_responses
+from lti_tool.files.reports.moodle_submissions import Submission, read_submissions, sheet_of
+from lti_tool.files.reports.moodle_worksheet import read_worksheet
+from lti_tool.files.reports.plain_table import read_plain_table
 from lti_tool.files.sheet import Sheet
-from lti_tool.files.workbook import is_workbook, read_workbook
 from lti_tool.messages import N_
 
 #: A file's bytes and its name.

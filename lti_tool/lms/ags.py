@@ -9,7 +9,7 @@ import requests
 
 from lti_tool.lms.claims import time_of
 from lti_tool.lms.connection import Connection, json_of, refusal
-from lti_tool.lms.errors import LmsError, PassingFault
+from lti_tool.lms.errors import LmsError, TransientError
 from lti_tool.lms.gradebook import Grade
 from lti_tool.messages import N_
 
@@ -52,7 +52,7 @@ class AgsGradebook:
         """Learn `maximum`. It stays None in an LMS that takes scores but does not show its columns."""
         try:
             reply = self._connection.call("GET", self._column.geturl(), _READING_SCOPE, {"Accept": _COLUMN_TYPE})
-        except PassingFault:
+        except TransientError:
             raise
         except LmsError:
             self._scope = GRADING_SCOPE
@@ -115,7 +115,7 @@ class AgsGradebook:
         )
 
     def _explain(self, reply: requests.Response) -> LmsError:
-        return PassingFault(STALE) if reply.status_code == 409 else refusal(reply)
+        return TransientError(STALE) if reply.status_code == 409 else refusal(reply)
 
     def _url(self, service: str) -> str:
         # Moodle's column addresses have a query string, which must stay last.

@@ -10,7 +10,7 @@ from uuid import uuid4
 import jwt
 import requests
 
-from lti_tool.lms.errors import LmsError, PassingFault, Throttled
+from lti_tool.lms.errors import LmsError, Throttled, TransientError
 from lti_tool.lms.public_keys import Keys, PublicKeys
 from lti_tool.lms.registration import Registration, SigningKey, origin
 from lti_tool.lms.transport import exchange, session
@@ -30,7 +30,7 @@ def refusal(reply: requests.Response) -> LmsError:
     if status == 429 or (status == 403 and "Rate Limit Exceeded" in reply.text):
         return Throttled(N_("The LMS asked for a pause."))
     if status >= 500 or status == 408:
-        return PassingFault(N_("The LMS had an internal error (HTTP %(status)s)."), status=status)
+        return TransientError(N_("The LMS had an internal error (HTTP %(status)s)."), status=status)
     if status in (401, 403, 412):
         return LmsError(
             N_("The LMS denied access (HTTP %(status)s). Ask its administrator to check the tool's services."),
@@ -45,7 +45,7 @@ def json_of(reply: requests.Response) -> Any:
     try:
         return reply.json()
     except requests.JSONDecodeError:
-        raise PassingFault(N_("The LMS sent a reply that cannot be read. It may be under maintenance.")) from None
+        raise TransientError(N_("The LMS sent a reply that cannot be read. It may be under maintenance.")) from None
 
 
 class Connection:
@@ -156,7 +156,7 @@ class Connection:
         if reply.status_code < 300:
             grant: dict[str, Any] = json_of(reply)
             return grant
-        if isinstance(error := refusal(reply), PassingFault):
+        if isinstance(error := refusal(reply), TransientError):
             raise error
         # Moodle answers 404 when it cannot fetch the tool's keys.
         raise LmsError(

@@ -19,9 +19,9 @@ class ConsentNeeded(LmsError):
     """The teacher has not let the tool act for her, or has withdrawn that."""
 
 
-class PassingFault(LmsError):
+class TransientError(LmsError):
     """Worth another try later. The request may or may not have taken effect."""
 
 
-class Throttled(PassingFault):
+class Throttled(TransientError):
     """The LMS wants fewer requests, whoever they are about."""

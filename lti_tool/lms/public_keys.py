@@ -7,7 +7,7 @@ from math import inf
 
 import jwt
 
-from lti_tool.lms.errors import LmsError, PassingFault
+from lti_tool.lms.errors import LmsError, TransientError
 from lti_tool.lms.waits import TOO_SLOW, patience
 
 #: Seconds after which the keys are fetched again, so that a withdrawn key stops working.
@@ -54,7 +54,7 @@ class PublicKeys:
         known = self._younger_than(LIFETIME_IN_AN_OUTAGE, kid)
         try:
             self._wait(fetch, REFRESH_WAIT if known else self._timeout)
-        except PassingFault:
+        except TransientError:
             if known:
                 return known
             raise
@@ -79,7 +79,7 @@ class PublicKeys:
             with caller.waiting(self._site, shared=True):
                 fetch.over.wait(left)
         if not fetch.over.is_set():
-            raise PassingFault(TOO_SLOW)
+            raise TransientError(TOO_SLOW)
         if error := fetch.error:
             # Each thread raises one of its own, because raising adds to an exception's traceback.
             raise type(error)(error.template, **error.values)
@@ -93,7 +93,7 @@ class PublicKeys:
         except LmsError as error:
             fetch.error = error
         except Exception:
-            fetch.error = PassingFault(TOO_SLOW)
+            fetch.error = TransientError(TOO_SLOW)
             raise
         finally:
             fetch.ended = time.monotonic()

@@ -16,7 +16,7 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3.exceptions import HTTPError, ReadTimeoutError
 
-from lti_tool.lms.errors import LmsError, PassingFault
+from lti_tool.lms.errors import LmsError, TransientError
 from lti_tool.lms.registration import origin
 from lti_tool.lms.waits import TOO_SLOW, patience
 from lti_tool.messages import N_
@@ -54,9 +54,9 @@ def exchange(http: requests.Session, method: str, url: str, timeout: float, **op
         with caller.waiting(site, shared=False):
             return http.request(method, url, allow_redirects=False, **options)
     except (requests.Timeout, ReadTimeoutError):
-        raise PassingFault(TOO_SLOW) from None
+        raise TransientError(TOO_SLOW) from None
     except (requests.RequestException, HTTPError):
-        raise PassingFault(N_("The LMS at %(site)s cannot be reached."), site=site) from None
+        raise TransientError(N_("The LMS at %(site)s cannot be reached."), site=site) from None
 
 
 @lru_cache(maxsize=256)

@@ -15,7 +15,7 @@ class Patience(Protocol):
     seconds: float
 
     def waiting(self, site: str, *, shared: bool) -> AbstractContextManager[None]:
-        """Surrounds each wait, or refuses it with a `PassingFault`. A shared wait is for another thread's call."""
+        """Surrounds each wait, or refuses it with a `TransientError`. A shared wait is for another thread's call."""
 
 
 class _Unhurried:

@@ -13,10 +13,11 @@ from flask import abort, current_app, g, render_template, request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.db.revisions import act_as
-from lti_tool.grading import roles, visits
-from lti_tool.grading.rates import over_rate
+from lti_tool.grading.launch import visits
+from lti_tool.grading.people import roles
 from lti_tool.lms.registration import origin
 from lti_tool.messages import N_
+from lti_tool.runtime.rate_limit import over_rate
 from lti_tool.web import context
 from lti_tool.web.errors import problem
 

@@ -5,8 +5,8 @@ from hashlib import blake2s
 from flask import request
 
 from lti_tool.db.activities import Activity
-from lti_tool.grading import forms
-from lti_tool.grading.drafts import Typed
+from lti_tool.grading.intake.drafts import Typed
+from lti_tool.runtime import forms
 from lti_tool.web.arrival import arrived_at
 
 

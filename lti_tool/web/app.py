@@ -6,8 +6,8 @@ from pkgutil import iter_modules
 from flask import Flask, Response, g, request
 
 from lti_tool.files.limits import MAX_FILE_BYTES, MEGABYTE
-from lti_tool.grading.platforms import registration_of
-from lti_tool.grading.tool import Tool
+from lti_tool.runtime.registrations import registration_of
+from lti_tool.runtime.tool import Tool
 from lti_tool.settings import Settings
 from lti_tool.web import access, context, views
 from lti_tool.web.errors import handle_errors

@@ -6,9 +6,9 @@ from werkzeug import Response
 
 from lti_tool.db.activities import Activity, Question
 from lti_tool.db.courses import Visit
-from lti_tool.grading import tasks
-from lti_tool.grading.reach import Viewer, viewer_of
-from lti_tool.grading.tool import Tool
+from lti_tool.grading.people.visibility import Viewer, viewer_of
+from lti_tool.jobs import tasks
+from lti_tool.runtime.tool import Tool
 
 
 def tool() -> Tool:

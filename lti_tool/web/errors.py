@@ -6,7 +6,7 @@ from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException
 
 from lti_tool.files.limits import MAX_FILE_BYTES, MEGABYTE
-from lti_tool.lms.errors import PassingFault
+from lti_tool.lms.errors import TransientError
 from lti_tool.logs import log_unexpected
 from lti_tool.messages import N_, UserError
 from lti_tool.web import context
@@ -34,8 +34,8 @@ def handle_errors(app: Flask) -> None:
     def refused(error: UserError) -> ResponseReturnValue:
         return problem(error.template, 400, **error.values)
 
-    @app.errorhandler(PassingFault)
-    def lms_unavailable(error: PassingFault) -> ResponseReturnValue:
+    @app.errorhandler(TransientError)
+    def lms_unavailable(error: TransientError) -> ResponseReturnValue:
         return problem(error.template, 503, **error.values)
 
     @app.errorhandler(HTTPException)

@@ -9,14 +9,17 @@ from sqlalchemy import select
 
 from lti_tool.db.activities import Question
 from lti_tool.db.courses import Person
-from lti_tool.db.database import batches, lock
+from lti_tool.db.database import batches
 from lti_tool.db.decisions import Decision, Scope
 from lti_tool.db.edits import Edit
-from lti_tool.grading import audits, automatic, clashes, forms, graders, mark_edits, regrouping, suggestions, tasks
-from lti_tool.grading.board import Board, Group
-from lti_tool.grading.history import History, name_of
-from lti_tool.grading.preferences import options_of
+from lti_tool.db.locks import lock
+from lti_tool.grading.marking import clashes, mark_edits, polling, reanalysis, regrouping, shortcuts
+from lti_tool.grading.marking.board import Board, Group
+from lti_tool.grading.marking.engine_settings import options_of
+from lti_tool.grading.marking.undo_history import History, name_of
+from lti_tool.grading.suggesting import audits, automatic_release, suggestions
 from lti_tool.messages import UserError
+from lti_tool.runtime import forms
 from lti_tool.web import context
 from lti_tool.web.errors import refuse
 from lti_tool.web.grading_listing import ROWS, Place, listing
@@ -49,8 +52,7 @@ def act(question_id: int, action: Callable[[Question], Place | None], *, activit
     db = context.db()
     question = context.question(question_id)
     if activity:
-        lock(db, question.activity)
-    lock(db, question)
+        lock(db, question.activity, question)
     try:
         changes = action(question) or {}
     except (clashes.Unconfirmed, regrouping.Unconfirmed) as unconfirmed:
@@ -79,8 +81,8 @@ def render(question: Question, asking: UserError | None = None, overtaken: mark_
     viewer = context.viewer()
     here = place()
     # Read before the answers: whatever happens in between then makes the page ask again.
-    task = tasks.find(db, tasks.Kind.ANALYSE, question.id)
-    pulse = graders.pulse(db, question, task)
+    task = reanalysis.task_of(db, question)
+    pulse = polling.pulse(db, question, task)
     history = History(db, question, viewer)
     undo, redo = history.next_steps()
     done = history.described(request.args.get("did", ""))
@@ -126,7 +128,7 @@ def render(question: Question, asking: UserError | None = None, overtaken: mark_
         quotable=_quotable(question, shown),
         undo=undo,
         redo=redo,
-        shortcuts=graders.uses_shortcuts(db, viewer.person),
+        shortcuts=shortcuts.uses_shortcuts(db, viewer.person),
         Scope=Scope,
         **view,
     )
@@ -183,7 +185,7 @@ def _audit(question: Question, shown: Board, progress: audits.Progress | None) -
         "unsure": sum(entry.suggestion == "unsure" and not entry.mark_id for entry in shown.all.entries),
         "offers": audits.offers(auditable, progress.audit if progress else None) if auditable else [],
         "fitting": audits.fitting_marks(question, progress.audit) if progress else {},
-        "releasing": automatic.allowed(db, question),
+        "releasing": automatic_release.allowed(db, question),
         "outdated": progress and progress.audit.basis != suggestions.basis(question),
     }
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 
 from flask import current_app
 
-from lti_tool.lms.errors import PassingFault
+from lti_tool.lms.errors import TransientError
 from lti_tool.lms.waits import TOO_SLOW
 
 #: Where a server with a fixed number of threads puts a context manager that lends it one more.
@@ -34,7 +34,7 @@ class RequestPatience:
         line = (site, shared)
         with self._lock:
             if self._waiting[line] >= (MOST_SHARING if shared else MOST_CALLS):
-                raise PassingFault(TOO_SLOW)
+                raise TransientError(TOO_SLOW)
             self._waiting[line] += 1
         spare_thread = current_app.extensions.get(SPARE_THREAD, nullcontext)
         try:

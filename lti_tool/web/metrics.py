@@ -15,8 +15,8 @@ from sqlalchemy import func, select
 from lti_tool.db.base import now
 from lti_tool.db.releases import Delivery
 from lti_tool.db.tasks import Task, TaskState
-from lti_tool.grading.health import health
-from lti_tool.grading.tool import Tool
+from lti_tool.jobs.health import health
+from lti_tool.runtime.tool import Tool
 
 log = logging.getLogger(__name__)
 

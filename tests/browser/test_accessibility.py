@@ -12,8 +12,8 @@ from sqlalchemy import select, update
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Visit
 from lti_tool.db.decisions import Scope
-from lti_tool.grading import invitations
 from lti_tool.lms.claims import PICKER
+from lti_tool.platforms import invitations
 from lti_tool.web.access import HEADER, PREFIX
 from tests.files.samples import attached
 from tests.support.axe import violations

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from lti_tool.grading.tool import Tool
+from lti_tool.runtime.tool import Tool
 from lti_tool.settings import Settings
 from lti_tool.web.app import create_app
 from tests.support.pulling import graded

@@ -1,4 +1,4 @@
-from lti_tool.grading.health import report_presence
+from lti_tool.jobs.health import report_presence
 
 
 def failures(result):

@@ -5,7 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from lti_tool.grading import erasure, pulls
+from lti_tool.grading.intake import pulls
+from lti_tool.grading.privacy import erasure
 from tests.support.pulling import pull_again
 from tests.support.uploading import preview
 

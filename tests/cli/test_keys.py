@@ -4,7 +4,7 @@ import requests
 from sqlalchemy import select
 
 from lti_tool.db.platforms import ToolKey
-from lti_tool.grading import keys
+from lti_tool.runtime import signing_keys
 
 
 def published(world):
@@ -15,7 +15,7 @@ def wait(world, hours):
     with world.tool.session.begin() as db:
         for key in db.scalars(select(ToolKey)):
             key.created_at -= timedelta(hours=hours)
-        keys.forget_expired(db)
+        signing_keys.forget_expired(db)
 
 
 def test_a_new_key_is_published_before_it_signs_and_grades_arrive_throughout(moodle, command):

@@ -12,9 +12,10 @@ from lti_tool.db.base import Base, now
 from lti_tool.db.courses import Visit
 from lti_tool.db.graph import belonging_to
 from lti_tool.db.outputs import ModelOutput
-from lti_tool.grading import erasure, tasks
-from lti_tool.grading.outputs import QuestionStore
-from lti_tool.grading.runs import perform
+from lti_tool.grading.privacy import erasure
+from lti_tool.grading.suggesting.outputs import QuestionStore
+from lti_tool.jobs import tasks
+from lti_tool.jobs.runs import perform
 from nlp import types
 from tests.support import pulling
 from tests.support.world import Campus

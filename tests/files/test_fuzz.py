@@ -9,8 +9,8 @@ import zipfile
 import pytest
 
 from lti_tool.files import FileError, read_answers
-from lti_tool.files.csv_output import csv_bytes
-from lti_tool.files.results import result_table
+from lti_tool.files.output.csv_output import csv_bytes
+from lti_tool.files.output.results import result_table
 from tests.files.samples import CLASSIC, NEW, rows_of, sample, saved
 from tests.files.workbooks import archive
 

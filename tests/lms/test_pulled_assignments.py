@@ -204,7 +204,7 @@ def test_faults_on_every_service_lose_and_double_nothing(world):
 def test_a_worker_that_dies_before_it_records_a_batch_doubles_no_comment(canvas, monkeypatch):
     assignment, teacher = graded(canvas)
     with monkeypatch.context() as patch:
-        patch.setattr("lti_tool.grading.deliveries._Courier._record", lambda *_: 1 / 0)
+        patch.setattr("lti_tool.grading.delivery.deliveries._Courier._record", lambda *_: 1 / 0)
         release(canvas, teacher)
     assert (cell(assignment, "s2"), teacher.states()["Student 2"]) == ((0.5, [FEEDBACK]), "waiting")
     teacher.post("deliveries", retry="")

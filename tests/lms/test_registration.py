@@ -8,7 +8,7 @@ from sqlalchemy import delete, update
 
 from lti_tool.db.base import now
 from lti_tool.db.platforms import Invitation, Platform
-from lti_tool.grading import invitations, platform_checks, platforms
+from lti_tool.platforms import invitations, platform_checks, registry
 from lti_tool.sandbox.registrar import TOOL
 from tests.support.visitor import Page
 
@@ -80,7 +80,7 @@ def test_the_platform_checks_name_what_is_wrong(make_world, flavour, mishap, cau
 
     def faults():
         with world.tool.session() as db:
-            results = platform_checks.check(world.tool, db, platforms.numbered(db, world.platform_id))
+            results = platform_checks.check(world.tool, db, registry.numbered(db, world.platform_id))
         assert len(results) == 4
         return [mend for _, passed, mend in results if not passed]
 

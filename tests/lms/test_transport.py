@@ -6,7 +6,7 @@ import pytest
 from werkzeug import Response
 
 from lti_tool.lms import transport
-from lti_tool.lms.errors import LmsError, PassingFault
+from lti_tool.lms.errors import LmsError, TransientError
 from tests.support.servers import HttpServer
 from tests.support.stalls import dripping_server
 
@@ -23,7 +23,7 @@ DRIPS = {
 
 @pytest.mark.parametrize("part", DRIPS)
 def test_a_reply_that_drips_is_given_up_before_its_end(part):
-    with dripping_server(*DRIPS[part]) as (url, all_sent), pytest.raises(PassingFault, match="in time"):
+    with dripping_server(*DRIPS[part]) as (url, all_sent), pytest.raises(TransientError, match="in time"):
         transport.exchange(transport.session(), "GET", url, timeout=0.2)
     assert not all_sent.is_set()
 

@@ -10,11 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nlp import Answer, Options, Question, arrays, groups, wording_of
-from nlp.entailment import JUDGED_CHARACTERS
-from nlp.inference import Inference
-from nlp.key_features import key_features
-from nlp.texts import ENCODED_CHARACTERS, read_texts
+from nlp import Answer, Options, Question, arrays, wording_of
+from nlp.grouping import groups
+from nlp.judging.entailment import JUDGED_CHARACTERS
+from nlp.judging.key_features import key_features
+from nlp.running.inference import Inference
+from nlp.running.texts import ENCODED_CHARACTERS, read_texts
 
 PLANTS = Question("What do plants need for photosynthesis?", ("sunlight",))
 NO_KEY = replace(PLANTS, key=())

@@ -8,9 +8,9 @@ import pytest
 
 from lti_tool.settings import Settings
 from nlp import Answer, Engine, Options, Question
-from nlp.inference import Inference
-from nlp.languages import RULES
 from nlp.models import ModelError
+from nlp.reading.languages import RULES
+from nlp.running.inference import Inference
 
 TOPICS = ["sunlight rays shine bright", "soil earth mud clay"]
 # Made-up grammar: a result that follows it can only have come from the tagger.

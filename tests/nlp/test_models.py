@@ -8,9 +8,9 @@ import pytest
 
 from lti_tool.settings import Settings
 from nlp import Answer, Engine, Question
-from nlp.cache import OutputCache, cache_key
-from nlp.inference import Inference
 from nlp.models import ENCODER, ENTAILMENT, ModelError, ensure_models
+from nlp.running.cache import OutputCache, cache_key
+from nlp.running.inference import Inference
 
 QUESTION = Question("What happens to the current?", ("The current decreases.",))
 ANSWERS = [Answer("it dwindles away"), Answer("it rises")]

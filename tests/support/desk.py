@@ -13,7 +13,7 @@ from lti_tool.db.answers import HandIn
 from lti_tool.db.base import now
 from lti_tool.db.courses import Person
 from lti_tool.db.database import insert_new
-from lti_tool.grading import answers
+from lti_tool.grading.intake import answers
 from tests.support.axe import violations
 from tests.support.chromium import snap
 

@@ -6,7 +6,7 @@ from lti_tool.db.activities import Activity
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
 from lti_tool.db.decisions import Scope
-from lti_tool.grading import decisions, marks
+from lti_tool.grading.marking import decisions, marks
 
 
 def give(world, text, name, scope=Scope.WORDING, *, points=None, feedback="", activity_id=1, student=None):

@@ -10,10 +10,11 @@ from sqlalchemy import select, update
 
 from lti_tool.db.base import now
 from lti_tool.db.tasks import Task, TaskState
-from lti_tool.grading import credentials, kinds, platforms, tasks
-from lti_tool.grading.tool import Tool
+from lti_tool.jobs import kinds, tasks
 from lti_tool.lms.claims import PICKER, VARIABLES
 from lti_tool.lms.registration import Registration
+from lti_tool.platforms import credentials, registry
+from lti_tool.runtime.tool import Tool
 from lti_tool.sandbox import PracticeLms
 from lti_tool.sandbox.canvas.oauth import API_CLIENT_ID
 from lti_tool.sandbox.coursework import Question
@@ -159,13 +160,13 @@ class World(Campus):
 
     def register(self, lms):
         with self.tool.session.begin() as db:
-            return platforms.add(db, registration_of(lms)).id
+            return registry.add(db, registration_of(lms)).id
 
     def allow_pulls(self):
         self.lms.tool_custom = VARIABLES
         with self.tool.session.begin() as db:
             key = API_CLIENT_ID if self.flavour == "canvas" else None
-            credentials.set_secret(self.tool, platforms.numbered(db, self.platform_id), self.lms.api_secret, key)
+            credentials.set_secret(self.tool, registry.numbered(db, self.platform_id), self.lms.api_secret, key)
         return self
 
     def wait(self, visitor):

@@ -17,11 +17,11 @@ from lti_tool.db.activities import Activity
 from lti_tool.db.courses import Course
 from lti_tool.db.database import connect
 from lti_tool.db.platforms import Platform
-from lti_tool.grading.tool import Tool
 from lti_tool.lms.claims import ACTIVITY
+from lti_tool.runtime.tool import Tool
 from lti_tool.settings import Settings
 from lti_tool.web.app import create_app
-from nlp.wording import wording_of
+from nlp.reading.wording import wording_of
 from tests.support.term import submit
 from tests.support.world import follow, registration_of
 

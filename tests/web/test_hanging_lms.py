@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
-from lti_tool.grading import invitations
 from lti_tool.lms import public_keys
+from lti_tool.platforms import invitations
 from lti_tool.web import lms_waits
 from tests.support.servers import wait_for
 from tests.support.stalls import LONGEST_HANG, Hang

@@ -6,7 +6,7 @@ from typing import Any
 import requests
 
 from lti_tool.lms.ags import STALE, AgsGradebook
-from lti_tool.lms.errors import LmsError, PassingFault, StudentRefused
+from lti_tool.lms.errors import LmsError, StudentRefused, TransientError
 from lti_tool.lms.gradebook import Grade
 from lti_tool.messages import N_
 
@@ -45,7 +45,7 @@ class CanvasAgs(AgsGradebook):
         # The shape of `errors` varies between versions; the words do not.
         status, text = reply.status_code, reply.text.lower()
         if status == 400 and "timestamp" in text:
-            return PassingFault(STALE)
+            return TransientError(STALE)
         if status == 422 and "concluded" in text:
             return LmsError(N_("The course is concluded in Canvas, and takes no more grades."))
         if status == 422 and "unpublished" in text:

@@ -8,7 +8,7 @@ import requests
 
 from lti_tool.lms.claims import PROVISIONAL, Member
 from lti_tool.lms.connection import MOST_PAGES, Connection, json_of, refusal
-from lti_tool.lms.errors import LmsError, PassingFault
+from lti_tool.lms.errors import LmsError, TransientError
 from lti_tool.messages import N_
 
 
@@ -71,7 +71,7 @@ class Api:
             if reply.status_code != 401 or "WWW-Authenticate" not in reply.headers or "scope" in reply.text.lower():
                 break
             if renewed:
-                raise PassingFault(N_("Canvas rejected a token that it had just given."))
+                raise TransientError(N_("Canvas rejected a token that it had just given."))
             self._tokens.renew()
         if reply.status_code < 300:
             return reply
@@ -80,10 +80,10 @@ class Api:
 
 def _error(reply: requests.Response) -> LmsError:
     error = refusal(reply)
-    if isinstance(error, PassingFault):
+    if isinstance(error, TransientError):
         return error
     if reply.status_code == 409:
-        return PassingFault(N_("Canvas is already making this report."))
+        return TransientError(N_("Canvas is already making this report."))
     if reply.status_code in (401, 403) and "scope" in reply.text.lower():
         return LmsError(N_("The tool's API key in Canvas lacks a scope. Ask the administrator to check it."))
     if reply.status_code in (401, 403, 404):

@@ -7,7 +7,7 @@ from typing import Any
 import requests
 
 from lti_tool.lms.ags import NOT_A_STUDENT, AgsGradebook
-from lti_tool.lms.errors import LmsError, PassingFault, StudentRefused
+from lti_tool.lms.errors import LmsError, StudentRefused, TransientError
 from lti_tool.lms.gradebook import Grade
 from lti_tool.lms.moodle.grade_report import GradeReport
 from lti_tool.markup import text_of_html
@@ -62,7 +62,7 @@ class MoodleAgs(AgsGradebook):
             return None
         try:
             cells = self.report.cells(user_id)
-        except PassingFault:
+        except TransientError:
             raise
         except LmsError:
             return None

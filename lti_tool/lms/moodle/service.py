@@ -5,7 +5,7 @@ from typing import Any
 
 from lti_tool.lms.claims import Member
 from lti_tool.lms.connection import Connection, json_of, refusal
-from lti_tool.lms.errors import LmsError, PassingFault, StudentRefused
+from lti_tool.lms.errors import LmsError, StudentRefused, TransientError
 from lti_tool.lms.sources import GONE
 from lti_tool.messages import N_
 
@@ -85,7 +85,7 @@ def _fields(name: str, value: Any) -> Iterator[tuple[str, str]]:
 def _error(function: str, code: str) -> LmsError:
     # Moodle's own message may quote what was sent, so only its code is passed on.
     if code in _PASSING:
-        return PassingFault(N_("Moodle is busy or under maintenance (%(code)s)."), code=code)
+        return TransientError(N_("Moodle is busy or under maintenance (%(code)s)."), code=code)
     if code == "invalidtoken":
         return LmsError(N_("Moodle's service token is wrong or has expired. Ask the administrator for a new one."))
     if code == "accessexception":

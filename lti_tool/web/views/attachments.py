@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
-from lti_tool.grading import attachments
+from lti_tool.grading.intake import attachments
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
 

@@ -4,7 +4,8 @@ from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.db.activities import Question
-from lti_tool.grading import audits, automatic, board, decisions, marks
+from lti_tool.grading.marking import board, decisions, marks
+from lti_tool.grading.suggesting import audits, automatic_release
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
 from lti_tool.web.grading_listing import Place
@@ -85,9 +86,9 @@ def set_automatic(question_id: int) -> ResponseReturnValue:
         db = context.db()
         author = context.viewer()
         if "off" in request.form:
-            automatic.switch_off(db, question, author)
+            automatic_release.switch_off(db, question, author)
         else:
             progress = audits.finished(db, question, author, posted_id("audit"))
-            automatic.allow(progress, author, posted_id("pass"), posted_id("fail"))
+            automatic_release.allow(progress, author, posted_id("pass"), posted_id("fail"))
 
     return act(question_id, switch)

@@ -6,8 +6,10 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.db.activities import Activity
-from lti_tool.grading import activities, closing, columns, examples, reuse
-from lti_tool.grading.activities import Draft, QuestionDraft
+from lti_tool.grading.authoring import activities, closing, reuse
+from lti_tool.grading.authoring.activities import Draft, QuestionDraft
+from lti_tool.grading.marking import examples
+from lti_tool.grading.release import columns
 from lti_tool.lms.deep_link import link_reply
 from lti_tool.messages import UserError
 from lti_tool.translations import LANGUAGES

@@ -6,7 +6,7 @@ from io import BytesIO
 from flask import Blueprint, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
-from lti_tool.grading import exports
+from lti_tool.grading.release import exports
 from lti_tool.messages import UserError
 from lti_tool.translations import LANGUAGES
 from lti_tool.web import context

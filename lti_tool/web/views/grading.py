@@ -5,20 +5,20 @@ from flask.typing import ResponseReturnValue
 
 from lti_tool.db.activities import Question
 from lti_tool.db.decisions import Scope
-from lti_tool.grading import (
-    accepted,
-    arrangement,
-    automatic,
+from lti_tool.grading.authoring import answer_key
+from lti_tool.grading.marking import (
     decisions,
-    graders,
+    group_moves,
     mark_edits,
     marks,
+    polling,
+    reanalysis,
     regrouping,
-    suggestions,
-    tasks,
+    shortcuts,
 )
-from lti_tool.grading.board import FOUND, holding
-from lti_tool.grading.history import History
+from lti_tool.grading.marking.board import FOUND, holding
+from lti_tool.grading.marking.undo_history import History
+from lti_tool.grading.suggesting import automatic_release, suggestions
 from lti_tool.messages import N_, UserError
 from lti_tool.web import context, grading_page
 from lti_tool.web.access import STAFF, open_to
@@ -43,7 +43,7 @@ def show(question_id: int) -> str:
 def pulse(question_id: int) -> Response:
     db = context.db()
     question = context.question(question_id)
-    return Response(graders.pulse(db, question, tasks.find(db, tasks.Kind.ANALYSE, question.id)), mimetype="text/plain")
+    return Response(polling.pulse(db, question, reanalysis.task_of(db, question)), mimetype="text/plain")
 
 
 @pages.get("/questions/<id:question_id>/next")
@@ -136,7 +136,7 @@ def move(question_id: int) -> ResponseReturnValue:
         moving = {entry.id for entry in group.entries}
         source = board.find(group.key.partition("-")[0])
         staying = [entry.id for entry in source.entries if entry.id not in moving] if source else []
-        step = arrangement.move(context.db(), question, context.viewer(), group, destination)
+        step = group_moves.move(context.db(), question, context.viewer(), group, destination)
         # She stays with the answers that stayed, whatever their group's number is now. If none did, she follows.
         opened = holding(grading_page.board(question).clusters, min(staying or moving), Scope.CLUSTER)
         in_a_search = request.args.get("group") == FOUND
@@ -153,9 +153,9 @@ def change_key(question_id: int) -> ResponseReturnValue:
         author = context.viewer()
         form = request.form
         if "remove" in form:
-            accepted.remove(db, question, author, form["remove"])
+            answer_key.remove(db, question, author, form["remove"])
         else:
-            accepted.add(db, question, author, grading_page.board(question).sealed(form.get("target", "")))
+            answer_key.add(db, question, author, grading_page.board(question).sealed(form.get("target", "")))
 
     return act(question_id, change, activity=True)
 
@@ -168,7 +168,7 @@ def set_thresholds(question_id: int) -> ResponseReturnValue:
         form = request.form
         suggestions.set_thresholds(context.db(), question, context.viewer(), form["fail_below"], form["pass_above"])
         if suggestions.basis(question) != before:
-            automatic.forbid(context.db(), question)
+            automatic_release.forbid(context.db(), question)
         return {"at": None, "more": None}
 
     return act(question_id, change)
@@ -186,7 +186,7 @@ def analyse(question_id: int) -> ResponseReturnValue:
         if "learn" in request.form:
             suggestions.refresh(context.db(), question)
         else:
-            tasks.request(context.db(), tasks.Kind.ANALYSE, question.id)
+            reanalysis.request(context.db(), question.id)
         return {}
 
     return act(question_id, ask)
@@ -195,4 +195,6 @@ def analyse(question_id: int) -> ResponseReturnValue:
 @pages.post("/questions/<id:question_id>/shortcuts")
 @open_to(STAFF)
 def set_shortcuts(question_id: int) -> ResponseReturnValue:
-    return act(question_id, lambda _: graders.set_shortcuts(context.db(), context.visit().person, "on" in request.form))
+    return act(
+        question_id, lambda _: shortcuts.set_shortcuts(context.db(), context.visit().person, "on" in request.form)
+    )

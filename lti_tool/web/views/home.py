@@ -5,8 +5,10 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import func, select
 
 from lti_tool.db.answers import Answer
-from lti_tool.grading import preferences, releases, tasks
-from lti_tool.grading.sources import of as source_of
+from lti_tool.grading.marking import engine_settings
+from lti_tool.grading.release import releases
+from lti_tool.grading.sources.pulled_sources import of as source_of
+from lti_tool.jobs import tasks
 from lti_tool.translations import LANGUAGES
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, STUDENT, open_to
@@ -28,7 +30,7 @@ def show() -> ResponseReturnValue:
     if visit.deep_link or not (context.activity().questions or context.activity().pulled):
         # Canvas has placements of its own for the picker.
         platform = visit.course.platform
-        return sources.picker() if platform.sealed_secret and not platform.api_client_id else editor.show()
+        return sources.picker() if platform.encrypted_secret and not platform.api_client_id else editor.show()
     return _overview()
 
 
@@ -41,7 +43,7 @@ def _overview() -> str:
         "overview.html",
         activity=activity,
         tallies=tallies,
-        languages={question.id: preferences.question_of(question).language for question in activity.questions},
+        languages={question.id: engine_settings.question_of(question).language for question in activity.questions},
         language_names=LANGUAGES,
         states=releases.states(db, activity, staff),
         source=source_of(db, activity),

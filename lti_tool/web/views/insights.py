@@ -2,7 +2,7 @@
 
 from flask import Blueprint, render_template
 
-from lti_tool.grading import insights
+from lti_tool.grading.marking import insights
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
 

@@ -8,12 +8,15 @@ from flask.typing import ResponseReturnValue
 from itsdangerous import BadSignature, SignatureExpired, URLSafeTimedSerializer
 
 from lti_tool.db.platforms import Platform
-from lti_tool.grading import keys, platforms, visits
+from lti_tool.grading.launch import visits
 from lti_tool.lms.errors import LaunchRefused
 from lti_tool.lms.launch import STATE_PREFIX, authorization_url, verify_launch
 from lti_tool.lms.registration import origin
 from lti_tool.lms.waits import patience
 from lti_tool.messages import N_
+from lti_tool.platforms import registry
+from lti_tool.runtime import signing_keys
+from lti_tool.runtime.registrations import registration_of
 from lti_tool.web import context
 from lti_tool.web.access import ANYONE, COOKIE, open_to, token_of
 from lti_tool.web.lms_waits import RequestPatience
@@ -46,10 +49,10 @@ def _states() -> URLSafeTimedSerializer:
 @open_to(ANYONE)
 def login() -> ResponseReturnValue:
     params = request.values.to_dict()
-    g.platform = platform = platforms.for_login(context.db(), params.get("iss", ""), params.get("client_id"))
+    g.platform = platform = registry.for_login(context.db(), params.get("iss", ""), params.get("client_id"))
     visit_id, target = secrets.token_hex(16), params.pop("lti_storage_target", None)
     state = _states().dumps([platform.id, visit_id, target])
-    registration, launch_url = platforms.registration_of(platform), context.tool().settings.launch_url
+    registration, launch_url = registration_of(platform), context.tool().settings.launch_url
     next_url = authorization_url(registration, params, launch_url, state, nonce=visit_id)
     return hand_over(visit_id, target, next_url, f"{url_for('.login')}?{urlencode(params)}")
 
@@ -107,4 +110,4 @@ def launch() -> ResponseReturnValue:
 @pages.get("/jwks")
 @open_to(ANYONE)
 def jwks() -> ResponseReturnValue:
-    return keys.public_keys(context.db())
+    return signing_keys.public_keys(context.db())

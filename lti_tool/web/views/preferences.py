@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from lti_tool.grading import preferences, regrouping, tuning
+from lti_tool.grading.authoring import settings_form
+from lti_tool.grading.marking import engine_settings, regrouping
 from lti_tool.messages import UserError
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
@@ -19,18 +20,20 @@ pages = Blueprint("preferences", __name__)
 @open_to(STAFF)
 def show(question_id: int | None = None, moves: regrouping.Moves | None = None) -> str:
     visit, question = context.visit(), None if question_id is None else context.question(question_id)
-    own = question.preferences if question else preferences.DEFAULTS | visit.course.preferences
-    inherited = preferences.inherited(question) if question else preferences.DEFAULTS
+    own = question.preferences if question else engine_settings.DEFAULTS | visit.course.preferences
+    inherited = engine_settings.inherited(question) if question else engine_settings.DEFAULTS
 
     def shown(values: Mapping[str, object]) -> dict[str, str]:
-        return {setting.name: setting.shown(values.get(setting.name), visit.locale) for setting in tuning.SETTINGS}
+        return {
+            setting.name: setting.shown(values.get(setting.name), visit.locale) for setting in settings_form.SETTINGS
+        }
 
     return render_template(
         "preferences.html",
         activity=context.activity(),
         question=question,
         moves=moves,
-        settings=tuning.SETTINGS,
+        settings=settings_form.SETTINGS,
         own=shown(own),
         inherited=shown(inherited),
     )
@@ -42,14 +45,14 @@ def show(question_id: int | None = None, moves: regrouping.Moves | None = None) 
 def save(question_id: int | None = None) -> ResponseReturnValue:
     db, form = context.db(), request.form
     # Only what she changed, so that a colleague's change to another setting stays.
-    names = [setting.name for setting in tuning.SETTINGS]
+    names = [setting.name for setting in settings_form.SETTINGS]
     typed = {name: form[name] for name in names if name in form and form[name] != form.get(f"was-{name}")}
     try:
         context.viewer().check_sees_everyone()
         if question_id is None:
-            unsettled = tuning.set_course(db, context.activity().course, typed)
+            unsettled = settings_form.set_course(db, context.activity().course, typed)
         else:
-            unsettled = tuning.set_question(db, context.question(question_id), typed)
+            unsettled = settings_form.set_question(db, context.question(question_id), typed)
         regrouping.start(db, context.viewer(), unsettled, confirmed=form.get("confirmed"))
     except regrouping.Unconfirmed as unconfirmed:
         db.rollback()

@@ -3,8 +3,8 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from lti_tool.grading import invitations
 from lti_tool.lms.dynamic_registration import canvas_configuration
+from lti_tool.platforms import invitations
 from lti_tool.web import context
 from lti_tool.web.access import ANYONE, open_to
 

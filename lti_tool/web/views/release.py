@@ -8,7 +8,9 @@ from sqlalchemy import select
 
 from lti_tool.db.courses import Person
 from lti_tool.db.releases import DeliveryState
-from lti_tool.grading import columns, released, releases, sources, tasks
+from lti_tool.grading.release import columns, released, releases
+from lti_tool.grading.sources import pulled_sources
+from lti_tool.jobs import tasks
 from lti_tool.messages import UserError
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
@@ -50,7 +52,7 @@ def preview() -> str:
     html = render_template(
         "release.html",
         activity=activity,
-        source=sources.of(db, activity),
+        source=pulled_sources.of(db, activity),
         preview=shown,
         rows=[(names[id_], shown.ready[id_], shown.scaled(shown.ready[id_])) for id_ in listed],
         page=page,

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
 from lti_tool.db.courses import Person
-from lti_tool.grading import look_states, second_looks
+from lti_tool.grading.release import look_states, second_looks
 from lti_tool.messages import UserError
 from lti_tool.web import context, paging
 from lti_tool.web.access import STAFF, open_to

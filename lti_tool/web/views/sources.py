@@ -3,8 +3,12 @@
 from flask import Blueprint, abort, g, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from lti_tool.grading import clearances, credentials, roles, sources, tasks, visits
+from lti_tool.grading.launch import lms_permissions, visits
+from lti_tool.grading.people import roles
+from lti_tool.grading.sources import pulled_sources
+from lti_tool.jobs import tasks
 from lti_tool.lms.deep_link import picker_reply
+from lti_tool.platforms import credentials
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
 from lti_tool.web.views.lti import hand_over
@@ -19,7 +23,7 @@ _UNGATED = ("sources.picker", "sources.choose", "sources.check", "consent.ask")
 def gate() -> ResponseReturnValue | None:
     """Runs after `access.guard`, for every page of an activity."""
     visit = g.get("visit")
-    if not visit or visit.role != STAFF or request.endpoint in _UNGATED or clearances.covers(context.db(), visit):
+    if not visit or visit.role != STAFF or request.endpoint in _UNGATED or lms_permissions.covers(context.db(), visit):
         return None
     return _page(gated=True), 200 if request.endpoint == "home.show" else 403
 
@@ -28,9 +32,9 @@ def _page(*, gated: bool = False) -> str:
     db = context.db()
     visit = context.visit()
     platform = visit.course.platform
-    task = tasks.find(db, tasks.Kind.CLEAR, visit.person_id)
-    clearance = None if gated else clearances.of(db, visit)
-    if not platform.sealed_secret:
+    task = tasks.find(db, tasks.Kind.PERMISSIONS, visit.person_id)
+    clearance = None if gated else lms_permissions.of(db, visit)
+    if not platform.encrypted_secret:
         state = "unset"
     elif credentials.needs_consent(db, platform, visit.person):
         state = "consent"
@@ -43,7 +47,7 @@ def _page(*, gated: bool = False) -> str:
         activity=context.activity() if gated else None,
         state=state,
         task=task,
-        offers=sources.choices(db, visit.course_id, clearance, pullable=state == "ready"),
+        offers=pulled_sources.choices(db, visit.course_id, clearance, pullable=state == "ready"),
         wanted=request.args.get("open"),
         may_write=not gated and (visit.deep_link or (visit.activity_id and not context.activity().questions)),
     )
@@ -70,10 +74,10 @@ def choose() -> ResponseReturnValue:
     db = context.db()
     visit = context.visit()
     key = request.form["key"]
-    choices = sources.choices(db, visit.course_id, clearances.of(db, visit), pullable=True)
+    choices = pulled_sources.choices(db, visit.course_id, lms_permissions.of(db, visit), pullable=True)
     offer = next((choice for choice in choices if choice.key == key), None)
     roles.ask_again(db, visit.person)
-    branch = visits.branch(db, visit, sources.choose(db, visit.person, offer).id if offer else None)
+    branch = visits.branch(db, visit, pulled_sources.choose(db, visit.person, offer).id if offer else None)
     context.commit()
     url = url_for("home.show", visit_id=branch.id, open=None if offer else key[:100])
     return hand_over(branch.id, visit.storage_target, url, url)
@@ -93,11 +97,11 @@ def link() -> str:
 @open_to(STAFF)
 def pull() -> ResponseReturnValue:
     db, activity = context.db(), context.activity()
-    source = sources.of(db, activity) or abort(404)
+    source = pulled_sources.of(db, activity) or abort(404)
     if "column" in request.form:
         context.viewer().check_sees_everyone()
-        sources.use_own_column(activity, source)
+        pulled_sources.use_own_column(activity, source)
     else:
-        sources.pull_again(db, source, context.visit().person)
+        pulled_sources.pull_again(db, source, context.visit().person)
     context.commit()
     return context.go("home.show")

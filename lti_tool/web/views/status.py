@@ -6,7 +6,7 @@ from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from lti_tool.grading.health import health
+from lti_tool.jobs.health import health
 from lti_tool.web import context
 from lti_tool.web.access import ANYONE, open_to
 from lti_tool.web.metrics import exposition

@@ -8,8 +8,9 @@ from contextlib import suppress
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from lti_tool.grading import hand_ins, results, second_looks
-from lti_tool.grading.drafts import Typed
+from lti_tool.grading.intake import hand_ins
+from lti_tool.grading.intake.drafts import Typed
+from lti_tool.grading.release import results, second_looks
 from lti_tool.messages import UserError
 from lti_tool.web import answer_form, context
 from lti_tool.web.access import STUDENT, open_to

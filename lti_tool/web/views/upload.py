@@ -10,11 +10,17 @@ from lti_tool.db.activities import Activity
 from lti_tool.db.answers import Upload
 from lti_tool.db.takings import Taking, TakingState
 from lti_tool.files import read_answers
-from lti_tool.grading import answers, columns, forms, roll, takings, tasks, upload_plans, upload_writing, uploads
-from lti_tool.grading.activities import QuestionDraft
-from lti_tool.grading.upload_plans import Choice, Planner
+from lti_tool.grading.authoring.activities import QuestionDraft
+from lti_tool.grading.intake import answers
+from lti_tool.grading.people import student_names
+from lti_tool.grading.release import columns
+from lti_tool.grading.sources import takings
+from lti_tool.grading.uploading import upload_plans, upload_writing, uploads
+from lti_tool.grading.uploading.upload_plans import Choice, Planner
+from lti_tool.jobs import tasks
 from lti_tool.lms.deep_link import link_reply
 from lti_tool.messages import N_, UserError
+from lti_tool.runtime import forms
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
 from lti_tool.web.errors import refuse
@@ -127,7 +133,7 @@ def preview(upload_id: int) -> str:
         matching=matching,
         plans=plans,
         draft_for=upload_plans.draft_for,
-        names=roll.names(db, activity, context.viewer()),
+        names=student_names.names(db, activity, context.viewer()),
         begun=takings.of_upload(db, activity, upload_id),
         page=Page.asked(len(matching.left_out) if matching else 0),
     )

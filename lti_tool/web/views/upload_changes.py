@@ -5,9 +5,11 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
 from lti_tool.db.takings import Taking, TakingState
-from lti_tool.grading import roll, takings, upload_undo, upload_writing
-from lti_tool.grading.upload_moves import Stored
-from lti_tool.grading.upload_plans import Plan, Planner
+from lti_tool.grading.people import student_names
+from lti_tool.grading.sources import takings
+from lti_tool.grading.uploading import upload_undo, upload_writing
+from lti_tool.grading.uploading.upload_moves import Stored
+from lti_tool.grading.uploading.upload_plans import Plan, Planner
 from lti_tool.messages import UserError
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
@@ -23,7 +25,7 @@ def _taking(taking_id: int) -> Taking:
 
 
 def _names() -> dict[int, str]:
-    return roll.names(context.db(), open_activity(), context.viewer())
+    return student_names.names(context.db(), open_activity(), context.viewer())
 
 
 def _removal(question_id: int) -> Plan:

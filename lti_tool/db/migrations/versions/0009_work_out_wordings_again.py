@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-from nlp.wording import wording_of
+from nlp.reading.wording import wording_of
 
 revision = "0009"
 down_revision = "0008"

@@ -1,0 +1,96 @@
+"""CSV and TSV, as programs and English or Italian spreadsheets save them."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from charset_normalizer import from_bytes
+
+from lti_tool.files.errors import FileError, too_many_cells
+from lti_tool.files.formats.header import Header, Table, find_header
+from lti_tool.files.limits import MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, MAX_LINES, MEGABYTE
+from lti_tool.files.sheet import Record
+from lti_tool.messages import N_
+
+# The first is in no text. It wins where the header has one cell, so that a lone column keeps its commas.
+_SEPARATORS = "\x1f,;\t|"
+_HEADER_LINES = 1000
+
+# An over-long answer is set aside later; it must not stop the others from being read.
+csv.field_size_limit(MAX_FILE_BYTES)
+
+
+def read_delimited(text: str) -> Table | None:
+    """The header and every record, split at the separator that brings out the header. None without a header."""
+    # A row is built whole before anything can count it, and an empty line costs time but no cell.
+    if max(map(text.count, _SEPARATORS)) > MAX_CELLS or max(map(text.count, "\r\n")) > MAX_LINES:
+        raise too_many_cells()
+    found = _find(top := text[:MEGABYTE])
+    if found is None or (found[1] == "," and _has_lines_as_cells(top, found[0])):
+        return read_unsplit(_records(text, ";"))
+    return _table(text, *found)
+
+
+def read_unsplit(records: Iterable[Record]) -> Table | None:
+    """Italian Excel splits a CSV at semicolons only, so a comma-separated one is saved with its lines as cells."""
+    lines = (";".join(cells).rstrip(";") + "\n" for _, cells in records)
+    top = "".join(islice(lines, _HEADER_LINES))
+    found = _find(top[:MEGABYTE])
+    return _table(top + "".join(lines), *found) if found and found[1] == "," else None
+
+
+def _has_lines_as_cells(top: str, header: Header) -> bool:
+    """A header without quotation marks comes through that unharmed, but for padding. Other lines do not."""
+    rows = (cells for line, cells in _records(top, ",") if line > header.line and cells)
+    return header.cells[-1].endswith(";") or any(len(cells) < len(header.cells) and ',"' in cells[0] for cells in rows)
+
+
+def _find(top: str) -> tuple[Header, str] | None:
+    found = [(header, mark) for mark in _SEPARATORS if (header := find_header(_records(top, mark)))]
+    return max(found, key=lambda pair: pair[0].rank, default=None)
+
+
+def _table(text: str, header: Header, separator: str) -> Table:
+    # A space after the separator belongs to the answer, unless the header is typed that way too.
+    padded = len(header.cells) > 1 and all(cell.startswith(" ") for cell in header.cells[1:])
+    records = _records(text, separator, padded=padded, first=header.line, strict=True)
+    header = Header(*next(records))
+    if len(header.cells) > MAX_COLUMNS:
+        raise too_many_cells()
+    return header, records
+
+
+def decode(data: bytes) -> str:
+    # Judging by a single character, which may be as odd as it likes, leaves the choice to what decodes.
+    text = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        preemptive_behaviour=False,
+    ).best()
+    if text is None:
+        raise FileError(N_("The file is not text in a known encoding. Save it as “CSV UTF-8” or XLSX."))
+    return str(text)
+
+
+def _records(
+    text: str, separator: str, *, padded: bool = False, first: int = 1, strict: bool = False
+) -> Iterator[Record]:
+    lines = islice(io.StringIO(text, newline=""), first - 1, None)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict)
+    line = first
+    try:
+        for cells in reader:
+            yield line, cells
+            line = first + reader.line_num
+    except csv.Error:
+        raise FileError(
+            N_(
+                "Line %(line)s has a quotation mark that opens a cell and does not close it at the cell's end. "
+                "Put the whole cell in quotation marks and double those inside it."
+            ),
+            line=line,
+        ) from None

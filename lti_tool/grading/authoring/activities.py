@@ -1,0 +1,205 @@
+"""Creating and editing an activity."""
+
+from dataclasses import dataclass, field
+
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session
+
+from lti_tool.db.activities import Activity, Question
+from lti_tool.db.answers import Answer
+from lti_tool.db.courses import Course, Person
+from lti_tool.db.locks import lock
+from lti_tool.grading.authoring import closing, reuse, settings_form
+from lti_tool.grading.authoring.settings_form import has_answers
+from lti_tool.grading.marking import engine_settings, examples, marks, reanalysis
+from lti_tool.grading.people.visibility import Viewer
+from lti_tool.messages import N_, UserError
+from lti_tool.runtime import forms
+from lti_tool.translations import number
+
+MOST_QUESTIONS = 50
+MOST_KEY_ENTRIES = 50
+
+
+@dataclass
+class QuestionDraft:
+    """A question as the form holds it."""
+
+    id: int | None = None
+    prompt: str = ""
+    key: str = ""
+    points: str = "1"
+    #: The question of another activity whose marks it takes, and whether it takes its graded examples too.
+    original_id: int | None = None
+    with_examples: bool = False
+    drop_examples: bool = False
+
+    @property
+    def empty(self) -> bool:
+        return not (self.prompt.strip() or self.key.strip())
+
+
+@dataclass
+class Draft:
+    """An activity and its course's language, as the form holds them. None leaves a value as it is."""
+
+    title: str
+    pipeline: str
+    language: str | None = None
+    questions: list[QuestionDraft] = field(default_factory=list)
+    revision: int = 0
+    closes: str | None = None
+    time_zone: str = "UTC"
+
+
+def draft_of(course: Course, activity: Activity | None, locale: str) -> Draft:
+    draft = Draft(activity.title if activity else "", engine_settings.of_course(course)["pipeline"])
+    if activity:
+        draft.pipeline = activity.pipeline if activity.questions else draft.pipeline
+        draft.revision, draft.closes, draft.time_zone = activity.revision, closing.shown(activity), activity.time_zone
+        draft.questions = [
+            QuestionDraft(q.id, q.prompt, "\n".join(q.key), number(q.points, locale)) for q in activity.questions
+        ]
+    return draft
+
+
+def borrow(draft: Draft, original: Activity, locale: str, *, with_examples: bool, adding: bool) -> None:
+    """Put another activity's questions in the form. One that is there already, as in a copied course, stays one."""
+    draft.title = draft.title or original.title
+    draft.questions = [entry for entry in draft.questions if entry.id or not entry.empty]
+    if not draft.questions:
+        draft.pipeline = original.pipeline
+    unmatched = list(draft.questions)
+    for question in original.questions:
+        entry = next((own for own in unmatched if own.prompt.split() == question.prompt.split()), None)
+        if entry:
+            unmatched.remove(entry)
+        elif adding:
+            draft.questions.append(entry := QuestionDraft(None, question.prompt, "", number(question.points, locale)))
+        else:
+            continue
+        entry.key = "\n".join(dict.fromkeys(entry.key.splitlines() + question.key))
+        entry.original_id, entry.with_examples = question.id, with_examples
+    if not any(entry.original_id for entry in draft.questions):
+        raise UserError(N_("That activity has none of these questions."))
+
+
+def create(db: Session, course: Course, draft: Draft, author: Person | None = None) -> Activity:
+    activity = Activity(course=course, title="")
+    db.add(activity)
+    db.flush()
+    save(db, activity, draft, author)
+    return activity
+
+
+def check_editor(db: Session, activity: Activity, editor: Viewer) -> None:
+    """Limited staff edit only what they wrote themselves, and only while no student beyond their view has answered."""
+    if not editor.limited:
+        return
+    lock(db, activity)
+    questions = activity.questions
+    beyond = exists().where(Answer.question_id.in_([own.id for own in questions]), ~editor.sees(Answer.person_id))
+    if activity.pulled or any(own.reviser_id != editor.id for own in questions) or db.scalar(select(beyond)):
+        editor.check_sees_everyone()
+
+
+def save(db: Session, activity: Activity, draft: Draft, author: Person | None = None) -> None:
+    """Apply the form. An empty question is left out. No decision is lost. Reusing a question takes an `author`."""
+    if draft.language and draft.language != activity.course.language:
+        settings_form.set_course(db, activity.course, {"language": draft.language})
+    lock(db, activity)
+    if draft.revision != activity.revision:
+        raise UserError(
+            N_("Someone changed this activity while you were editing it. Open it again to see their change.")
+        )
+    if draft.pipeline not in settings_form.PIPELINES:
+        raise UserError(N_("Choose a language and a way of grading."))
+    drafts = [entry for entry in draft.questions if not entry.empty]
+    if activity.pulled:
+        _check_pulled(activity, drafts)
+    elif not 1 <= len(drafts) <= MOST_QUESTIONS:
+        raise UserError(N_("An activity has from 1 to %(most)s questions."), most=MOST_QUESTIONS)
+
+    activity.title = forms.text(draft.title, 255, missing=N_("Give the activity a title."))
+    if draft.closes is not None:
+        closing.set_time(activity, draft.closes, draft.time_zone)
+    activity.revision += 1
+    other_pipeline, activity.pipeline = activity.pipeline != draft.pipeline, draft.pipeline
+
+    left_out = {question.id: question for question in activity.questions}
+    for position, entry in enumerate(drafts):
+        question = left_out.pop(entry.id or 0, None)
+        old = question and (question.prompt, question.key)
+        question = _write(db, activity, question, position, entry)
+        if entry.drop_examples:
+            examples.drop(db, question)
+        if entry.original_id and author:
+            reuse.take(db, question, entry.original_id, author, with_examples=entry.with_examples)
+        other_input = old != (question.prompt, question.key) or entry.with_examples or entry.drop_examples
+        if old and (other_pipeline or other_input) and has_answers(db, question):
+            reanalysis.request(db, question.id)
+    for question in left_out.values():
+        lock(db, question)
+        if has_answers(db, question):
+            raise UserError(
+                N_("Question %(number)s has answers, so it cannot be removed."), number=question.position + 1
+            )
+        remove_question(db, question)
+    db.flush()
+
+
+def remove_question(db: Session, question: Question) -> None:
+    """Take it out of its activity, whose lock the caller holds. A student may still be writing an answer to it."""
+    _set_removed(db, question, removed=True)
+
+
+def restore_question(db: Session, question: Question) -> None:
+    """Put a removed question back, as the last. The caller holds the activity's lock."""
+    question.position = len(question.activity.questions)
+    _set_removed(db, question, removed=False)
+
+
+def _set_removed(db: Session, question: Question, *, removed: bool) -> None:
+    activity = question.activity
+    question.removed = removed
+    activity.revision += 1
+    db.flush()
+    db.expire(activity, ["questions", "removed_questions"])
+    for position, kept in enumerate(activity.questions):
+        kept.position = position
+
+
+def set_points(question: Question, points: float) -> None:
+    """Each mark keeps its share. The caller holds the question's lock."""
+    for mark in question.marks:
+        mark.rescale(question.points, points)
+    question.points = points
+
+
+def key_of(text: str) -> list[str]:
+    entries = list(dict.fromkeys(filter(None, (forms.text(line, 2000) for line in text.splitlines()))))
+    if len(entries) > MOST_KEY_ENTRIES:
+        raise UserError(N_("A question has at most %(most)s accepted answers."), most=MOST_KEY_ENTRIES)
+    return entries
+
+
+def _write(db: Session, activity: Activity, question: Question | None, position: int, entry: QuestionDraft) -> Question:
+    # A prompt that came from the LMS may be longer than one that is typed here.
+    most = max(5000, len(question.prompt) if question else 0)
+    prompt, key = forms.text(entry.prompt, most, missing=N_("Each question needs its text.")), key_of(entry.key)
+    points = question.points if question and activity.pulled else forms.number(entry.points, 0.01, forms.MOST_POINTS)
+    if question is None:
+        question = Question(marks=marks.first_marks(points, activity.course.language))
+        activity.questions.append(question)
+    elif points != question.points:
+        lock(db, question)
+        set_points(question, points)
+    question.position, question.prompt, question.key, question.points = position, prompt, key, points
+    return question
+
+
+def _check_pulled(activity: Activity, drafts: list[QuestionDraft]) -> None:
+    """Grades go back to the LMS's own questions, so these must stay in step with those."""
+    posted = [(entry.id, forms.number(entry.points, 0, forms.MOST_POINTS)) for entry in drafts]
+    if posted != [(question.id, float(number(question.points, "en"))) for question in activity.questions]:
+        raise UserError(N_("These questions and their points come from the LMS. Add, remove or change them there."))

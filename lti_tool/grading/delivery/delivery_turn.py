@@ -1,0 +1,56 @@
+"""One turn of a worker at an activity's gradebook. Each student gets one try in it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from lti_tool.db.activities import Activity
+from lti_tool.jobs.runs import Run
+from lti_tool.lms.errors import StudentRefused, Throttled, TransientError
+from lti_tool.logs import log_unexpected
+from lti_tool.messages import N_
+
+#: Seconds that one activity keeps the worker before other courses get their turn.
+TURN = 5
+
+
+class TurnOver(Exception):
+    """The rest of the work must wait for the next turn."""
+
+
+class Turn:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.db = run.db
+        self.activity = run.db.get_one(Activity, run.subject_id)
+        #: The students who have had their try, and must wait for a later turn, by person id.
+        self.delayed: set[int] = set()
+        #: The last fault that delayed someone. The task ends with it, so that it is run again.
+        self.fault: TransientError | None = None
+        self._end = float("inf")
+
+    def delay(self, person_id: int, fault: TransientError) -> None:
+        """Go on without this student, unless the LMS wants to hear of nobody for a while."""
+        if isinstance(fault, Throttled):
+            raise fault
+        self.fault = fault
+        self.delayed.add(person_id)
+
+    def advance(self) -> None:
+        self.run.advanced = True
+
+    def check_time(self) -> None:
+        """Call after each step. The turn starts with the first, so an LMS that is slow to open gets a whole one."""
+        self._end = min(self._end, time.monotonic() + TURN)
+        if time.monotonic() >= self._end:
+            raise TurnOver
+
+
+@contextmanager
+def about_one_student() -> Iterator[None]:
+    """A reply that lacks what is expected of it is that student's failure."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        log_unexpected(error)
+        raise StudentRefused(N_("The LMS sent a reply about this student that cannot be read.")) from None

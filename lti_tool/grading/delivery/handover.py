@@ -1,0 +1,157 @@
+"""Getting one grade into one cell: it is read, written if that does no damage, and read back."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lti_tool.db.releases import Delivery, DeliveryState
+from lti_tool.db.sources import SourceQuestion
+from lti_tool.grading.delivery.destinations import Destination
+from lti_tool.lms.errors import StudentRefused
+from lti_tool.lms.gradebook import Grade, goes_by_question
+from lti_tool.messages import N_, UserError
+
+#: New values for a delivery's columns.
+Outcome = dict[str, Any]
+
+_OTHER_COLUMN = N_("The gradebook column has another maximum than this grade was released for.")
+_OTHER_POINTS = N_("The points of this assignment or quiz changed in the LMS. Pull again, then release.")
+_STILL_OVERRIDDEN = N_("It was still overridden when the tool tried again.")
+_SHOWS_ANOTHER = N_(
+    "The LMS took the grade but shows another. It is probably overridden or adjusted in the "
+    "gradebook: undo that there, then retry."
+)
+
+
+class Handover:
+    def __init__(
+        self, destination: Destination, delivery: Delivery, history: Sequence[Delivery], items: Mapping[int, str]
+    ) -> None:
+        """`history` holds the student's earlier deliveries, newest first, and `items` the LMS's name for a question."""
+        self._destination = destination
+        self._gradebook = destination.gradebook
+        self.delivery = delivery
+        self._history = history
+        self._items = items
+        self._user_id = destination.id_of(delivery.person)
+        self._grade = self._grade_of(delivery)
+
+    def send(self, may_write: Callable[[], bool]) -> Outcome:
+        """`may_write` is asked just before the grade leaves."""
+        self._check_maximum()
+        found = self._read()
+        if self._gradebook.shows(found, self._grade):
+            return self._sent(found)
+        if not self._may_replace(found):
+            return self._conflict(found)
+        if not may_write():
+            return {"state": DeliveryState.REPLACED}
+        self._gradebook.write(self._user_id, self._grade, found)
+        found = self._read()
+        if self._gradebook.shows(found, self._grade):
+            return self._sent(found)
+        conflict = self._conflict(found)
+        if self.delivery.overwrite and conflict["found"]["overridden"]:
+            return conflict | {"cause": UserError(_STILL_OVERRIDDEN).message}
+        raise StudentRefused(_SHOWS_ANOTHER)
+
+    def reread(self) -> Outcome:
+        """What the cell of a settled delivery holds, now that the gradebook's maximum has changed."""
+        reading = self._reading(self._read())
+        if self.delivery.state != DeliveryState.SENT:
+            reading["found"]["overridden"] = self._gradebook.overridden(self._user_id)
+        return reading | {"column_maximum": self.delivery.column_maximum or self._destination.maximum}
+
+    def _check_maximum(self) -> None:
+        allowed = [None, self.delivery.column_maximum]
+        if not goes_by_question(self.delivery.attempt):
+            allowed.append(self.delivery.maximum)
+        if self._destination.maximum not in allowed:
+            raise StudentRefused(_OTHER_POINTS if self._destination.original else _OTHER_COLUMN)
+
+    def _read(self) -> Grade:
+        return self._gradebook.read(self._user_id, self._grade)
+
+    def _sent(self, found: Grade) -> Outcome:
+        arrived = {"state": DeliveryState.SENT, "cause": None, "column_maximum": self._destination.maximum}
+        return arrived | self._reading(found)
+
+    def _conflict(self, found: Grade) -> Outcome:
+        reading = self._reading(found)
+        reading["found"]["overridden"] = self._gradebook.overridden(self._user_id)
+        return reading | {"state": DeliveryState.CONFLICT, "overwrite": False, "cause": None}
+
+    def _reading(self, found: Grade) -> Outcome:
+        cell = self._in_column(found).cell() | {"hidden": found.hidden, "obscure": found.obscure}
+        return {"found": cell, "read_maximum": self._destination.maximum}
+
+    def _in_column(self, found: Grade) -> Grade:
+        """In today's points. A result may still be out of the maximum that the column had when it was given."""
+        maximum = self._destination.maximum
+        if maximum is None or maximum == found.maximum or self._destination.original:
+            return found
+        for ours in (self.delivery, *self._history):
+            # Such an LMS repeats the tool's score, and has left its points as they were.
+            if ours.posted and ours.column_maximum and found.same_points(self._as_written(ours)):
+                return replace(found, points=self._as_written(ours).points, maximum=maximum)
+        return found.scaled_to(maximum)
+
+    def _may_replace(self, found: Grade) -> bool:
+        """Whether the LMS holds nothing but the tool's own work, or exactly what the teacher agreed to replace."""
+        delivery = self.delivery
+        if delivery.overwrite and self._is_agreed_to(found, delivery.found or {}):
+            return True
+        if self._gradebook.holds(found, self._grade):
+            return True
+        for earlier in self._history:
+            sent = earlier.state == DeliveryState.SENT
+            if (sent or earlier.posted) and self._is_left_by(found, earlier):
+                return True
+            if sent:
+                # Anything else, an emptied cell too, is someone's change to the last grade that arrived. But a
+                # new attempt starts afresh.
+                return earlier.attempt != delivery.attempt and found.untouched
+        return found.untouched
+
+    def _is_agreed_to(self, found: Grade, shown: dict[str, Any]) -> bool:
+        if self._in_column(found).cell().items() <= shown.items():
+            return True
+        if not shown.get("overridden") or found.comment not in ("", shown["comment"]):
+            return False
+        # Lifting an override brings back the points that the tool last sent, but not its feedback.
+        ours = (self._as_written(one) for one in (self.delivery, *self._history) if one.posted)
+        return found.points is None or any(map(found.same_points, ours))
+
+    def _is_left_by(self, found: Grade, earlier: Delivery) -> bool:
+        """A change of the maximum since then may have kept the grade's percentage, or its points."""
+        written = self._as_written(earlier)
+        forms = (self._grade_of(earlier), written, replace(written, maximum=found.maximum))
+        return any(self._gradebook.holds(found, form) for form in forms)
+
+    def _as_written(self, delivery: Delivery) -> Grade:
+        return self._grade_of(delivery).scaled_to(delivery.column_maximum or delivery.maximum)
+
+    def _grade_of(self, delivery: Delivery) -> Grade:
+        parts = {
+            self._items[part["question_id"]]: (part["points"], part["feedback"])
+            for part in delivery.parts
+            if part["question_id"] in self._items
+        }
+        return Grade(delivery.points, delivery.maximum, delivery.comment, parts, delivery.attempt or {})
+
+
+def handovers(db: Session, destination: Destination, batch: Sequence[Delivery]) -> list[Handover]:
+    """For deliveries of one activity."""
+    activity_id = batch[0].activity_id
+    named = select(SourceQuestion.question_id, SourceQuestion.item_id).filter_by(activity_id=activity_id)
+    items = dict(db.execute(named).all())
+    theirs = select(Delivery).filter_by(activity_id=activity_id).order_by(Delivery.id.desc())
+    theirs = theirs.where(Delivery.person_id.in_([delivery.person_id for delivery in batch]))
+    history = defaultdict(list)
+    for earlier in db.scalars(theirs.where(Delivery.state != DeliveryState.WAITING)):
+        history[earlier.person_id].append(earlier)
+    return [Handover(destination, delivery, history[delivery.person_id], items) for delivery in batch]

@@ -1,0 +1,57 @@
+"""Reading the gradebook's maximum and, if that has changed, what has become of the grades that are in it."""
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import joinedload
+
+from lti_tool.db.releases import Delivery, DeliveryState, GradebookColumn
+from lti_tool.grading.delivery.delivery_turn import Turn, about_one_student
+from lti_tool.grading.delivery.destinations import Destination, Destinations
+from lti_tool.grading.delivery.handover import Handover, handovers
+from lti_tool.grading.release import columns, released
+from lti_tool.lms.errors import LmsError, Throttled
+
+#: Deliveries that are loaded at once.
+BATCH = 50
+_WAS_READ = Delivery.state.in_((DeliveryState.SENT, DeliveryState.KEPT, DeliveryState.CONFLICT))
+
+
+def check_the_gradebook(turn: Turn, destinations: Destinations) -> None:
+    try:
+        if destinations.to_original:
+            _reread_all(turn, destinations, columns.fit_of(turn.db, turn.activity).points, None)
+        elif turn.activity.column_url:
+            column = destinations.checked_column()
+            if column.maximum is not None:
+                _reread_all(turn, destinations, column.maximum, column)
+    except LmsError:
+        # Nobody waits for a mere look, and the next visit to the pages asks for another.
+        row = turn.db.scalar(select(GradebookColumn).filter_by(activity_id=turn.activity.id))
+        if row and (row.resize_to or row.repair):
+            raise
+
+
+def _reread_all(turn: Turn, destinations: Destinations, maximum: float, column: Destination | None) -> None:
+    stale = select(Delivery).where(released.is_latest(turn.activity), _WAS_READ)
+    stale = stale.where(Delivery.read_maximum.is_distinct_from(maximum)).options(joinedload(Delivery.person))
+    stale = stale.order_by(Delivery.id).limit(BATCH).execution_options(populate_existing=True)
+    while batch := turn.db.scalars(stale.where(Delivery.person_id.not_in(turn.delayed))).all():
+        sender_id = batch[0].sender_id
+        destination = column or destinations.open(sender_id)
+        for handover in handovers(turn.db, destination, [one for one in batch if one.sender_id == sender_id]):
+            _reread(turn, handover, maximum)
+            turn.check_time()
+
+
+def _reread(turn: Turn, handover: Handover, maximum: float) -> None:
+    try:
+        with about_one_student():
+            outcome = handover.reread()
+    except Throttled:
+        raise
+    except LmsError:
+        turn.delayed.add(handover.delivery.person_id)
+        return
+    unless_retried = update(Delivery).filter_by(id=handover.delivery.id).where(_WAS_READ)
+    turn.db.connection().execute(unless_retried.values(outcome | {"read_maximum": maximum}))
+    turn.advance()
+    turn.run.commit()

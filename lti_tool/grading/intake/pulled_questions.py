@@ -1,0 +1,85 @@
+"""Keeping a pulled activity's questions in step with the LMS's."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lti_tool.db.activities import Activity, Question
+from lti_tool.db.courses import Person
+from lti_tool.db.locks import lock
+from lti_tool.db.sources import Source, SourceQuestion
+from lti_tool.grading.authoring import activities
+from lti_tool.grading.launch import links
+from lti_tool.grading.marking import marks, reanalysis
+from lti_tool.lms.sources import Item
+from lti_tool.messages import N_
+from lti_tool.runtime import forms
+
+_POINTS = N_("Question %(number)s is now worth %(new)s points, not %(old)s. Every mark keeps its share of them.")
+_PROMPT = N_("The text of question %(number)s has changed in the LMS. Its grades are as they were.")
+_KEY = N_("The accepted answers of question %(number)s have changed in the LMS. Its grades are as they were.")
+
+
+class PulledQuestions:
+    """The caller holds the activity's lock."""
+
+    def __init__(self, db: Session, activity: Activity, source: Source, puller: Person) -> None:
+        self._db = db
+        self._activity = activity
+        self._source = source
+        self._puller = puller
+        named = select(SourceQuestion).filter_by(activity_id=activity.id)
+        self._names = {name.item_id: name for name in db.scalars(named)}
+        self._followed: dict[Item, Question] = {}
+
+    def of(self, item: Item) -> Question:
+        """The question for this item, added or brought up to date."""
+        if item not in self._followed:
+            name = self._names.get(item.id)
+            self._followed[item] = self._update(name, item) if name else self._add(item)
+        return self._followed[item]
+
+    def _given(self, item: Item) -> tuple[str, list[str]]:
+        return forms.plain(item.prompt) or self._activity.title, [forms.plain(entry) for entry in item.key]
+
+    def _add(self, item: Item) -> Question:
+        activity = self._activity
+        prompt, key = self._given(item)
+        question = Question(position=len(activity.questions), prompt=prompt, key=key, points=item.points)
+        question.marks = marks.first_marks(item.points, activity.course.language)
+        activity.questions.append(question)
+        activity.revision += 1
+        self._db.flush()
+        name = SourceQuestion(activity_id=activity.id, question_id=question.id, item_id=item.id)
+        name.given = {"prompt": prompt, "key": key}
+        self._db.add(name)
+        self._names[item.id] = name
+        links.inherit_pulled(self._db, question, self._puller)
+        return question
+
+    def _update(self, name: SourceQuestion, item: Item) -> Question:
+        """What the teacher reworded or added here stays until the LMS changes that very thing."""
+        question = self._db.get_one(Question, name.question_id)
+        prompt, key = self._given(item)
+        if question.points == item.points and name.given == {"prompt": prompt, "key": key}:
+            return question
+        lock(self._db, question)
+        before = name.given or {"prompt": question.prompt, "key": [entry for entry in key if entry in question.key]}
+        name.given = {"prompt": prompt, "key": key}
+        if question.points != item.points:
+            self._tell(question, _POINTS, old=question.points, new=item.points)
+            activities.set_points(question, item.points)
+        if prompt not in (before["prompt"], question.prompt):
+            self._tell(question, _PROMPT)
+            question.prompt = prompt
+        kept = [entry for entry in question.key if entry in key or entry not in before["key"]]
+        added = [entry for entry in key if entry not in before["key"] and entry not in kept]
+        if kept + added != question.key:
+            self._tell(question, _KEY)
+            question.key = kept + added
+        return question
+
+    def _tell(self, question: Question, template: str, **values: float) -> None:
+        message = {"template": template, "values": {"number": question.position + 1, **values}}
+        self._source.changes = [*self._source.changes, message]
+        self._activity.revision += 1
+        reanalysis.request(self._db, question.id)

@@ -1,0 +1,205 @@
+"""The worker's side of a pull. Each batch is stored together with the place to go on from."""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from lti_tool.db.activities import Activity, Question
+from lti_tool.db.answers import Answer
+from lti_tool.db.base import now
+from lti_tool.db.courses import ERASED, Person
+from lti_tool.db.database import batches
+from lti_tool.db.locks import lock
+from lti_tool.db.revisions import act_as
+from lti_tool.db.sources import Source, Submission
+from lti_tool.grading.intake import answers
+from lti_tool.grading.intake.attachments import Enclosure
+from lti_tool.grading.intake.pulled_questions import PulledQuestions
+from lti_tool.grading.marking import reanalysis
+from lti_tool.grading.people import roster
+from lti_tool.grading.people.visibility import viewer_of
+from lti_tool.jobs.runs import Run
+from lti_tool.lms.claims import Member
+from lti_tool.lms.errors import TransientError
+from lti_tool.lms.sources import HELD, Description, Work
+from lti_tool.messages import N_
+from lti_tool.platforms import credentials
+from lti_tool.runtime import forms
+
+#: Seconds that one pull keeps the worker before others get their turn. Each turn begins with the list of students.
+TURN = 15
+#: Seconds for which the answers of a pull gather, so that they are not analysed after every batch.
+GATHERING = 60
+#: Students whose work is stored in one transaction. SQLite has one writer for all courses.
+PIECE = 200
+LEFT = N_("No longer a student of this course, or of this assignment or quiz.")
+WITHDRAWN = N_("The work was removed in the LMS, or is a draft again.")
+_SOME_WITHDRAWN = N_(
+    "Students whose work was removed in the LMS, or is a draft again: %(count)s. "
+    "An answer that comes back unchanged has its grade again."
+)
+_SOME_UNGRADED = N_("Graded answers that have changed in the LMS, and need grading again: %(count)s.")
+_SOME_ERASED = N_("Students who are not pulled because their data was erased here: %(count)s. Grade them in the LMS.")
+
+
+def pull(run: Run) -> None:
+    db = run.db
+    start = time.monotonic()
+    activity = db.get_one(Activity, run.subject_id)
+    source = db.scalars(select(Source).filter_by(activity_id=activity.id)).one()
+    puller = db.get_one(Person, source.puller_id)
+    act_as(db, puller.id)
+    original = credentials.catalogue_for(run.tool, db, puller).open(source.key)
+    description = original.describe()
+    members = original.students()
+
+    store = _Store(db, activity, source, puller)
+    store.begin(description, members)
+    known = store.known_attempts()
+    run.progress(source.covered, len(store.people))
+    run.commit()
+
+    # However long the list took, most of a turn goes to the work.
+    end = time.monotonic() + max(TURN, 4 * (time.monotonic() - start))
+    for batch in original.batches(list(store.people), source.cursor, known):
+        if batch.waiting:
+            raise TransientError(N_("The LMS is preparing its report."))
+        for first in range(0, len(batch.works), PIECE):
+            if first:
+                run.commit()
+            store.keep(batch.works[first : first + PIECE])
+        source.cursor = batch.cursor
+        source.covered += batch.covered
+        run.progress(source.covered, len(store.people))
+        if batch.cursor is None:
+            break
+        run.commit()
+        run.advanced = True
+        if time.monotonic() > end:
+            run.unfinished = True
+            return
+    store.finish()
+
+
+class _Store:
+    def __init__(self, db: Session, activity: Activity, source: Source, puller: Person) -> None:
+        self._db = db
+        self._activity = activity
+        self._source = source
+        self._puller = puller
+        self._questions = PulledQuestions(db, activity, source, puller)
+        #: Person ids by the LMS's id.
+        self.people: dict[str, int] = {}
+
+    def begin(self, description: Description, members: Sequence[Member]) -> None:
+        self._lock()
+        activity = self._activity
+        source = self._source
+        self.people = roster.people_for(self._db, activity.course_id, members)
+        if source.cursor is None:
+            source.covered = source.news = 0
+            source.changes = []
+            self._count(_SOME_ERASED, len({member.api_id for member in members}) - len(self.people))
+        activity.title = description.title
+        activity.anonymous = description.anonymous
+        source.points = description.points
+        source.obstacle = description.obstacle
+        source.notes = list(description.notes)
+        source.unwritable = description.unwritable
+        if not source.obstacle and not activity.column_url:
+            source.diverted = False
+        for item in description.items:
+            self._questions.of(item)
+
+    def known_attempts(self) -> dict[str, dict[str, Any]]:
+        stored = select(Submission.person_id, Submission.attempt, Submission.hold)
+        rows = self._db.execute(stored.filter_by(activity_id=self._activity.id))
+        attempts = {person_id: attempt | {HELD: True} if hold else attempt for person_id, attempt, hold in rows}
+        return {user_id: attempts[person_id] for user_id, person_id in self.people.items() if person_id in attempts}
+
+    def keep(self, works: Sequence[Work]) -> None:
+        db = self._db
+        self._lock()
+        by_person = {self.people[work.user_id]: work for work in works}
+        # Someone may have been erased while the LMS was answering.
+        present = set(db.scalars(select(Person.id).where(Person.id.in_(by_person), ~Person.lms_id.startswith(ERASED))))
+        theirs = select(Submission).filter_by(activity_id=self._activity.id).where(Submission.person_id.in_(present))
+        submissions = {row.person_id: row for row in db.scalars(theirs.execution_options(populate_existing=True))}
+
+        texts: defaultdict[int, dict[int, str]] = defaultdict(dict)
+        enclosures: defaultdict[int, dict[int, Enclosure]] = defaultdict(dict)
+        undealt: defaultdict[int, list[int]] = defaultdict(list)
+        for person_id, work in by_person.items():
+            if person_id not in present:
+                continue
+            numbers = {}
+            for response in work.responses:
+                question_id = self._questions.of(response.item).id
+                numbers[str(question_id)] = response.number
+                texts[question_id][person_id] = forms.plain(response.text)
+                enclosures[question_id][person_id] = Enclosure(work.address, response.fingerprint)
+            for question_id in self._note_submission(submissions.get(person_id), person_id, work, numbers):
+                undealt[question_id].append(person_id)
+
+        for question_id in sorted(texts.keys() | undealt.keys()):
+            question = db.get_one(Question, question_id)
+            answers.withdraw(db, question, undealt[question_id], GATHERING)
+            graded_before = self._graded(question, texts[question_id])
+            self._source.news += answers.store(db, question, texts[question_id], GATHERING, enclosures[question_id])
+            self._count(_SOME_UNGRADED, len(graded_before - self._graded(question, graded_before)))
+
+    def finish(self) -> None:
+        db = self._db
+        self._lock()
+        self._source.pulled_at = now()
+        # The LMS may not show a limited puller the whole class.
+        if not viewer_of(db, self._puller, self._activity).limited:
+            pulled = db.scalars(select(Submission.person_id).filter_by(activity_id=self._activity.id))
+            leaving = update(Submission).filter_by(activity_id=self._activity.id).values(hold=LEFT)
+            for people in batches(sorted(set(pulled) - set(self.people.values()))):
+                db.execute(leaving.where(Submission.person_id.in_(people)))
+        for question in self._activity.questions if self._source.news or self._source.changes else ():
+            reanalysis.request(db, question.id)
+
+    def _graded(self, question: Question, person_ids: Collection[int]) -> set[int]:
+        """Those of these students whose answer has a grade."""
+        graded = select(Answer.person_id).filter_by(question_id=question.id, current=True)
+        return set(self._db.scalars(graded.where(Answer.mark_id.is_not(None), Answer.person_id.in_(person_ids))))
+
+    def _lock(self) -> None:
+        """An erasure holds the course's lock."""
+        lock(self._db, self._activity.course, self._activity)
+
+    def _note_submission(self, row: Submission | None, person_id: int, work: Work, numbers: dict[str, str]) -> set[int]:
+        """Returns the ids of the questions that the student no longer has an answer to."""
+        if row is None and not numbers:
+            return set()
+        if row is None:
+            row = Submission(activity_id=self._activity.id, person_id=person_id, numbers={})
+            self._db.add(row)
+        if not numbers and work.hold:
+            row.hold = work.hold
+            return set()
+        # A later attempt may draw other questions.
+        dropped = {int(question_id) for question_id in row.numbers.keys() - numbers.keys()}
+        row.numbers = numbers
+        if numbers:
+            row.attempt = work.attempt
+            row.team = work.team
+            row.hold = work.hold
+            row.rest_points, row.rest_maximum = work.rest or (None, None)
+        else:
+            row.hold = WITHDRAWN
+            self._count(_SOME_WITHDRAWN, 1 if dropped else 0)
+        return dropped
+
+    def _count(self, template: str, more: int) -> None:
+        """Add to the count in one of the messages about this pull."""
+        others = [change for change in self._source.changes if change["template"] != template]
+        before = sum(change["values"]["count"] for change in self._source.changes if change["template"] == template)
+        if more:
+            self._source.changes = [*others, {"template": template, "values": {"count": before + more}}]

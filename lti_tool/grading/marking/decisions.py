@@ -1,0 +1,141 @@
+"""Giving marks, and undoing or redoing that. The log only grows; each answer's mark is worked out from it."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import exists, insert, literal, select, update
+from sqlalchemy.orm import Session
+
+from lti_tool.db.activities import Mark, Question
+from lti_tool.db.answers import Answer
+from lti_tool.db.database import batches
+from lti_tool.db.decisions import DecidedAnswer, Decision, Reversal, Scope
+from lti_tool.grading.marking import clashes, standing
+from lti_tool.grading.marking.board import Entry, Group
+from lti_tool.grading.people.visibility import Viewer
+from lti_tool.messages import N_, UserError
+
+#: What a teacher can do about a clash.
+KEEP, REPLACE = "keep", "replace"
+
+
+class Reply(NamedTuple):
+    """What a teacher chose to do about a clash, and the seal of that clash."""
+
+    choice: str | None = None
+    seal: str | None = None
+
+
+class Overruling(clashes.Unconfirmed):
+    """A mark for a group would replace grades. They can be kept instead."""
+
+    def __init__(self, clash: clashes.Clash, others: int) -> None:
+        super().__init__(clash)
+        #: How many other answers the mark would reach.
+        self.others = others
+
+
+def decide(
+    db: Session, question: Question, author: Viewer, group: Group, mark: Mark, reply: Reply, *, shown_own: bool = True
+) -> Decision | None:
+    """Give a mark to a group, found under the question's lock. Returns None if that changes nothing.
+
+    She is not asked about her own grades if the row that she chose showed them as they are.
+    """
+    scope = group.scope
+    if scope is None:
+        raise UserError(N_("These answers differ, so grade them one wording at a time."))
+    covered = _covered(group.entries, scope, mark)
+    answer_ids = [entry.id for entry in covered]
+    clash = clashes.of_giving(db, author, scope, answer_ids, mark)
+    # A search cuts across her groups, so the grades among its matches were given with other answers in mind.
+    asked = clash.with_colleagues if shown_own and scope != Scope.MATCHES else clash
+    # A reply without a seal is bound by the group's own, which covers its members and colleagues' marks.
+    if asked and (reply.choice not in (KEEP, REPLACE) or reply.seal not in (asked.seal, None)):
+        reached = sum((entry.scope or 0) <= scope for entry in covered)
+        raise Overruling(asked, others=reached - len(asked))
+    if reply.choice == KEEP:
+        answer_ids = sorted(set(answer_ids) - asked.answer_ids)
+        clash = clashes.of_giving(db, author, scope, answer_ids, mark)
+    return give(db, question, author, scope, answer_ids, mark, confirmed=clash.seal)
+
+
+def _covered(entries: list[Entry], scope: Scope, mark: Mark) -> list[Entry]:
+    if scope >= Scope.WORDING:
+        return entries
+    # A late answer must not get the group's mark while those who wrote the same were singled out for another.
+    singled_out = {e.wording for e in entries if scope < (e.scope or 0) < Scope.ANSWER and e.mark_id != mark.id}
+    # The text of an answer with a picture or a file does not say what it is worth.
+    readable = [entry for entry in entries if not entry.attached]
+    return [entry for entry in readable if entry.mark_id or entry.wording not in singled_out]
+
+
+def give(
+    db: Session,
+    question: Question,
+    author: Viewer,
+    scope: Scope,
+    answer_ids: Sequence[int],
+    mark: Mark,
+    *,
+    confirmed: str | None,
+) -> Decision | None:
+    """Decide through the clash check, under the question's lock. `confirmed` is the seal of the clash that was shown.
+
+    Returns None, and logs nothing, if the decision would change nothing.
+    """
+    db.flush()
+    clashes.of_giving(db, author, scope, answer_ids, mark).check(confirmed)
+    if not _is_news(db, author, scope, answer_ids, mark):
+        return None
+    return record(db, question, author, scope, answer_ids, mark)
+
+
+def _is_news(db: Session, author: Viewer, scope: Scope, answer_ids: Sequence[int], mark: Mark) -> bool:
+    """Whether it would win on some answer that does not have just this decision from her already."""
+    differs = Answer.mark_id.is_distinct_from(mark.id) | (Answer.scope != scope) | (Answer.grader_id != author.id)
+    changing = exists().where(standing.yields_to(scope), differs)
+    return any(db.scalar(select(changing.where(Answer.id.in_(batch)))) for batch in batches(answer_ids))
+
+
+def set_undone(
+    db: Session, author: Viewer, decision_ids: Collection[int], *, undone: bool, confirmed: str | None
+) -> None:
+    """Undo or redo decisions together, through the clash check. The caller holds their questions' locks."""
+    if cause := obstacle(db, author, decision_ids, undone=undone):
+        raise UserError(cause)
+    clashes.of_reversing(db, author, decision_ids, undone=undone).check(confirmed)
+    turning = select(Decision.id).where(Decision.id.in_(decision_ids), standing.is_undone() != undone)
+    for decision_id in db.scalars(turning).all():
+        db.add(Reversal(decision_id=decision_id, author_id=author.id, undone=undone))
+    db.flush()
+    standing.settle(db, decision_ids)
+
+
+def obstacle(db: Session, author: Viewer, decision_ids: Collection[int], *, undone: bool) -> str | None:
+    """Why she cannot undo or redo these decisions, if she cannot."""
+    beyond = exists().where(Answer.id.in_(standing.covered_by(decision_ids)), ~author.sees(Answer.person_id))
+    if author.limited and db.scalar(select(beyond)):
+        return N_("That mark went to students whom you no longer see, so you cannot undo or redo it.")
+    deleted = exists().where(Decision.id.in_(decision_ids), Decision.mark_id == Mark.id, Mark.removed)
+    if not undone and db.scalar(select(deleted)):
+        return N_("This question has no such mark.")
+    return None
+
+
+def record(
+    db: Session, question: Question, author: Viewer, scope: Scope, answer_ids: Sequence[int], mark: Mark
+) -> Decision:
+    """Log a decision that has passed the clash check. The caller holds the question's lock."""
+    db.flush()
+    decision = Decision(
+        question_id=question.id, author_id=author.id, scope=scope, mark_id=mark.id, model_version=question.model_version
+    )
+    db.add(decision)
+    db.flush()
+    for batch in batches(answer_ids):
+        rows = select(literal(decision.id), Answer.id).where(Answer.id.in_(batch))
+        db.connection().execute(insert(DecidedAnswer).from_select(["decision_id", "answer_id"], rows))
+    won = update(Answer).where(Answer.id.in_(standing.covered_by([decision.id])), standing.yields_to(scope))
+    db.connection().execute(won.values(mark_id=mark.id, scope=scope, grader_id=author.id))
+    return decision

@@ -1,0 +1,73 @@
+"""Marks: named pairs of points and feedback. Grades refer to them, so editing one regrades all who have it."""
+
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session
+
+from lti_tool.db.activities import Mark, Question
+from lti_tool.db.decisions import Decision
+from lti_tool.grading.marking.clashes import Grade
+from lti_tool.messages import N_, UserError
+from lti_tool.runtime import forms
+from lti_tool.translations import catalogue
+
+MOST_NAME = 60
+MOST_FEEDBACK = 2000
+
+
+def first_marks(points: float, language: str) -> list[Mark]:
+    gettext = catalogue(language).gettext
+    return [Mark(name=gettext("Correct"), points=points), Mark(name=gettext("Incorrect"), points=0)]
+
+
+def touched(db: Session, question: Question) -> bool:
+    """Whether a teacher has worded or used any of the question's marks."""
+    used = db.scalar(select(exists().where(Decision.question_id == question.id)))
+    return bool(used) or len(question.marks) != 2 or any(mark.feedback for mark in question.marks)
+
+
+def of(question: Question, mark_id: int | None) -> Mark:
+    for mark in question.marks:
+        if mark.id == mark_id:
+            return mark
+    raise UserError(N_("This question has no such mark."))
+
+
+def typed(question: Question, name: str, points: str, feedback: str) -> Grade:
+    """What a teacher typed for a mark, checked."""
+    return Grade(
+        forms.text(name, MOST_NAME, missing=N_("Give the mark a name.")),
+        forms.number(points, 0, question.points),
+        forms.text(feedback, MOST_FEEDBACK),
+    )
+
+
+def save(question: Question, mark_id: int | None, name: str, points: str, feedback: str) -> Mark:
+    """Word a mark, or a new one when there is no id. It asks nobody and logs nothing: `mark_edits` does."""
+    wording = typed(question, name, points, feedback)
+    if mark_id is None:
+        question.marks.append(mark := Mark())
+    else:
+        mark = of(question, mark_id)
+    reword(mark, wording)
+    return mark
+
+
+def reword(mark: Mark, wording: Grade) -> None:
+    mark.name = wording.name
+    mark.points = wording.points
+    mark.feedback = wording.feedback
+
+
+def scores(question: Question) -> dict[int, float]:
+    """Each mark's share of the points, by its id."""
+    return {mark.id: mark.points / question.points for mark in question.marks}
+
+
+def for_score(question: Question, score: float, language: str) -> Mark:
+    """A mark without feedback for a score from 0 to 1, added if the question has none."""
+    points = round(score * question.points, 2)
+    for mark in question.marks:
+        if mark.points == points and not mark.feedback:
+            return mark
+    question.marks.append(mark := Mark(name=catalogue(language).gettext("From the file"), points=points, feedback=""))
+    return mark

@@ -1,0 +1,166 @@
+"""One undo history for each person and question: her decisions, changes to marks, moves and regroupings."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import NamedTuple, cast
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from lti_tool.db.activities import Mark, Question
+from lti_tool.db.answers import Answer
+from lti_tool.db.decisions import Decision, Reversal
+from lti_tool.db.edits import Edit, EditKind, EditReversal
+from lti_tool.grading.marking import clashes, decisions, edits, group_moves, mark_edits, regrouping, standing
+from lti_tool.grading.people.visibility import Viewer
+from lti_tool.messages import N_, UserError
+
+#: A decision is named by its id, and an edit by "e" and its id. More digits would overflow the database's integers.
+_NAME = re.compile(r"(e?)([0-9]{1,9})")
+
+
+@dataclass(frozen=True)
+class Step:
+    """A step as the page describes it."""
+
+    name: str
+    #: "decision", or an `EditKind`.
+    kind: str
+    undone: bool
+    mark: Mark | None = None
+    #: How many answers it is about, and how many of those have its mark now, or another.
+    answers: int = 0
+    marked: int = 0
+    otherwise: int = 0
+    #: Where a decision was made.
+    scope: int = 0
+    first_answer_id: int | None = None
+
+
+class _Logged(NamedTuple):
+    made_at: datetime
+    id: int
+    table: type[Decision] | type[Edit]
+    undone: bool
+    reversed_at: datetime | None
+
+
+def name_of(step: Decision | Edit) -> str:
+    return f"e{step.id}" if isinstance(step, Edit) else str(step.id)
+
+
+class History:
+    def __init__(self, db: Session, question: Question, author: Viewer) -> None:
+        self._db = db
+        self._question = question
+        self._author = author
+
+    def next_steps(self) -> tuple[Step | None, Step | None]:
+        """What undo and redo would act on. A step that can no longer be taken back is passed over."""
+        log = self._log()
+        undo = self._first_reversible([row for row in reversed(log) if not row.undone], undone=True)
+        # Redo walks back up the run of undone steps, but not to those that a newer step has left behind.
+        since_undo = [row for row in log if undo is None or row.made_at > undo.created_at]
+        waiting = [row for row in since_undo if row.undone and row.reversed_at and row.reversed_at > log[-1].made_at]
+        redo = self._first_reversible(waiting, undone=False)
+        return self._describe(undo) if undo else None, self._describe(redo) if redo else None
+
+    def described(self, name: str) -> Step | None:
+        step = self._find(name)
+        return self._describe(step) if step else None
+
+    def reverse(self, name: str, *, undone: bool, confirmed: str | None = None, seen: str | None = None) -> None:
+        """Undo or redo one of her own steps, under the question's lock. Naming it makes a second request harmless."""
+        db = self._db
+        question = self._question
+        author = self._author
+        step = self._find(name)
+        if step is None:
+            raise UserError(N_("You made no such decision."))
+        if self._is_undone(step) == undone:
+            return
+        if not self._can_reverse(step, undone=undone):
+            raise UserError(N_("That step has been overtaken, or reaches students whom you do not see, so it stays."))
+        if isinstance(step, Decision):
+            clash = clashes.of_reversing(db, author, [step.id], undone=undone)
+            # What becomes of her own grades is named on the control that she pressed.
+            clash.with_colleagues.check(confirmed)
+            decisions.set_undone(db, author, [step.id], undone=undone, confirmed=clash.seal)
+        elif step.kind == EditKind.MOVE:
+            group_moves.reverse(db, question, author, step, undone=undone)
+        elif step.kind == EditKind.REGROUP:
+            regrouping.reverse(db, question, author, step, undone=undone, confirmed=confirmed)
+        else:
+            mark_edits.reverse(db, question, author, step, undone=undone, seen=seen, confirmed=confirmed)
+
+    def _log(self) -> list[_Logged]:
+        """Her steps, oldest first."""
+        hers = {"question_id": self._question.id, "author_id": self._author.id}
+        reversed_at = select(func.max(Reversal.created_at)).where(Reversal.decision_id == Decision.id)
+        decided = select(Decision.created_at, Decision.id, standing.is_undone(), reversed_at.scalar_subquery())
+        reversed_at = select(func.max(EditReversal.created_at)).where(EditReversal.edit_id == Edit.id)
+        edited = select(Edit.created_at, Edit.id, edits.is_undone(), reversed_at.scalar_subquery())
+        log = []
+        for made_at, id_, undone, at in self._db.execute(decided.filter_by(**hers, automatic=False)):
+            log.append(_Logged(made_at, id_, Decision, undone, at))
+        for made_at, id_, undone, at in self._db.execute(edited.filter_by(**hers)):
+            log.append(_Logged(made_at, id_, Edit, undone, at))
+        return sorted(log, key=lambda row: (row.made_at, row.id))
+
+    def _first_reversible(self, rows: Iterable[_Logged], *, undone: bool) -> Decision | Edit | None:
+        steps = (self._get(row.table, row.id) for row in rows)
+        return next((step for step in steps if step and self._can_reverse(step, undone=undone)), None)
+
+    def _can_reverse(self, step: Decision | Edit, *, undone: bool) -> bool:
+        db = self._db
+        question = self._question
+        author = self._author
+        if isinstance(step, Decision):
+            return decisions.obstacle(db, author, [step.id], undone=undone) is None
+        if step.kind == EditKind.MOVE:
+            return not author.limited and bool(group_moves.still_placed_by(db, question, step))
+        if step.kind == EditKind.REGROUP:
+            return not author.limited and regrouping.can_reverse(db, question, step, undone=undone)
+        return mark_edits.can_reverse(db, author, step, undone=undone)
+
+    def _find(self, name: str) -> Decision | Edit | None:
+        match = _NAME.fullmatch(name)
+        return self._get(Edit if match[1] else Decision, int(match[2])) if match else None
+
+    def _get(self, table: type[Decision] | type[Edit], step_id: int) -> Decision | Edit | None:
+        hers = select(table).filter_by(id=step_id, question_id=self._question.id, author_id=self._author.id)
+        return cast(Decision | Edit | None, self._db.scalar(hers))
+
+    def _is_undone(self, step: Decision | Edit) -> bool:
+        if isinstance(step, Decision):
+            return bool(self._db.scalar(select(standing.is_undone()).where(Decision.id == step.id)))
+        return bool(self._db.scalar(select(edits.is_undone()).where(Edit.id == step.id)))
+
+    def _describe(self, step: Decision | Edit) -> Step:
+        plain = Step(name_of(step), "decision" if isinstance(step, Decision) else step.kind, self._is_undone(step))
+        if isinstance(step, Decision):
+            return self._with_grades(plain, step)
+        if step.kind == EditKind.MOVE:
+            return replace(plain, answers=len(group_moves.still_placed_by(self._db, self._question, step)))
+        if step.kind == EditKind.REGROUP:
+            return plain
+        return replace(plain, mark=self._db.get(Mark, step.subject_id))
+
+    def _with_grades(self, plain: Step, decision: Decision) -> Step:
+        with_its_mark = func.count().filter(Answer.mark_id == decision.mark_id)
+        with_another = func.count().filter(Answer.mark_id != decision.mark_id)
+        counts = select(func.count(), with_its_mark, with_another, func.min(Answer.id)).where(
+            Answer.id.in_(standing.covered_by([decision.id])), Answer.current, self._author.sees(Answer.person_id)
+        )
+        answers, marked, otherwise, first_answer_id = self._db.execute(counts).one()
+        return replace(
+            plain,
+            mark=self._db.get(Mark, decision.mark_id),
+            answers=answers,
+            marked=marked,
+            otherwise=otherwise,
+            scope=decision.scope,
+            first_answer_id=first_answer_id,
+        )

@@ -1,0 +1,134 @@
+"""Grades as files: a spreadsheet for the teacher, and what Moodle and Canvas import."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lti_tool.db.activities import Activity, Question
+from lti_tool.db.answers import Answer
+from lti_tool.db.courses import Person
+from lti_tool.db.files import WorksheetRow
+from lti_tool.files.output.canvas_gradebook import gradebook_rows
+from lti_tool.files.output.csv_output import csv_bytes
+from lti_tool.files.output.xlsx_output import Cell, xlsx_bytes
+from lti_tool.files.reports.moodle_worksheet import Entry, filled_worksheet
+from lti_tool.grading.people.visibility import Viewer
+from lti_tool.grading.release import releases
+from lti_tool.grading.release.totals import Total
+from lti_tool.grading.sources import takings
+from lti_tool.messages import N_, UserError
+from lti_tool.runtime import forms
+from lti_tool.translations import catalogue
+
+
+@dataclass
+class Worksheet:
+    """What would go back to the Moodle assignment that a question's answers came from."""
+
+    question: Question
+    #: None for an assignment that is graded on a scale.
+    maximum: float | None = None
+    fresh: list[Entry] = field(default_factory=list)
+    #: For students who had a grade or feedback in Moodle when the worksheet was downloaded.
+    replacing: list[Entry] = field(default_factory=list)
+    ungraded: int = 0
+    locked: int = 0
+
+
+def results_file(db: Session, activity: Activity, staff: Viewer, language: str) -> bytes:
+    """A row for each student who answered. The total is empty until a release could send it."""
+    gettext = catalogue(language).gettext
+    columns = [(gettext("Student"), 26), (gettext("Email"), 26), (gettext("Total"), 9), (gettext("Out of"), 9)]
+    for number in range(1, len(activity.questions) + 1):
+        heading = gettext("Question %(number)s") % {"number": number}
+        parts = ((gettext("answer"), 50), (gettext("mark"), 20), (gettext("points"), 18), (gettext("feedback"), 30))
+        columns += [(f"{heading}: {part}", width) for part, width in parts]
+    return xlsx_bytes(columns, _result_rows(db, activity, staff))
+
+
+def worksheets(db: Session, activity: Activity, staff: Viewer) -> list[Worksheet]:
+    sheets = {question.id: Worksheet(question) for question in activity.questions}
+    seats = select(WorksheetRow).where(WorksheetRow.question_id.in_(sheets), staff.sees(WorksheetRow.person_id))
+    rows = db.scalars(seats.order_by(WorksheetRow.seen_at, WorksheetRow.person_id)).all()
+    # Only the worksheet's own question goes back, so a missing answer to another counts for nothing.
+    totals = releases.preview(db, activity, staff, missing_as_zero=True).complete if rows else {}
+    for row in rows:
+        sheet, total = sheets[row.question_id], totals.get(row.person_id)
+        sheet.maximum = row.maximum
+        part = next((part for part in total.parts if part["question_id"] == row.question_id), None) if total else None
+        if not (total and part and row.maximum):
+            sheet.ungraded += 1
+        elif row.locked:
+            sheet.locked += 1
+        else:
+            feedback = total.comment if len(total.parts) == 1 else part["feedback"]
+            entry = Entry(int(row.number), part["points"] / part["maximum"] * row.maximum, feedback, row.seen_at)
+            (sheet.replacing if row.graded else sheet.fresh).append(entry)
+    used = {row.question_id for row in rows}
+    return [sheet for question_id, sheet in sheets.items() if question_id in used]
+
+
+def worksheet_file(db: Session, question: Question, staff: Viewer, language: str, *, replace: bool) -> bytes:
+    takings.check_settled(db, question.activity)
+    entries = [
+        entry
+        for sheet in worksheets(db, question.activity, staff)
+        if sheet.question is question
+        for entry in sheet.fresh + (sheet.replacing if replace else [])
+    ]
+    if not entries:
+        raise UserError(N_("There is no grade to put in this file yet."))
+    return csv_bytes(filled_worksheet(entries, language))
+
+
+def canvas_grades(
+    db: Session, activity: Activity, staff: Viewer, *, missing_as_zero: bool = False
+) -> list[tuple[Person, Total]]:
+    """The complete grades of students whose Canvas id is known. An id would give away an anonymous student."""
+    if activity.anonymous:
+        return []
+    preview = releases.preview(db, activity, staff, missing_as_zero=missing_as_zero)
+    totals = {person_id: total for person_id, total in preview.complete.items() if person_id not in preview.held}
+    people = select(Person).filter_by(course_id=activity.course_id).where(Person.native_id.is_not(None))
+    return [(person, totals[person.id]) for person in db.scalars(people.order_by(Person.name)) if person.id in totals]
+
+
+def canvas_file(
+    db: Session, activity: Activity, staff: Viewer, title: str, out_of: str, *, missing_as_zero: bool
+) -> bytes:
+    takings.check_settled(db, activity)
+    title = " ".join(forms.text(title, 255, missing=N_("Give the column a title.")).split())
+    maximum = forms.number(out_of, 0.01, forms.MOST_POINTS)
+    grades = [
+        (activity.name_of(person), person.native_id or "", total.points / (total.maximum or 1) * maximum)
+        for person, total in canvas_grades(db, activity, staff, missing_as_zero=missing_as_zero)
+    ]
+    if not grades:
+        raise UserError(N_("There is no grade to put in this file yet."))
+    return csv_bytes(gradebook_rows(title, grades))
+
+
+def _result_rows(db: Session, activity: Activity, staff: Viewer) -> Iterator[list[Cell]]:
+    marks = {mark.id: mark for question in activity.questions for mark in question.marks}
+    given: defaultdict[int, dict[int, list[Cell]]] = defaultdict(dict)
+    current = select(Answer.person_id, Answer.question_id, Answer.text, Answer.mark_id).where(
+        Answer.current, Answer.question_id.in_([q.id for q in activity.questions]), staff.sees(Answer.person_id)
+    )
+    for person_id, question_id, text, mark_id in db.execute(current):
+        mark = marks.get(mark_id or 0)
+        given[person_id][question_id] = [text, mark.name, mark.points, mark.feedback] if mark else [text, "", "", ""]
+    totals = releases.preview(db, activity, staff).complete
+    people = [
+        person for person in db.scalars(select(Person).filter_by(course_id=activity.course_id)) if person.id in given
+    ]
+    # Sorted by the shown name, since any other order could give away an anonymous student.
+    for person in sorted(people, key=lambda person: activity.name_of(person).casefold()):
+        total = totals.get(person.id)
+        row: list[Cell] = [activity.name_of(person), "" if activity.anonymous else person.email]
+        row += [total.points, total.maximum] if total else ["", ""]
+        for question in activity.questions:
+            row += given[person.id].get(question.id, [""] * 4)
+        yield row

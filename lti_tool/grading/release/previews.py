@@ -1,0 +1,187 @@
+"""What a release would send, and who would get nothing."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from sqlalchemy import ColumnElement, Integer, bindparam, func, or_, select
+from sqlalchemy.orm import InstrumentedAttribute, Session, defer
+
+from lti_tool.db.activities import Activity
+from lti_tool.db.answers import Answer
+from lti_tool.db.courses import Person
+from lti_tool.db.decisions import Scope
+from lti_tool.db.files import PARTICIPANT, Undealt
+from lti_tool.db.releases import Delivery, DeliveryState
+from lti_tool.db.sources import Submission
+from lti_tool.fingerprints import fingerprint
+from lti_tool.grading.people.visibility import Viewer
+from lti_tool.grading.release import columns, released
+from lti_tool.grading.release.totals import Composer, Given, Total
+from lti_tool.lms.gradebook import Grade, goes_by_question
+from lti_tool.messages import N_
+
+OWN_GRADE = N_("Nobody releases a grade to themselves. A colleague can.")
+_NOT_PULLED = N_("The answer did not come from the LMS.")
+_NUMBER_ONLY = N_("The LMS does not say who they are. Their grades go back in a worksheet.")
+_SPLIT_TEAM = N_("The LMS gives a whole group one grade. Give all its members the same points.")
+
+
+@dataclass
+class Preview:
+    fit: columns.Fit
+    #: The id of the activity's newest delivery before anything else was read.
+    last_delivery_id: int
+    #: What a release would send now, by person id: new grades, and those that changed since the last one.
+    ready: dict[int, Total] = field(default_factory=dict)
+    #: Every complete grade, released or not.
+    complete: dict[int, Total] = field(default_factory=dict)
+    #: Students who are held back because an answer has no grade.
+    ungraded: int = 0
+    #: Students whose answers are all graded, but who have none to some question.
+    incomplete: int = 0
+    #: Why a student can be sent nothing: a message template, by person id.
+    held: dict[int, str] = field(default_factory=dict)
+    #: Students whose released grade was given to answers that have since changed.
+    outdated: set[int] = field(default_factory=set)
+
+    @property
+    def seal(self) -> str:
+        resized_from = self.fit.maximum if self.fit.undecided else None
+        shown = (sorted(self.ready.items()), self.fit.target, resized_from)
+        return fingerprint(shown)
+
+    def scaled(self, total: Total) -> Grade | None:
+        """What the gradebook would hold, where that is not the total's own points."""
+        if total.maximum == self.fit.target or goes_by_question(total.attempt):
+            return None
+        return Grade(total.points, total.maximum).scaled_to(self.fit.target)
+
+
+def preview(
+    db: Session,
+    activity: Activity,
+    viewer: Viewer,
+    *,
+    missing_as_zero: bool = False,
+    only: Collection[int] | None = None,
+) -> Preview:
+    """For the students whom she sees, or `only` those of them with these ids."""
+    newest = select(func.max(Delivery.id)).filter_by(activity_id=activity.id)
+    result = Preview(columns.fit_of(db, activity), db.scalar(newest) or 0)
+    people = select(Person.id, Person.role).where(Person.course_id == activity.course_id, viewer.sees(Person.id))
+    roles = {id_: role for id_, role in db.execute(people) if only is None or id_ in only}
+    pulled = {row.person_id: row for row in db.scalars(select(Submission).filter_by(activity_id=activity.id))}
+    undealt = _undealt(db, activity)
+    given_by_person = _given(db, activity, viewer, only)
+
+    question_ids = {question.id for question in activity.questions}
+    short = [id_ for id_, given in given_by_person.items() if len(given) + len(undealt[id_]) < len(question_ids)]
+    zeroed = _released_as_zero(db, activity, set(short).difference(pulled))
+
+    composer = Composer(activity)
+    # Also of team mates whom she does not see, since a grade would spread to them.
+    totals = {}
+    for person_id, given in given_by_person.items():
+        seen = person_id in roles
+        submission = pulled.get(person_id)
+        skipped = undealt[person_id].difference(given)
+        missing = question_ids.difference(given, skipped, zeroed.get(person_id, ()))
+        whole = submission is not None or not missing
+        if activity.pulled and (hold := submission.hold if submission else _NOT_PULLED):
+            result.held[person_id] = hold
+        elif any(answer.mark_id is None for answer in given.values()):
+            result.ungraded += seen
+        else:
+            result.incomplete += seen and not whole
+            if whole or missing_as_zero:
+                totals[person_id] = composer.total(given, submission, skipped)
+
+    result.complete = {person_id: total for person_id, total in totals.items() if person_id in roles}
+    result.held |= dict.fromkeys(_split_teams(pulled.values(), totals), _SPLIT_TEAM)
+    result.held |= {person_id: _NUMBER_ONLY for person_id in result.complete if roles[person_id] == PARTICIPANT}
+    if viewer.id in result.complete:
+        result.held[viewer.id] = OWN_GRADE
+    result.held = {person_id: reason for person_id, reason in result.held.items() if person_id in roles}
+    _find_the_news(db, activity, viewer, result, roles)
+    return result
+
+
+def _given(
+    db: Session, activity: Activity, viewer: Viewer, only: Collection[int] | None
+) -> dict[int, dict[int, Given]]:
+    """By person id and question id, for the students in question and for everyone who is in a team."""
+    wanted = viewer.sees(Answer.person_id)
+    if only is not None:
+        wanted &= _among(Answer.person_id, only)
+    in_a_team = select(Submission.person_id).where(Submission.activity_id == activity.id, Submission.team.is_not(None))
+    current = select(Answer.person_id, Answer.question_id, Answer.id, Answer.mark_id, Answer.scope).where(
+        Answer.current,
+        Answer.question_id.in_([question.id for question in activity.questions]),
+        or_(wanted, Answer.person_id.in_(in_a_team)),
+    )
+    given: defaultdict[int, dict[int, Given]] = defaultdict(dict)
+    for person_id, question_id, answer_id, mark_id, scope in db.execute(current.order_by(Answer.question_id)):
+        given[person_id][question_id] = Given(answer_id, mark_id, scope == Scope.SUGGESTIONS)
+    return given
+
+
+def _among(column: InstrumentedAttribute[int], ids: Collection[int]) -> ColumnElement[bool]:
+    # Written into the statement, as there may be more of them than a database takes parameters.
+    return column.in_(bindparam(None, list(ids), type_=Integer, expanding=True, literal_execute=True))
+
+
+def _released_as_zero(db: Session, activity: Activity, person_ids: Collection[int]) -> dict[int, set[int]]:
+    """By person id, the questions whose missing answer she has counted as 0 before. That choice stands."""
+    theirs = select(Delivery).where(released.is_latest(activity), _among(Delivery.person_id, person_ids))
+    return {
+        delivery.person_id: {part["question_id"] for part in delivery.parts} - set(map(int, delivery.answers))
+        for delivery in db.scalars(theirs)
+    }
+
+
+def _undealt(db: Session, activity: Activity) -> defaultdict[int, set[int]]:
+    rows = select(Undealt.person_id, Undealt.question_id)
+    undealt = defaultdict(set)
+    for person_id, question_id in db.execute(rows.where(Undealt.question_id.in_([q.id for q in activity.questions]))):
+        undealt[person_id].add(question_id)
+    return undealt
+
+
+def _split_teams(submissions: Iterable[Submission], totals: dict[int, Total]) -> list[int]:
+    """Those whose grade would spread to a team mate who has another, or none yet."""
+    teams = defaultdict(list)
+    for submission in submissions:
+        if submission.team and not submission.hold:
+            teams[submission.team].append(submission.person_id)
+    split = []
+    for team in teams.values():
+        points = {totals[member].points if member in totals else None for member in team}
+        if len(points) > 1:
+            split += [member for member in team if member in totals]
+    return split
+
+
+def _find_the_news(db: Session, activity: Activity, viewer: Viewer, result: Preview, people: Collection[int]) -> None:
+    """Fill in `outdated` and `ready`."""
+    # The parts are left out: confirming an accepted suggestion by hand changes one, but nothing that the LMS holds.
+    deliveries = db.scalars(released.latest(activity, viewer).options(defer(Delivery.parts)))
+    last = {delivery.person_id: delivery for delivery in deliveries if delivery.person_id in people}
+    graded = {person_id: delivery.answers for person_id, delivery in last.items()}
+    result.outdated = set(released.changed_questions(db, activity, graded))
+    for person_id, total in result.complete.items():
+        if person_id in result.held:
+            continue
+        if person_id not in last or person_id in result.outdated or _is_news(total, last[person_id], result.fit):
+            result.ready[person_id] = total
+
+
+def _is_news(total: Total, last: Delivery, fit: columns.Fit) -> bool:
+    if any(getattr(total, name) != getattr(last, name) for name in ("points", "maximum", "comment", "attempt")):
+        return True
+    if last.state == DeliveryState.SENT and last.found and not goes_by_question(total.attempt):
+        # The gradebook's maximum has changed, or is about to.
+        due = Grade(total.points, total.maximum).scaled_to(fit.target)
+        held = Grade(last.found["points"], last.found["maximum"])
+        return last.read_maximum is not None and not (held.maximum == due.maximum and held.same_points(due))
+    return last.state == DeliveryState.FAILED and last.column_maximum != fit.target

@@ -1,0 +1,202 @@
+"""Having the engine look at a question's answers. It sees texts and scores, and never who wrote them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from sqlalchemy import exists, select, update
+from sqlalchemy.orm import Session
+
+from lti_tool.db.activities import Question
+from lti_tool.db.answers import Answer
+from lti_tool.db.decisions import Scope
+from lti_tool.db.locks import lock
+from lti_tool.files.limits import MAX_ANSWER_CHARS
+from lti_tool.grading.marking import engine_settings, marks, reanalysis
+from lti_tool.grading.marking.examples import examples_of
+from lti_tool.grading.suggesting import audits, automatic_release, outputs, suggestions
+from lti_tool.jobs.runs import Run
+from nlp import types
+from nlp.detection import detect_language
+
+if TYPE_CHECKING:
+    from nlp.engine import Engine
+
+_SET_ASIDE = types.Result(
+    cluster=None, subcluster=None, p_pass=None, suggestion="unsure", ask_rank=None, typicality=0.0, nearest=None
+)
+_VERDICT = ("p_pass", "suggestion", "ask_rank", "nearest")
+_PLACE = ("cluster", "subcluster", "typicality")
+
+
+class _Seen(NamedTuple):
+    """The columns of `Answer` that an analysis starts from."""
+
+    id: int
+    text: str
+    mark_id: int | None
+    scope: int | None
+    cluster: int | None
+    subcluster: int | None
+    moved: bool
+    attached: str | None
+
+
+@dataclass(frozen=True)
+class _Start:
+    """The question as it stood when the analysis began."""
+
+    rows: list[_Seen]
+    #: Those that a model can read. The others get no group and no suggestion.
+    readable: list[_Seen]
+    regroups_asked: int
+    #: Whether the groups are to be made anew, or else whether the teacher's are to be kept.
+    afresh: bool
+    settled: bool
+    scores: dict[int, float]
+    examples: list[tuple[str, float]]
+    settings: tuple[types.Question, types.Options]
+
+
+def request_outdated(db: Session, model_version: str) -> None:
+    """Have every open question looked at again whose suggestions come from another version of the engine."""
+    outdated = select(Question.id).where(Question.model_version != model_version, ~Question.removed)
+    with_ungraded = exists().where(Answer.question_id == Question.id, Answer.current, Answer.mark_id.is_(None))
+    for question_id in db.scalars(outdated.where(with_ungraded).order_by(Question.id.desc())).all():
+        reanalysis.request(db, question_id)
+        # One at a time, so that an upgrade of a large site holds up no other writer.
+        db.commit()
+
+
+def analyse(run: Run, engine: "Engine") -> None:
+    db = run.db
+    question = db.get_one(Question, run.subject_id)
+    start = _begin(run, question)
+    if outputs.spread(run, question, start.readable):
+        return
+    analysis = _consult(run, engine, *start.settings, _for_the_engine(start), start.examples)
+    run.unfinished = not _store(db, question, start, analysis)
+
+    if (audit := audits.latest(db, question)) and audit.releaser_id:
+        run.commit()
+        lock(db, question.activity, question)
+        automatic_release.release(db, question)
+
+
+def _begin(run: Run, question: Question) -> _Start:
+    db = run.db
+    regroups_asked = question.regroups_asked
+    afresh = regroups_asked != question.regroups_done
+    rows = _current(db, question)
+    readable = [row for row in rows if len(row.text) <= MAX_ANSWER_CHARS and not row.attached]
+    language = detect_language([row.text for row in readable], question.prompt, question.key)
+    if language and language != question.detected_language:
+        db.execute(update(Question).filter_by(id=question.id).values(detected_language=language))
+        db.commit()
+    start = _Start(
+        rows=rows,
+        readable=readable,
+        regroups_asked=regroups_asked,
+        afresh=afresh,
+        settled=not afresh and _worked_on(rows),
+        scores=marks.scores(question),
+        examples=examples_of(db, question),
+        settings=_settings(question),
+    )
+    db.commit()
+    return start
+
+
+def _settings(question: Question) -> tuple[types.Question, types.Options]:
+    return engine_settings.question_of(question), engine_settings.options_of(question)
+
+
+def _for_the_engine(start: _Start) -> list[types.Answer]:
+    return [
+        types.Answer(
+            row.text,
+            # The model learns nothing from its own accepted suggestions.
+            score=start.scores.get(row.mark_id or 0) if row.scope != Scope.SUGGESTIONS else None,
+            group=(row.cluster, row.subcluster or 1) if start.settled and row.cluster else None,
+        )
+        for row in start.readable
+    ]
+
+
+def _store(db: Session, question: Question, start: _Start, analysis: types.Analysis) -> bool:
+    """Returns whether the result still fits the question, so that no further run is needed."""
+    results = dict(zip((row.id for row in start.readable), analysis.results, strict=True))
+    packed = analysis.guide.to_bytes() if analysis.guide else b""
+    lock(db, question)
+    overtaken = _overtaken(db, question, start)
+    # Under pass/fail there are no groups. Those that there were are kept for the day she switches back.
+    grouped = start.settings[1].pipeline == "groups" and not overtaken
+
+    names = _VERDICT + _PLACE if grouped else _VERDICT
+    unmoved = {"moved": False} if grouped and start.afresh else {}
+    changes = []
+    for row in start.rows:
+        result = results.get(row.id, _SET_ASIDE)
+        changes.append({"id": row.id} | {name: getattr(result, name) for name in names} | unmoved)
+    if changes:
+        db.execute(update(Answer), changes)
+    if grouped:
+        misfits = {cluster["number"]: cluster["misfits"] for cluster in question.clusters} if start.settled else {}
+        question.clusters = [asdict(c) | {"misfits": misfits.get(c.number, c.misfits)} for c in analysis.clusters]
+    question.model_version = analysis.model_version
+    question.regroups_done = max(start.regroups_asked, question.regroups_done)
+    current = start.settings == _settings(question)
+    suggestions.keep(db, question, packed, current=current)
+    return current and not overtaken
+
+
+def _overtaken(db: Session, question: Question, start: _Start) -> bool:
+    """Whether the teacher began, moved something or called a regrouping off meanwhile. Her groups then stand."""
+    now = _current(db, question)
+    if _moved_since(start.rows, now):
+        return True
+    if start.afresh:
+        return question.regroups_done >= start.regroups_asked
+    return not start.settled and _worked_on(now) and _placed(now)
+
+
+def _consult(
+    run: Run,
+    engine: "Engine",
+    question: types.Question,
+    options: types.Options,
+    answers: list[types.Answer],
+    examples: list[tuple[str, float]],
+) -> types.Analysis:
+    """Earlier terms' examples inform the suggestions, but must not shape, name or take up this term's groups."""
+    store = outputs.QuestionStore(run, run.subject_id)
+    own = engine.analyse(question, answers, options, run.progress, store=store)
+    if not examples or not answers:
+        return own
+    both = answers + [types.Answer(text, score) for text, score in examples]
+    taught = engine.analyse(question, both, replace(options, pipeline="passfail"), run.progress, store=store)
+    results = [
+        replace(verdict, **{name: getattr(place, name) for name in _PLACE})
+        for place, verdict in zip(own.results, taught.results, strict=False)
+    ]
+    return replace(own, results=results, guide=taught.guide)
+
+
+def _current(db: Session, question: Question) -> list[_Seen]:
+    columns = select(*(getattr(Answer, name) for name in _Seen._fields))
+    rows = db.execute(columns.filter_by(question_id=question.id, current=True).order_by(Answer.id))
+    return list(map(_Seen._make, rows))
+
+
+def _worked_on(rows: Sequence[_Seen]) -> bool:
+    """Once a teacher has graded or moved anything the groups stay put, and late answers join them."""
+    return any(row.mark_id or row.moved for row in rows)
+
+
+def _placed(rows: Sequence[_Seen]) -> bool:
+    return any(row.cluster for row in rows)
+
+
+def _moved_since(before: Sequence[_Seen], now: Sequence[_Seen]) -> bool:
+    places = {row.id: (row.cluster, row.subcluster) for row in now}
+    return any(places.get(row.id, place := (row.cluster, row.subcluster)) != place for row in before)

@@ -1,0 +1,46 @@
+"""Answers that resemble the key in ways that fool models, and answers that give up."""
+
+import re
+
+from nlp.reading.languages import RULES
+from nlp.running.texts import Texts
+
+# The fewest bare terms that make a list.
+LIST_LENGTH = 4
+
+
+def says_nothing(texts: Texts, row: int, entry: int) -> bool:
+    """Whether the wording is "I don't know", or most of the question copied out."""
+    if set(texts.terms[entry]) <= set(texts.terms[row]):
+        return False
+    text, prompt = " ".join(texts.words[row]), " ".join(texts.prompt_words)
+    copied = len(texts.words[row]) >= 4 and 2 * len(text) > len(prompt) and prompt.startswith(text)
+    return copied or bool(re.fullmatch(RULES[texts.question.language].giving_up, text))
+
+
+def echoes_question(texts: Texts, row: int, entry: int) -> bool:
+    """Whether the wording adds nothing to the question, unless that is how the key answers it too."""
+    terms, expected = set(texts.terms[row]), set(texts.terms[entry])
+    return terms <= texts.prompt_terms and not terms <= expected <= texts.prompt_terms
+
+
+def offers_choice(texts: Texts, row: int) -> bool:
+    alternatives = RULES[texts.question.language].alternatives
+    return not alternatives.isdisjoint(texts.words[row]) or bool(re.search(r"\w{3} ?/ ?\w{3}", texts.spoken[row]))
+
+
+def hedges(texts: Texts, row: int, entry: int) -> bool:
+    return offers_choice(texts, row) and not offers_choice(texts, entry)
+
+
+def lists_keywords(texts: Texts, row: int, entry: int) -> bool:
+    """Whether the wording is terms with no sentence round them, where the key is no such list or a shorter one."""
+    rules = RULES[texts.question.language]
+
+    def listed(row: int) -> int:
+        phrases = rules.phrases(texts.spoken[row])
+        bare = len(texts.terms[row]) == len(texts.words[row]) >= LIST_LENGTH
+        items = len(phrases) >= LIST_LENGTH - 1 and len(texts.terms[row]) <= 1.5 * len(phrases)
+        return len(texts.terms[row]) if bare or items else 0
+
+    return listed(row) > listed(entry)

@@ -1,0 +1,75 @@
+from nlp.reading.languages.rules import Rules, number_words
+
+_STOP_WORDS = """
+    a about also am an and any are as at be because been being but by can could d did do does for from had has have he
+    her here him his how i if in into is it its just ll m may me might my of on or our re s shall she should since so
+    some such than that the their them then there these they this those to us ve was we were what when where which
+    while who whom why will with would you your
+"""
+_NEGATIONS = "neither never no nobody non none nor not nothing without"
+_CONNECTIVES = "although and because but if or since so therefore thus when whereas while"
+_NUMBERS = """
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+    eighteen nineteen
+"""
+_SCALES = (
+    (
+        "above big bigger double exceed gain great greater grow high higher increase large larger long longer maximum"
+        " more most raise rise up",
+        "below decline decrease diminish drop fall few fewer halve least less lose low lower minimum reduce short"
+        " shorter shrink small smaller down",
+        "constant equal identical same unchanged",
+    ),
+    ("positive positively direct directly", "negative negatively inverse inversely", "neutral"),
+    ("accept", "reject refuse"),
+    ("true correct", "false wrong"),
+    ("strong stronger", "weak weaker"),
+    ("fast faster quick quicker", "slow slower"),
+    ("heavy heavier", "lighter"),
+    ("hot hotter warm warmer", "cold colder cool cooler"),
+    ("before earlier first", "after later last"),
+    ("open", "close closed"),
+    ("attract pull", "repel push"),
+    ("absorb", "release emit"),
+    ("expand", "contract"),
+    ("easy easier", "hard harder difficult"),
+    ("good better best", "bad worse worst"),
+    ("left", "right"),
+    ("inside", "outside"),
+    ("acid acidic", "basic alkaline"),
+)
+
+ENGLISH = Rules(
+    code="en",
+    stop_words=frozenset(_STOP_WORDS.split()),
+    negations=frozenset(_NEGATIONS.split()),
+    alternatives=frozenset({"or", "either", "maybe", "perhaps"}),
+    connectives=frozenset(_CONNECTIVES.split()),
+    negating_prefixes=("un", "in", "im", "ir", "il", "dis", "non", "ab", "a", "anti"),
+    opposed_prefixes=(
+        ("in", "ex"),
+        ("im", "ex"),
+        ("endo", "exo"),
+        ("hyper", "hypo"),
+        ("over", "under"),
+        ("homo", "hetero"),
+    ),
+    scales=_SCALES,
+    numbers=number_words(_NUMBERS, "twenty thirty forty fifty sixty seventy eighty ninety", hundred=100, thousand=1000),
+    giving_up=r"(i )?(really )?((do not|have no|no|not) (know|remember|idea|clue|sure|answer)|idk|dunno|forgot)",
+    signs={
+        "<": "is less than",
+        ">": "is greater than",
+        "≤": "is at most",
+        "≥": "is at least",
+        "=": "equals",
+        "≠": "does not equal",
+    },
+    respellings={
+        r"\bcan(?:'?t|not)\b": "can not",
+        r"(?<![\w)] )\bminus (?=\d)": "-",
+        r"\bfail(?:s|ed)? to\b": "do not",
+        r"\bwon'?t\b": "will not",
+        r"\b(is|are|was|were|do|does|did|has|have|had|could|should|would)n'?t\b": r"\1 not",
+    },
+)

@@ -1,0 +1,82 @@
+from nlp.reading.languages.rules import Rules, number_words
+
+# Elided forms (l', dell') are listed without their apostrophe, where words are split.
+_STOP_WORDS = """
+    a ad agli ai al all alla alle allo anche avere c che chi ci cioè come con cosa cui d da dagli dai dal dall dalla
+    dalle dallo degli dei del dell della delle dello di dove dunque e ed era erano essa esse essere essi esso fra gli ha
+    hanno ho i il in infatti l la le lo loro ma mi ne negli nei nel nell nella nelle nello o oppure per perche perché
+    perchè poiché poichè quale quali quando quella quelle quelli quello quest questa queste questi questo quindi s se si
+    sia sono su sua sue sugli sui sul sull sulla sulle sullo suo suoi tra un una uno vengono viene è
+"""
+_NEGATIONS = "mai neanche nemmeno neppure nessun nessuna nessuno niente no non nulla né senza"
+_NUMBERS = """
+    zero uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici quattordici quindici sedici
+    diciassette diciotto diciannove
+"""
+_SCALES = (
+    (
+        "alto alzare aumentare aumento crescere cresce crescita elevato grande incremento lungo maggiore massimo più"
+        " raddoppiare salire sopra superare supera superiore",
+        "abbassare basso breve calare cala calo corto decrescere dimezzare diminuire diminuzione inferiore meno minimo"
+        " minore piccolo ridurre riduzione scendere sotto",
+        "costante identico invariato stesso uguale",
+    ),
+    ("positivo positiva diretto diretta direttamente", "negativo negativa inverso inversa inversamente", "neutro"),
+    ("accettare accetto accetta", "rifiutare rifiuto rifiuta respingere rigettare"),
+    ("vero corretto", "falso errato sbagliato"),
+    ("forte", "debole"),
+    ("veloce rapido", "lento lenta"),
+    ("pesante", "leggero"),
+    ("caldo", "freddo"),
+    ("prima", "dopo"),
+    ("aperto aprire", "chiuso chiudere"),
+    ("attrarre attirare", "allontanare"),
+    ("assorbire", "cedere emettere rilasciare"),
+    ("espandere dilatare", "contrarre"),
+    ("facile", "difficile"),
+    ("buono migliore meglio", "cattivo peggiore peggio"),
+    ("sinistra", "destra"),
+    ("dentro interno", "fuori esterno"),
+    ("acido acida", "basico basica alcalino"),
+)
+_CONNECTIVES = "e ed infatti ma mentre o oppure perche perché perchè perciò però poiché quando quindi dunque se siccome"
+
+ITALIAN = Rules(
+    code="it",
+    stop_words=frozenset(_STOP_WORDS.split()),
+    negations=frozenset(_NEGATIONS.split()),
+    alternatives=frozenset({"o", "oppure", "forse"}),
+    connectives=frozenset(_CONNECTIVES.split()),
+    negating_prefixes=("in", "im", "ir", "il", "dis", "s", "a", "an", "anti"),
+    opposed_prefixes=(
+        ("in", "es"),
+        ("im", "es"),
+        ("endo", "eso"),
+        ("iper", "ipo"),
+        ("sovra", "sotto"),
+        ("omo", "etero"),
+    ),
+    scales=_SCALES,
+    numbers=number_words(
+        _NUMBERS, "venti trenta quaranta cinquanta sessanta settanta ottanta novanta", cento=100, mille=1000
+    ),
+    giving_up=r"non (me )?(lo |la )?(so|saprei|ricordo)( rispondere)?|(non ne ho|non ho|nessuna) idea|boh",
+    signs={
+        "<": "è minore di",
+        ">": "è maggiore di",
+        "≤": "è minore o uguale a",
+        "≥": "è maggiore o uguale a",
+        "=": "è uguale a",
+        "≠": "è diverso da",
+    },
+    # Keyboards without accents: perche', e', puo`.
+    respellings={
+        r"(?<![\w)] )\bmeno (?=\d)": "-",
+        r"che['`](?!\w)": "ché",
+        r"\b[eE]['`]": "è ",
+        r"(?<=\w)a['`](?!\w)": "à",
+        r"(?<=\w)i['`](?!\w)": "ì",
+        r"(?<=\w\w)o['`](?!\w)": "ò",
+        r"(?<=\w)u['`](?!\w)": "ù",
+    },
+)
