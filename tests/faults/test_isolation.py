@@ -18,10 +18,11 @@ pytestmark = pytest.mark.faults
 
 
 @pytest.fixture(scope="module")
-def tool(tmp_path_factory, databases):
+def tool(tmp_path_factory):
+    """On SQLite, whose one writer and files all courses share."""
     # With this time-out, whatever waits behind a hanging call waits for longer than the test.
     folder = tmp_path_factory.mktemp("isolation") / "data"
-    with Running("serve", folder, database_url=databases.new(), lms_timeout=LONGEST_HANG) as running:
+    with Running("serve", folder, lms_timeout=LONGEST_HANG) as running:
         yield running
 
 
@@ -47,8 +48,6 @@ def test_a_hanging_lms_and_stalled_clients_hold_up_no_other_course(tool):
 
 @pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="only Linux can limit another process")
 def test_health_fails_while_no_file_can_grow(tool):
-    if not (tool.data_dir / "groupgrade.db").exists():
-        pytest.skip("the limit does not reach a database server")
     for web in tool.children("lti_tool.web.server"):
         web.rlimit(resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
     wait_for(lambda: not tool.healthy())

@@ -194,7 +194,8 @@ class History:
         self.world.work()
         after = self.room.cells()
         assert {user: after[3, user].text for user in rows} == rows
-        lost = [cell for place, cell in before.items() if cell.mark_id and after.get(place, ())[:2] != cell[:2]]
+        marks_after = {place: cell.mark_id for place, cell in after.items()}
+        lost = [cell for place, cell in before.items() if cell.mark_id not in (None, marks_after.get(place))]
         assert not lost or preview.all(".regrade"), "the preview says whose grades go"
         assert len(before.keys() - after.keys()) == uploading.counts(preview).get("removed", 0)
 
