@@ -2,10 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, Protocol
-
-if TYPE_CHECKING:
-    from nlp.guide import Guide
+from typing import Literal, Protocol
 
 Language = Literal["en", "it"]
 Pipeline = Literal["groups", "passfail"]
@@ -84,16 +81,6 @@ class Cluster:
     misfits: bool
 
 
-@dataclass(frozen=True)
-class Analysis:
-    results: list[Result]
-    """One per answer, in input order."""
-    clusters: list[Cluster]
-    model_version: str
-    guide: "Guide | None" = field(default=None, compare=False, repr=False)
-    """For new suggestions after each decision, without the models. None only with no answers."""
-
-
 @dataclass(frozen=True, slots=True)
 class Hint:
     p_pass: float | None
@@ -113,6 +100,27 @@ class Advice:
     """Up to 20 ungraded wordings, the one most worth grading first."""
     expected_wrong: float
     """How many ungraded answers are probably on the wrong side of probability 0.5."""
+
+
+class Adviser(Protocol):
+    """What callers need of `nlp.guide.Guide`, which is built on these types and on NumPy."""
+
+    @property
+    def has_key(self) -> bool: ...
+
+    def advise(self, marks: Mapping[str, int], scores: Mapping[int, float], options: Options = ...) -> Advice: ...
+
+    def to_bytes(self) -> bytes: ...
+
+
+@dataclass(frozen=True)
+class Analysis:
+    results: list[Result]
+    """One per answer, in input order."""
+    clusters: list[Cluster]
+    model_version: str
+    guide: Adviser | None = field(default=None, compare=False, repr=False)
+    """An `nlp.guide.Guide`, for new suggestions after each decision. None only with no answers."""
 
 
 class OutputStore(Protocol):

@@ -19,9 +19,9 @@ def version_in(folder):
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [
-        ("key.py", "LENIENCY = ", "LENIENCY = 1 + "),
+        ("judging/key.py", "LENIENCY = ", "LENIENCY = 1 + "),
         ("models.py", "FORMAT = ", "FORMAT = 1 + "),
-        ("languages/italian.py", "boh", "mah"),
+        ("reading/languages/italian.py", "boh", "mah"),
         ("weights.json", '"recall": ', '"recall": -'),
     ],
 )
