@@ -11,6 +11,7 @@ from lti_tool.lms.claims import time_of
 from lti_tool.lms.connection import Connection, json_of, refusal
 from lti_tool.lms.errors import LmsError, TransientError
 from lti_tool.lms.gradebook import Grade
+from lti_tool.lms.native_api import Access
 from lti_tool.messages import N_
 
 _SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/"
@@ -47,6 +48,9 @@ class AgsGradebook:
     def maximum(self) -> float | None:
         maximum = self._item.get("scoreMaximum")
         return None if maximum is None else float(maximum)
+
+    def use_native_api(self, access: Access, course_id: str) -> None:
+        """Read through the LMS's own API too, where that shows what the grade service does not."""
 
     def read_column(self) -> None:
         """Learn `maximum`. It stays None in an LMS that takes scores but does not show its columns."""

@@ -9,7 +9,7 @@ from lti_tool.lms.ags import COLUMN_SCOPE, GRADING_SCOPE
 from lti_tool.lms.claims import VARIABLES
 from lti_tool.lms.connection import json_of
 from lti_tool.lms.errors import LmsError
-from lti_tool.lms.families import CANVAS_ISSUER
+from lti_tool.lms.families import CANVAS, CANVAS_ISSUER, family_named
 from lti_tool.lms.registration import Registration, check_address, origin
 from lti_tool.lms.transport import exchange, session
 from lti_tool.messages import N_
@@ -62,8 +62,7 @@ def register(
         except (KeyError, TypeError, AttributeError):
             raise LmsError(N_("The LMS's reply is not that of an LTI 1.3 registration.")) from None
     own = tuple(dict.fromkeys([*sites, origin(endpoint), origin(configuration_url)]))
-    # Canvas makes another deployment for each course or account that installs the tool.
-    deployments = (str(deployment),) if deployment and family != "canvas" else ()
+    deployments = (str(deployment),) if deployment and not family_named(family).deploys_per_course else ()
     return Registration(issuer, client_id, auth_url, token_url, jwks_url, own, deployments), family
 
 
@@ -102,7 +101,7 @@ def _request(base_url: str, family: str) -> dict[str, Any]:
         "claims": ["iss", "sub", "name", "given_name", "family_name", "email"],
         "messages": [{"type": "LtiDeepLinkingRequest", "target_link_uri": launch}],
     }
-    if family == "canvas":
+    if family_named(family) is CANVAS:
         shared = {"target_link_uri": launch, "label": "groupgrade", f"{_CANVAS}visibility": "admins"}
         tool["messages"] = [
             {"type": kind, "placements": [name], **shared}

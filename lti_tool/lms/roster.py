@@ -4,19 +4,21 @@ from collections.abc import Iterator
 
 from lti_tool.lms.claims import MEMBERSHIP, Member, custom_of, member_of
 from lti_tool.lms.connection import Connection
+from lti_tool.lms.families import family_named
 
 SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 
 
 def active_members(connection: Connection, family: str, url: str, link_id: str | None) -> Iterator[Member]:
-    # Canvas gives its own user ids only among a link's custom values.
-    return _members(connection, url, {"rlid": link_id} if family == "canvas" and link_id else {})
+    by_link = family_named(family).roster_needs_link
+    return _members(connection, url, {"rlid": link_id} if by_link and link_id else {})
 
 
 def possible_staff(connection: Connection, family: str, url: str) -> Iterator[Member]:
     """A list that has all of the course's staff. Moodle lists a non-editing teacher among the learners."""
-    return _members(connection, url, {"role": f"{MEMBERSHIP}#Instructor"} if family == "canvas" else {})
+    by_role = family_named(family).roster_filters_staff
+    return _members(connection, url, {"role": f"{MEMBERSHIP}#Instructor"} if by_role else {})
 
 
 def _members(connection: Connection, url: str, params: dict[str, str]) -> Iterator[Member]:

@@ -2,21 +2,15 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 import requests
 
 from lti_tool.lms.claims import PROVISIONAL, Member
 from lti_tool.lms.connection import MOST_PAGES, Connection, json_of, refusal
 from lti_tool.lms.errors import LmsError, TransientError
+from lti_tool.lms.native_api import Tokens
 from lti_tool.messages import N_
-
-
-class Tokens(Protocol):
-    def current(self) -> str: ...
-
-    def renew(self) -> None:
-        """Replace the current token, which Canvas has rejected."""
 
 
 class Refused(LmsError):

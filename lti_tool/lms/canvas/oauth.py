@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from lti_tool.lms.connection import Connection, json_of, refusal
 from lti_tool.lms.errors import ConsentNeeded, LmsError
+from lti_tool.lms.native_api import NO_CONSENT
 from lti_tool.lms.registration import origin
 from lti_tool.messages import N_
 
@@ -23,9 +24,6 @@ SCOPES = (
     "url:GET|/api/quiz/v1/courses/:course_id/quizzes/:assignment_id/items",
     "url:POST|/api/quiz/v1/courses/:course_id/quizzes/:assignment_id/reports",
     "url:GET|/api/v1/progress/:id",
-)
-NO_CONSENT = N_(
-    "groupgrade is not connected to your Canvas account. Open it again from the course, connect, and retry."
 )
 
 
@@ -45,14 +43,12 @@ class ApiKey:
         return f"{self.site}/login/oauth2/auth?" + urlencode(query | {"state": state, "scope": " ".join(SCOPES)})
 
     def redeem(self, code: str, user_id: str) -> tuple[str, str]:
-        """The access and refresh tokens for a code, if it is that user's."""
         grant = self._ask(grant_type="authorization_code", code=code)
         if user_id not in (str(grant["user"].get(name)) for name in ("id", "global_id")):
             raise LmsError(N_("You are signed in to Canvas as someone else than the person who opened groupgrade."))
         return grant["access_token"], grant["refresh_token"]
 
     def refresh(self, refresh_token: str) -> str:
-        """A new access token. The one before it stops working."""
         return str(self._ask(grant_type="refresh_token", refresh_token=refresh_token)["access_token"])
 
     def _ask(self, **form: str) -> Any:

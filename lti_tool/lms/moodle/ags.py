@@ -10,6 +10,8 @@ from lti_tool.lms.ags import NOT_A_STUDENT, AgsGradebook
 from lti_tool.lms.errors import LmsError, StudentRefused, TransientError
 from lti_tool.lms.gradebook import Grade
 from lti_tool.lms.moodle.grade_report import GradeReport
+from lti_tool.lms.moodle.service import Service
+from lti_tool.lms.native_api import Access
 from lti_tool.markup import text_of_html
 from lti_tool.messages import N_
 
@@ -25,6 +27,9 @@ class MoodleAgs(AgsGradebook):
     @staticmethod
     def column_maximum(points: float) -> float:
         return min(math.ceil(points), _HIGHEST_MAXIMUM)
+
+    def use_native_api(self, access: Access, course_id: str) -> None:
+        self.report = GradeReport(Service(access.connection, access.secret()), course_id)
 
     def doubtful_zeros(self) -> dict[str, Grade]:
         # `grade_item::rescale_grades_keep_percentage` multiplies null as it would 0.
