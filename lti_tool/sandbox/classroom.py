@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from lti_tool.sandbox.coursework import Attempt, Coursework, Question, respond
 from lti_tool.sandbox.gradebook import Column, Grade
-
-if TYPE_CHECKING:
-    from lti_tool.sandbox.lms import PracticeLms
+from lti_tool.sandbox.state import State
 
 ROLES = ("teacher", "assistant", "student")
 
@@ -39,11 +38,47 @@ class Person:
         return {"name": self.name, "given_name": given, "family_name": family, "email": self.email}
 
 
+class Rules(Protocol):
+    """What a course leaves to the LMS that is imitated."""
+
+    #: Whether a finished quiz's total reaches the gradebook while its essays are still ungraded.
+    grades_quizzes_at_once: bool
+
+    @abstractmethod
+    def lineitems_url(self, course: Course) -> str: ...
+
+    @abstractmethod
+    def lineitem_url(self, course: Course, column: Column) -> str: ...
+
+    @abstractmethod
+    def memberships_url(self, course: Course) -> str: ...
+
+    @abstractmethod
+    def override(self, column: Column, grade: Grade, score: float | None, comment: str | None) -> None:
+        """Apply a teacher's edit."""
+
+    @abstractmethod
+    def mark(self, course: Course, coursework: Coursework, user_id: str, score: float | None, comment: str) -> None:
+        """A teacher grades one of the LMS's own assignments in the LMS's own grader."""
+
+
+class Host(Protocol):
+    """What a course needs of the site that it is on."""
+
+    flavour: Rules
+    state: State
+    tool_custom: dict[str, str]
+
+    def now(self) -> datetime: ...
+
+    def new_id(self) -> str: ...
+
+
 @dataclass(eq=False)
 class _Saved:
     """Setting an attribute counts as a change to be saved."""
 
-    lms: PracticeLms = field(repr=False)
+    lms: Host = field(repr=False)
 
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)
@@ -95,7 +130,8 @@ class Course(_Saved):
 
     def find_link(self, id: str | None) -> Link | None:
         """Canvas's placements count as links: "course_navigation", and "assignment_view:" with an assignment's id."""
-        if id and (placement := id.partition(":")[0]) in ("course_navigation", "assignment_view"):
+        placement = (id or "").partition(":")[0]
+        if id and placement in ("course_navigation", "assignment_view"):
             return Link(self.lms, self, id, "groupgrade", self.lms.tool_custom, published=False, placement=placement)
         return next((link for link in self.links if link.id == id), None)
 
@@ -120,7 +156,7 @@ class Course(_Saved):
                 responses = [respond(questions[id], text) for id, text in texts.items()]
                 attempt = Attempt(int(self.lms.new_id()), responses, finished, int(self.lms.now().timestamp()))
                 coursework.work_of(member_id).attempts.append(attempt)
-                if finished and coursework.kind != "assignment" and self.lms.flavour.name == "canvas":
+                if finished and coursework.kind != "assignment" and self.lms.flavour.grades_quizzes_at_once:
                     self.mark(coursework, member_id, attempt.total * coursework.column.maximum / attempt.worth)
 
     def mark(self, coursework: Coursework, user_id: str, score: float | None, comment: str = "") -> None:

@@ -1,22 +1,16 @@
 """What differs between the LMSes that the practice LMS imitates."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flask import Blueprint, Response, jsonify
 
-from lti_tool.sandbox.classroom import Course, Link, Person
-from lti_tool.sandbox.coursework import Coursework
-from lti_tool.sandbox.gradebook import Column, Grade
-from lti_tool.sandbox.security import Refused
-
-if TYPE_CHECKING:
-    from lti_tool.sandbox.lms import PracticeLms
+from lti_tool.sandbox.classroom import Course, Link, Person, Rules
+from lti_tool.sandbox.security import Refused, Registration
+from lti_tool.sandbox.site import Site
 
 
-class Flavour(ABC):
+class Flavour(Rules, ABC):
     name: str
     client_id: str
     deployment_id: str
@@ -26,23 +20,31 @@ class Flavour(ABC):
     #: Seconds for which an id token is valid.
     launch_lifetime: int
     accepts_several_links: bool
+    #: Whether reading its configuration takes the registration token.
+    guards_configuration: bool
+    #: Whether its reply to a registration names the deployment.
+    names_deployment: bool
+    #: Whether a teacher can take back an edit in the gradebook.
+    lifts_overrides: bool
     #: The window that keeps data for a tool without cookies, if the LMS offers one.
     storage_target: str | None = None
 
-    def __init__(self, lms: PracticeLms) -> None:
+    def __init__(self, lms: Site) -> None:
         self.lms = lms
+
+    @classmethod
+    def registration_at(cls, base_url: str) -> Registration:
+        return Registration(
+            issuer=base_url,
+            client_id=cls.client_id,
+            deployment_id=cls.deployment_id,
+            auth_url=base_url + cls.auth_path,
+            token_url=base_url + cls.token_path,
+            jwks_url=base_url + cls.jwks_path,
+        )
 
     @abstractmethod
     def services(self) -> list[Blueprint]: ...
-
-    @abstractmethod
-    def lineitems_url(self, course: Course) -> str: ...
-
-    @abstractmethod
-    def lineitem_url(self, course: Course, column: Column) -> str: ...
-
-    @abstractmethod
-    def memberships_url(self, course: Course) -> str: ...
 
     @abstractmethod
     def variables(self, course: Course, person: Person, link: Link) -> dict[str, str]:
@@ -51,14 +53,6 @@ class Flavour(ABC):
     @abstractmethod
     def adapt_launch(self, claims: dict[str, Any], course: Course, person: Person, link: Link | None) -> None:
         """Add the roles, and whatever else this LMS does its own way."""
-
-    @abstractmethod
-    def override(self, column: Column, grade: Grade, score: float | None, comment: str | None) -> None:
-        """Apply a teacher's edit."""
-
-    @abstractmethod
-    def mark(self, course: Course, coursework: Coursework, user_id: str, score: float | None, comment: str) -> None:
-        """A teacher grades one of the LMS's own assignments in the LMS's own grader."""
 
     def grant(self, form: dict[str, str]) -> dict[str, Any] | Response:
         return self.lms.security.grant(form)

@@ -1,31 +1,28 @@
 """The platform's side of OIDC login, token grants and deep linking."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flask import Blueprint, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from lti_tool.sandbox.classroom import Link
+from lti_tool.sandbox.classroom import Course, Link
+from lti_tool.sandbox.flavour import Flavour
 from lti_tool.sandbox.gradebook import number
+from lti_tool.sandbox.launches import launch_claims
 from lti_tool.sandbox.pages import check_launch, visit
 from lti_tool.sandbox.security import Refused
-
-if TYPE_CHECKING:
-    from lti_tool.sandbox.classroom import Course
-    from lti_tool.sandbox.lms import PracticeLms
+from lti_tool.sandbox.site import Site
 
 
-def routes(lms: PracticeLms) -> Blueprint:
+def routes(lms: Site, flavour: Flavour) -> Blueprint:
     blueprint = Blueprint("handshake", __name__)
 
-    @blueprint.get(lms.flavour.jwks_path)
+    @blueprint.get(flavour.jwks_path)
     def jwks() -> ResponseReturnValue:
         return {"keys": [lms.key.jwk]}
 
-    @blueprint.route(lms.flavour.auth_path, methods=["GET", "POST"])
+    @blueprint.route(flavour.auth_path, methods=["GET", "POST"])
     def authorise() -> str:
         required = {
             "scope": "openid",
@@ -47,20 +44,21 @@ def routes(lms: PracticeLms) -> Blueprint:
         except (KeyError, TypeError, ValueError):
             abort(400, "The login's hints are not those that the LMS gave.")
         link = check_launch(course, person, link_id)
-        form = {"id_token": lms.sign(lms.launch_claims(course, person, link, request.values["nonce"]))}
+        claims = launch_claims(flavour, course, person, link, request.values["nonce"])
+        form = {"id_token": lms.sign(claims)}
         if "state" in request.values:
             form["state"] = request.values["state"]
         if lms.storage_target:
             form["lti_storage_target"] = lms.storage_target
         return render_template("post.html", course=course, action=lms.launch_url, form=form)
 
-    @blueprint.post(lms.flavour.token_path)
+    @blueprint.post(flavour.token_path)
     def token() -> ResponseReturnValue:
         lms.faults.strike("token")
         try:
-            return lms.flavour.grant(request.form.to_dict())
+            return flavour.grant(request.form.to_dict())
         except Refused as error:
-            return lms.flavour.token_refusal(error)
+            return flavour.token_refusal(error)
 
     @blueprint.post("/courses/<course_id>/deep-link")
     def deep_link(course_id: str) -> str:
@@ -70,10 +68,10 @@ def routes(lms: PracticeLms) -> Blueprint:
             items = lms.security.content_items(request.form.to_dict())
         except Refused as error:
             abort(400, f"The tool's reply was refused: {error}.")
-        if len(items) > 1 and not lms.flavour.accepts_several_links:
+        if len(items) > 1 and not flavour.accepts_several_links:
             abort(400, "The tool's reply has more than one item.")
         for item in items:
-            if lms.flavour.crashes_on(item):
+            if flavour.crashes_on(item):
                 abort(500)
             _accept(course, item)
         page = url_for("pages.course", course_id=course.id) + "?" + request.query_string.decode()
@@ -83,7 +81,8 @@ def routes(lms: PracticeLms) -> Blueprint:
 
 
 def _accept(course: Course, item: dict[str, Any]) -> Link:
-    column, custom = item.get("lineItem") or {}, item.get("custom") or {}
+    column = item.get("lineItem") or {}
+    custom = item.get("custom") or {}
     if not isinstance(column, dict) or not isinstance(custom, dict):
         abort(400, "An item's lineItem and custom must be objects.")
     points = number(column.get("scoreMaximum"))

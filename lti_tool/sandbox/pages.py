@@ -1,8 +1,6 @@
 """The pages that people see. Who you are is the `as` parameter: there are no cookies and no passwords."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -11,12 +9,10 @@ from werkzeug.exceptions import HTTPException
 from lti_tool.sandbox.classroom import Course, Link, Person
 from lti_tool.sandbox.gradebook import Grade, number
 from lti_tool.sandbox.phrases import decimal, phrase
-
-if TYPE_CHECKING:
-    from lti_tool.sandbox.lms import PracticeLms
+from lti_tool.sandbox.site import Site
 
 
-def visit(lms: PracticeLms, course_id: str) -> tuple[Course, Person]:
+def visit(lms: Site, course_id: str) -> tuple[Course, Person]:
     course = lms.courses.get(course_id) or abort(404, "There is no such course.")
     person = course.people.get(request.args.get("as", ""))
     return course, person or abort(403, phrase(course.language, "Choose someone who is enrolled in this course."))
@@ -39,7 +35,7 @@ def _address(page: str, course: Course, person: Person, **values: Any) -> str:
     return url_for(f"pages.{page}", **values)
 
 
-def routes(lms: PracticeLms) -> Blueprint:
+def routes(lms: Site) -> Blueprint:
     blueprint = Blueprint("pages", __name__)
     for function, name in ((_address, "address"), (phrase, "phrase"), (decimal, "decimal")):
         blueprint.add_app_template_global(function, name)
@@ -88,7 +84,8 @@ def routes(lms: PracticeLms) -> Blueprint:
         course, person = visit(lms, course_id)
         if not person.is_staff:
             abort(403, phrase(course.language, "Only a teacher can edit a grade."))
-        column, user_id = course.gradebook.get(column_id), request.args.get("student", "")
+        column = course.gradebook.get(column_id)
+        user_id = request.args.get("student", "")
         if not column or not course.has_student(user_id):
             abort(404)
         values = {"course": course, "person": person, "column": column, "student": course.people[user_id]}

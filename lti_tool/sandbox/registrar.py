@@ -1,37 +1,38 @@
 """The platform's side of LTI Dynamic Registration."""
 
-from __future__ import annotations
-
 import secrets
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from flask import Blueprint, abort, request
 
+from lti_tool.sandbox.flavour import Flavour
 from lti_tool.sandbox.lineitems import posted
-
-if TYPE_CHECKING:
-    from lti_tool.sandbox.lms import PracticeLms
+from lti_tool.sandbox.site import Site
 
 TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 _REQUIRED = ("initiate_login_uri", "redirect_uris", "client_name", "jwks_uri", "scope", TOOL)
 
 
 class Registrar:
-    def __init__(self, lms: PracticeLms) -> None:
+    def __init__(self, lms: Site, flavour: Flavour) -> None:
         self._lms = lms
+        self._flavour = flavour
         self._tokens: set[str] = set()
         #: What the tool last asked for.
         self.request: dict[str, Any] = {}
 
     def start(self, link: str) -> str:
         """The address that the LMS frames when an administrator pastes a tool's link."""
-        self._tokens.add(token := secrets.token_hex(8))
+        token = secrets.token_hex(8)
+        self._tokens.add(token)
         query = {"openid_configuration": f"{self._lms.base_url}/openid-configuration", "registration_token": token}
         return f"{link}?{urlencode(query)}"
 
     def routes(self) -> Blueprint:
-        blueprint, lms = Blueprint("registration", __name__), self._lms
+        blueprint = Blueprint("registration", __name__)
+        lms = self._lms
+        flavour = self._flavour
 
         def token() -> str:
             given = request.authorization.token if request.authorization else None
@@ -39,7 +40,7 @@ class Registrar:
 
         @blueprint.get("/openid-configuration")
         def configuration() -> dict[str, Any]:
-            if lms.flavour.name == "canvas":
+            if flavour.guards_configuration:
                 token()
             return {
                 "issuer": lms.registration.issuer,
@@ -47,7 +48,7 @@ class Registrar:
                 "token_endpoint": lms.registration.token_url,
                 "jwks_uri": lms.registration.jwks_url,
                 "registration_endpoint": f"{lms.base_url}/registrations",
-                "https://purl.imsglobal.org/spec/lti-platform-configuration": {"product_family_code": lms.flavour.name},
+                "https://purl.imsglobal.org/spec/lti-platform-configuration": {"product_family_code": flavour.name},
             }
 
         @blueprint.post("/registrations")
@@ -63,7 +64,7 @@ class Registrar:
                 abort(400)
             self.request = body
             lms.tool_custom = body[TOOL].get("custom_parameters", {})
-            deployment = {"deployment_id": lms.registration.deployment_id} if lms.flavour.name == "moodle" else {}
+            deployment = {"deployment_id": lms.registration.deployment_id} if flavour.names_deployment else {}
             return body | {"client_id": lms.registration.client_id, TOOL: body[TOOL] | deployment}
 
         return blueprint

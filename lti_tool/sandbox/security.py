@@ -1,10 +1,10 @@
 """The platform's key, the checks on what the tool signs, and access tokens."""
 
-from __future__ import annotations
-
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from datetime import datetime
+from typing import Any, Protocol
 
 import jwt
 from cryptography.hazmat.primitives import serialization
@@ -15,9 +15,7 @@ from lti1p3platform.ltiplatform import LTI1P3PlatformConfAbstract
 from lti1p3platform.registration import Registration as LibraryRegistration
 
 from lti_tool.sandbox.claims import LTI
-
-if TYPE_CHECKING:
-    from lti_tool.sandbox.lms import PracticeLms
+from lti_tool.sandbox.state import State
 
 ASSERTION_TYPE = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"
 
@@ -55,9 +53,11 @@ class Registration:
 class Key:
     def __init__(self, pem: str | None = None) -> None:
         # Given a PEM, the library would parse and check it anew for each signature, which is slow.
-        self.private: Any = (
-            serialization.load_pem_private_key(pem.encode(), None) if pem else rsa.generate_private_key(65537, 2048)
-        )
+        self.private: Any
+        if pem:
+            self.private = serialization.load_pem_private_key(pem.encode(), None)
+        else:
+            self.private = rsa.generate_private_key(public_exponent=65537, key_size=2048)
         self.pem: str = self.private.private_bytes(
             serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
         ).decode()
@@ -67,11 +67,25 @@ class Key:
         return str(LibraryRegistration.encode_and_sign(claims, self.private, {"kid": self.jwk["kid"]}))
 
 
+class Issuer(Protocol):
+    """What the checks need of the site."""
+
+    registration: Registration
+    tool_url: str
+    key: Key
+    state: State
+
+    def now(self) -> datetime: ...
+
+
 class _Verifier(LTI1P3PlatformConfAbstract):
     """The library's checks and those it lacks. It keeps the message on itself, so use one per request."""
 
-    def __init__(self, lms: PracticeLms, audience: str, unique: str) -> None:
-        self._lms, self._audience, self._unique = lms, audience, unique
+    def __init__(self, lms: Issuer, audience: str, unique: str, first_use: Callable[[str], bool]) -> None:
+        self._lms = lms
+        self._audience = audience
+        self._unique = unique
+        self._first_use = first_use
         self.claims: dict[str, Any] = {}
         super().__init__()
         # Times are checked below, on the LMS's own clock.
@@ -94,7 +108,8 @@ class _Verifier(LTI1P3PlatformConfAbstract):
 
     def tool_validate_and_decode(self, jwt_token_string: str) -> dict[str, Any]:
         claims: dict[str, Any] = super().tool_validate_and_decode(jwt_token_string)
-        audience, now = claims.get("aud"), self._lms.now().timestamp()
+        audience = claims.get("aud")
+        now = self._lms.now().timestamp()
         if self._audience not in (audience if isinstance(audience, list) else [audience]):
             raise Refused("the 'aud' is invalid")
         if claims.get("iss") != self._lms.registration.client_id:
@@ -103,20 +118,20 @@ class _Verifier(LTI1P3PlatformConfAbstract):
             raise Refused("the JWT has expired")
         if max(claims["iat"], claims.get("nbf", 0)) > now:
             raise Refused("the 'iat' must not be in the future")
-        if not self._lms.security.first_use(claims[self._unique]):
+        if not self._first_use(claims[self._unique]):
             raise Refused(f"the '{self._unique}' has been used before")
         self.claims = claims
         return claims
 
 
 class Security:
-    def __init__(self, lms: PracticeLms) -> None:
+    def __init__(self, lms: Issuer) -> None:
         self.tokens_issued = 0
         self._lms = lms
         self._tokens: dict[str, tuple[set[str], float]] = {}
         self._used: set[str] = set()
 
-    def first_use(self, value: str) -> bool:
+    def _first_use(self, value: str) -> bool:
         with self._lms.state.lock:
             fresh = value not in self._used
             self._used.add(value)
@@ -124,7 +139,7 @@ class Security:
 
     def grant(self, form: dict[str, str]) -> dict[str, Any]:
         """The reply to a token request."""
-        verifier = _Verifier(self._lms, self._lms.registration.token_url, "jti")
+        verifier = _Verifier(self._lms, self._lms.registration.token_url, "jti", self._first_use)
         if form.get("client_assertion_type") != ASSERTION_TYPE:
             raise Refused("unsupported_grant_type")
         try:
@@ -158,7 +173,7 @@ class Security:
 
     def content_items(self, form: dict[str, str]) -> list[dict[str, Any]]:
         """The items of a deep-linking response."""
-        verifier = _Verifier(self._lms, self._lms.registration.issuer, "nonce")
+        verifier = _Verifier(self._lms, self._lms.registration.issuer, "nonce", self._first_use)
         try:
             items: list[dict[str, Any]] = verifier.validate_deeplinking_resp(form)
         except _LIBRARY_ERRORS as error:

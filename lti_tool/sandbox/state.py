@@ -1,69 +1,19 @@
 """The lock around the practice LMS's data, and the file that keeps it between runs."""
 
-from __future__ import annotations
-
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
-from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-from pydantic import TypeAdapter
-
-from lti_tool.sandbox.classroom import Course, Link, Person
-from lti_tool.sandbox.coursework import Coursework
-from lti_tool.sandbox.gradebook import Column
-
-if TYPE_CHECKING:
-    from lti_tool.sandbox.lms import PracticeLms
 
 #: Changes within this many seconds share one write.
 SAVE_DELAY = 0.5
 
 
-@dataclass
-class _SavedLink:
-    id: str
-    title: str
-    custom: dict[str, str]
-    column_id: str | None
-    due_at: datetime | None
-    published: bool
-
-
-@dataclass
-class _SavedCourse:
-    id: str
-    title: str
-    language: str
-    concluded: bool
-    people: dict[str, Person]
-    columns: dict[str, Column]
-    links: list[_SavedLink]
-    coursework: dict[str, Coursework]
-
-
-@dataclass
-class _SavedLms:
-    private_key: str
-    last_id: int
-    courses: list[_SavedCourse]
-
-
-_FORMAT = TypeAdapter(_SavedLms)
-
-
-def _values(source: object, shape: Any, **replaced: Any) -> dict[str, Any]:
-    return {field.name: getattr(source, field.name) for field in fields(shape)} | replaced
-
-
 class State:
-    def __init__(self, lms: PracticeLms, file: Path | None) -> None:
+    def __init__(self, file: Path | None, dump: Callable[[], bytes]) -> None:
         self.lock = threading.RLock()
-        self._lms = lms
+        self._dump = dump
         self._file = file
         self._timer: threading.Timer | None = None
 
@@ -84,14 +34,9 @@ class State:
     def save(self) -> None:
         if not self._file:
             return
-        lms = self._lms
         with self.lock:
             self._cancel()
-            courses = []
-            for course in lms.courses.values():
-                links = [_SavedLink(**_values(link, _SavedLink)) for link in course.links]
-                courses.append(_SavedCourse(**_values(course, _SavedCourse, links=links)))
-            data = _FORMAT.dump_json(_SavedLms(lms.key.pem, lms.last_id, courses))
+            data = self._dump()
             self._file.parent.mkdir(parents=True, exist_ok=True)
             draft = self._file.with_name(f"{self._file.name}.{os.getpid()}.new")
             # It holds the private key.
@@ -99,18 +44,14 @@ class State:
             draft.write_bytes(data)
             draft.replace(self._file)
 
-    def load(self) -> str | None:
-        """Restore the courses and return the private key, if there is a file."""
+    def load(self, restore: Callable[[bytes], None]) -> bool:
+        """Give the file's content to `restore`, whose changes need no saving. Tells whether there is a file."""
         if not self._file or not self._file.exists():
-            return None
-        saved, lms = _FORMAT.validate_json(self._file.read_bytes()), self._lms
+            return False
         with self.lock:
-            lms.last_id = saved.last_id
-            for record in saved.courses:
-                course = lms.courses[record.id] = Course(lms, **_values(record, _SavedCourse, links=[]))
-                course.links = [Link(lms, course, **_values(link, _SavedLink)) for link in record.links]
+            restore(self._file.read_bytes())
             self._cancel()
-        return saved.private_key
+        return True
 
     def _cancel(self) -> None:
         if self._timer:

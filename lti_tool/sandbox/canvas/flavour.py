@@ -25,6 +25,10 @@ class Canvas(Flavour):
     jwks_path = "/api/lti/security/jwks"
     launch_lifetime = 3600
     accepts_several_links = False
+    guards_configuration = True
+    names_deployment = False
+    lifts_overrides = False
+    grades_quizzes_at_once = True
     storage_target = "_parent"
 
     @cached_property

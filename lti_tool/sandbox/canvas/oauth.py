@@ -1,11 +1,9 @@
 """Canvas's OAuth2 for its REST API, with a developer key that enforces scopes."""
 
-from __future__ import annotations
-
 import re
 import secrets
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlencode
 
 from flask import Blueprint, Response, abort, make_response, redirect, render_template, request
@@ -13,9 +11,7 @@ from flask.typing import ResponseReturnValue
 
 from lti_tool.sandbox.canvas.errors import refuse_with_list
 from lti_tool.sandbox.lineitems import json_reply
-
-if TYPE_CHECKING:
-    from lti_tool.sandbox.lms import PracticeLms
+from lti_tool.sandbox.site import Site
 
 API_CLIENT_ID = "10000000000002"
 
@@ -28,7 +24,7 @@ class _Grant:
 
 
 class OAuth:
-    def __init__(self, lms: PracticeLms) -> None:
+    def __init__(self, lms: Site) -> None:
         self._lms = lms
         self._codes: dict[str, _Grant] = {}
         #: By refresh token. Clearing it is what a user does by deleting the integration in her settings.

@@ -1,11 +1,9 @@
 """The part of Canvas's REST API that is about courses, assignments and quizzes."""
 
-from __future__ import annotations
-
 import csv
 from collections.abc import Callable
 from io import StringIO
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from flask import Blueprint, Response, g, jsonify, redirect, request
 from flask.typing import ResponseReturnValue
@@ -17,9 +15,7 @@ from lti_tool.sandbox.canvas.paging import page
 from lti_tool.sandbox.classroom import Course, Person
 from lti_tool.sandbox.coursework import Comment, Coursework
 from lti_tool.sandbox.lineitems import json_reply, posted
-
-if TYPE_CHECKING:
-    from lti_tool.sandbox.lms import PracticeLms
+from lti_tool.sandbox.site import Site
 
 Row = TypeVar("Row")
 COURSE = "/api/v1/courses/<course_id>"
@@ -29,14 +25,15 @@ _CLASSIC = {"essay": "essay_question", "short": "short_answer_question", "choice
 _NEW = {"essay": "essay", "short": "rich-fill-blank", "choice": "choice"}
 
 
-def routes(lms: PracticeLms, oauth: OAuth) -> Blueprint:
+def routes(lms: Site, oauth: OAuth) -> Blueprint:
     blueprint = Blueprint("rest", __name__)
     #: Each report's text, and whether anyone has asked about it yet.
     reports: list[tuple[str, bool]] = []
 
     def enter(service: str, course_id: str) -> Course:
         lms.faults.strike(service)
-        user_id, course = oauth.user_id(), lms.courses.get(course_id) or not_found()
+        user_id = oauth.user_id()
+        course = lms.courses.get(course_id) or not_found()
         g.user = course.people.get(user_id)
         if g.user is None or (request.method == "PUT" and course.concluded):
             refuse_with_list(401, "user not authorized to perform that action")
@@ -52,7 +49,8 @@ def routes(lms: PracticeLms, oauth: OAuth) -> Blueprint:
 
     @blueprint.get(f"{COURSE}/enrollments")
     def enrolments(course_id: str) -> Response:
-        people, only = list(enter("members", course_id).people.values()), request.args.get("user_id")
+        people = list(enter("members", course_id).people.values())
+        only = request.args.get("user_id")
         types = request.args.getlist("type[]")
         wanted = [p for p in people if _sees(p) and only in (None, p.id) and (not types or _type(p) in types)]
         return _paged(wanted, _enrolment)
@@ -68,14 +66,16 @@ def routes(lms: PracticeLms, oauth: OAuth) -> Blueprint:
     @blueprint.get(f"{COURSE}/assignments/<assignment_id>/submissions")
     def all_submissions(course_id: str, assignment_id: str) -> Response:
         course = enter("submissions", course_id)
-        one, visible = _find(course, assignment_id), [person.id for person in course.students if _sees(person)]
+        one = _find(course, assignment_id)
+        visible = [person.id for person in course.students if _sees(person)]
         with lms.state.lock:
             return _paged(visible, lambda user_id: submissions.submission_json(course, one, user_id, includes()))
 
     @blueprint.route(f"{COURSE}/assignments/<assignment_id>/submissions/<user_id>", methods=["GET", "PUT"])
     def submission(course_id: str, assignment_id: str, user_id: str) -> Response:
         course = enter("results" if request.method == "GET" else "scores", course_id)
-        one, body = _find(course, assignment_id), posted()
+        one = _find(course, assignment_id)
+        body = posted()
         if not course.has_student(user_id) or not _sees(course.people[user_id]):
             not_found()
         with lms.state.changing():
@@ -110,7 +110,8 @@ def routes(lms: PracticeLms, oauth: OAuth) -> Blueprint:
     def grade_questions(course_id: str, quiz_id: str, id: str) -> Response:
         course = enter("scores", course_id)
         quiz = _find(course, int(quiz_id) - submissions.QUIZ_OFFSET)
-        (change,), user_id = posted()["quiz_submissions"], _owner(quiz, id)
+        (change,) = posted()["quiz_submissions"]
+        user_id = _owner(quiz, id)
         work = quiz.work[user_id]
         with lms.state.changing():
             attempt = work.attempts[change["attempt"] - 1]

@@ -21,7 +21,8 @@ def post(course: Course, column: Column, message: dict[str, Any], now: datetime)
     for name in ("timestamp", *PROGRESS):
         if not message.get(name):
             refuse_with_list(400, f"{name} is missing")
-    grade, extension = column.grades.get(user_id, Grade()), _object(message, EXTENSION)
+    grade = column.grades.get(user_id, Grade())
+    extension = _object(message, EXTENSION)
     timestamp = _timestamp(message["timestamp"], grade)
     submitted_at = _submitted_at(
         _object(message, "submission").get("submittedAt") or extension.get("submitted_at"), now
@@ -41,12 +42,14 @@ def post(course: Course, column: Column, message: dict[str, Any], now: datetime)
         grade.submission_text = _text(extension.get("submission_data")) if kind == "online_text_entry" else None
     yields = extension.get("prioritize_non_tool_grade") and score is not None and grade.score is not None
     if not extension.get("preserve_score") and not yields:
-        grade.score, grade.overridden = score, False
+        grade.score = score
+        grade.overridden = False
     comment = _text(message.get("comment"))
     if comment and comment.strip():
         grade.comments.append(comment)
     # The result repeats the message, whatever the gradebook made of it.
-    grade.result.score, grade.result.maximum = number(message.get("scoreGiven")), number(message.get("scoreMaximum"))
+    grade.result.score = number(message.get("scoreGiven"))
+    grade.result.maximum = number(message.get("scoreMaximum"))
     if "comment" in message:
         grade.result.comment = comment
     grade.modified = timestamp
@@ -58,7 +61,9 @@ def override(column: Column, grade: Grade, score: float | None, comment: str | N
     if score != grade.score:
         maximum = grade.result.maximum = grade.result.maximum or column.maximum
         grade.result.score = score * maximum / column.maximum if score and column.maximum else score
-        grade.score, grade.overridden, grade.modified = score, True, grade.modified or now
+        grade.score = score
+        grade.overridden = True
+        grade.modified = grade.modified or now
     if comment:
         grade.comments.append(comment)
 
@@ -103,7 +108,8 @@ def _score(message: dict[str, Any], column: Column) -> float | None:
         return None
     if "scoreMaximum" not in message:
         refuse(422, "ScoreMaximum not supplied when ScoreGiven present.")
-    given, maximum = number(message["scoreGiven"]), number(message["scoreMaximum"]) or 0
+    given = number(message["scoreGiven"])
+    maximum = number(message["scoreMaximum"]) or 0
     if maximum < 0:
         refuse(422, "ScoreMaximum must be greater than or equal to 0")
     if maximum == 0 and column.maximum != 0:

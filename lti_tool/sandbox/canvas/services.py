@@ -1,8 +1,6 @@
 """Canvas's AGS and NRPS endpoints."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 from flask import Blueprint, Response, request
@@ -15,14 +13,12 @@ from lti_tool.sandbox.canvas.roles import MEMBERSHIP
 from lti_tool.sandbox.classroom import Course
 from lti_tool.sandbox.gradebook import Grade, number
 from lti_tool.sandbox.lineitems import json_reply
-
-if TYPE_CHECKING:
-    from lti_tool.sandbox.lms import PracticeLms
+from lti_tool.sandbox.site import Site
 
 ROOT = "/api/lti/courses"
 
 
-def routes(lms: PracticeLms) -> Blueprint:
+def routes(lms: Site) -> Blueprint:
     blueprint = Blueprint("canvas", __name__, url_prefix=f"{ROOT}/<course_id>")
 
     @blueprint.before_app_request
@@ -49,7 +45,8 @@ def routes(lms: PracticeLms) -> Blueprint:
 
     @blueprint.post("/line_items")
     def create_lineitem(course_id: str) -> Response:
-        course, item = enter("lineitems", course_id, claims.LINEITEM_SCOPE), lineitems.posted()
+        course = enter("lineitems", course_id, claims.LINEITEM_SCOPE)
+        item = lineitems.posted()
         if item.get("resourceLinkId") and not course.find_link(item["resourceLinkId"]):
             not_found()
         column = lineitems.create(course, item) or refuse_with_list(400, "label or scoreMaximum is missing")
@@ -75,7 +72,8 @@ def routes(lms: PracticeLms) -> Blueprint:
 
     @blueprint.post("/line_items/<column_id>/scores")
     def post_score(course_id: str, column_id: str) -> Response:
-        course, message = enter("scores", course_id, claims.SCORE_SCOPE), lineitems.posted()
+        course = enter("scores", course_id, claims.SCORE_SCOPE)
+        message = lineitems.posted()
         column = course.columns.get(column_id) or not_found()
         with lms.state.changing():
             scores.post(course, column, message, lms.now())
@@ -85,7 +83,8 @@ def routes(lms: PracticeLms) -> Blueprint:
     @blueprint.get("/line_items/<column_id>/results")
     def results(course_id: str, column_id: str) -> Response:
         course = enter("results", course_id, claims.RESULT_SCOPE)
-        column, only = course.columns.get(column_id) or not_found(), request.args.get("user_id")
+        column = course.columns.get(column_id) or not_found()
+        only = request.args.get("user_id")
         url = lms.flavour.lineitem_url(course, column)
         with lms.state.lock:
             grades = column.grades
@@ -97,7 +96,8 @@ def routes(lms: PracticeLms) -> Blueprint:
 
     @blueprint.get("/names_and_roles")
     def members(course_id: str) -> Response:
-        course, role = enter("members", course_id, claims.MEMBERS_SCOPE), request.args.get("role")
+        course = enter("members", course_id, claims.MEMBERS_SCOPE)
+        role = request.args.get("role")
         with lms.state.lock:
             wanted = [person for person in course.people.values() if not role or role in MEMBERSHIP[person.role]]
         people, link = page(wanted, course.memberships_url, size=50, largest=50)

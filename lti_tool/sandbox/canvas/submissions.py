@@ -31,7 +31,8 @@ def assignment_json(one: Coursework) -> dict[str, Any]:
 
 
 def submission_json(course: Course, one: Coursework, user_id: str, includes: list[str]) -> dict[str, Any]:
-    work, score = one.work_of(user_id), one.grade(user_id).score
+    work = one.work_of(user_id)
+    score = one.grade(user_id).score
     finished = [attempt for attempt in work.attempts if attempt.finished]
     row: dict[str, Any] = {
         "user_id": user_id,
@@ -63,7 +64,8 @@ def mark(course: Course, one: Coursework, user_id: str, score: float | None, com
     for member_id in course.team(user_id) if one.teams else [user_id]:
         work = one.work_of(member_id)
         if member_id == user_id or not work.excused:
-            work.excused, work.graded_attempt = False, sum(attempt.finished for attempt in work.attempts)
+            work.excused = False
+            work.graded_attempt = sum(attempt.finished for attempt in work.attempts)
             one.grade(member_id).score = score
     if comment:
         one.work_of(user_id).comments.append(comment)

@@ -1,22 +1,18 @@
 """Moodle's `mod_assign` functions."""
 
-from __future__ import annotations
-
 from html import escape, unescape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lti_tool.sandbox.classroom import Course
 from lti_tool.sandbox.coursework import Attempt, Coursework
 from lti_tool.sandbox.moodle.calls import Call, ServiceError, find
-
-if TYPE_CHECKING:
-    from lti_tool.sandbox.lms import PracticeLms
+from lti_tool.sandbox.site import Site
 
 _COMMENT = "plugindata[assignfeedbackcomments_editor][text]"
 
 
 class Assignments:
-    def __init__(self, lms: PracticeLms) -> None:
+    def __init__(self, lms: Site) -> None:
         self._lms = lms
 
     def listing(self, call: Call) -> dict[str, Any]:
@@ -66,7 +62,8 @@ class Assignments:
         course, assignment = find(self._lms, call["assignid"])
         if not course.has_student(call["userid"]):
             return {}
-        work, cell = assignment.work_of(call["userid"]), assignment.grade(call["userid"])
+        work = assignment.work_of(call["userid"])
+        cell = assignment.grade(call["userid"])
         status: dict[str, Any] = {"lastattempt": {"gradingstatus": work.state if assignment.workflow else "notgraded"}}
         if not work.attempts:
             return status
@@ -109,7 +106,8 @@ def mark(course: Course, assignment: Coursework, user_id: str, score: float | No
 
 
 def store(course: Course, assignment: Coursework, user_id: str, score: float, feedback: str, number: int) -> None:
-    work, cell = assignment.work_of(user_id), assignment.grade(user_id)
+    work = assignment.work_of(user_id)
+    cell = assignment.grade(user_id)
     attempt = work.attempts[number]
     if not (assignment.rubric or cell.overridden) and (score == -1 or 0 <= score <= assignment.column.maximum):
         attempt.score = None if score == -1 else score

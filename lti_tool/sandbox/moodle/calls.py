@@ -1,14 +1,8 @@
 """What Moodle's web service functions share."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from lti_tool.sandbox.classroom import Course, Person
 from lti_tool.sandbox.coursework import Coursework
-
-if TYPE_CHECKING:
-    from lti_tool.sandbox.lms import PracticeLms
+from lti_tool.sandbox.site import Site
 
 
 class ServiceError(Exception):
@@ -22,7 +16,7 @@ class Call(dict[str, str]):
         raise ServiceError("invalidparameter")
 
 
-def find(lms: PracticeLms, coursework_id: str) -> tuple[Course, Coursework]:
+def find(lms: Site, coursework_id: str) -> tuple[Course, Coursework]:
     """In any course: the token knows no bounds."""
     for course in lms.courses.values():
         if coursework_id in course.coursework:

@@ -23,6 +23,10 @@ class Moodle(Flavour):
     jwks_path = "/mod/lti/certs.php"
     launch_lifetime = 60
     accepts_several_links = True
+    guards_configuration = False
+    names_deployment = True
+    lifts_overrides = True
+    grades_quizzes_at_once = False
 
     def services(self) -> list[Blueprint]:
         return [services.routes(self.lms), web_services.routes(self.lms)]

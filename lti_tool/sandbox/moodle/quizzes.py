@@ -1,21 +1,17 @@
 """Moodle's `mod_quiz` functions. A review has slots and rendered pages, and no question ids."""
 
-from __future__ import annotations
-
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lti_tool.sandbox.coursework import Attempt, Response
 from lti_tool.sandbox.moodle.calls import Call, ServiceError, find, member
-
-if TYPE_CHECKING:
-    from lti_tool.sandbox.lms import PracticeLms
+from lti_tool.sandbox.site import Site
 
 _TYPES = {"essay": "essay", "short": "shortanswer", "choice": "multichoice"}
 
 
 class Quizzes:
-    def __init__(self, lms: PracticeLms) -> None:
+    def __init__(self, lms: Site) -> None:
         self._lms = lms
         self._listed: dict[str, Attempt] = {}
 

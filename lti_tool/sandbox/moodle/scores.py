@@ -17,8 +17,10 @@ class ScoreError(Exception):
 def post(course: Course, column: Column, message: dict[str, Any], now: datetime) -> None:
     # To PHP's isset(), null is absent.
     sent = {name: value for name, value in message.items() if value is not None}
-    user_id, timestamp = str(sent.get("userId")), moment(sent.get("timestamp"))
-    given, maximum = number(sent.get("scoreGiven")), number(sent.get("scoreMaximum"))
+    user_id = str(sent.get("userId"))
+    timestamp = moment(sent.get("timestamp"))
+    given = number(sent.get("scoreGiven"))
+    maximum = number(sent.get("scoreMaximum"))
     if (
         timestamp is None
         or not {"userId", "gradingProgress", "activityProgress"} <= sent.keys()
@@ -27,7 +29,8 @@ def post(course: Course, column: Column, message: dict[str, Any], now: datetime)
         or not course.has_student(user_id)
     ):
         raise ScoreError(400, f"Incorrect score received{json.dumps(message)}")
-    timestamp, now = timestamp.replace(microsecond=0), now.replace(microsecond=0)
+    timestamp = timestamp.replace(microsecond=0)
+    now = now.replace(microsecond=0)
     grade = column.grades.get(user_id, Grade())
     if grade.modified and grade.modified >= timestamp:
         raise ScoreError(409, f"Refusing score with an earlier timestamp for item {column.id} and user {user_id}")

@@ -1,8 +1,6 @@
 """Moodle's AGS and NRPS endpoints."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 from urllib.parse import urlencode
 
 from flask import Blueprint, Response, abort, request
@@ -12,9 +10,7 @@ from lti_tool.sandbox.classroom import Course, Person
 from lti_tool.sandbox.gradebook import Column, Grade, number
 from lti_tool.sandbox.lineitems import json_reply
 from lti_tool.sandbox.moodle import scores
-
-if TYPE_CHECKING:
-    from lti_tool.sandbox.lms import PracticeLms
+from lti_tool.sandbox.site import Site
 
 ROOT = "/mod/lti/services.php"
 
@@ -31,7 +27,7 @@ def _refuse(status: int, reason: str) -> NoReturn:
     abort(json_reply(body, "application/json", f"{status} {reason}"))
 
 
-def routes(lms: PracticeLms) -> Blueprint:
+def routes(lms: Site) -> Blueprint:
     blueprint = Blueprint("moodle", __name__, url_prefix=ROOT)
 
     def enter(service: str, course_id: str, media_type: str, *scopes: str) -> Course:
@@ -64,7 +60,8 @@ def routes(lms: PracticeLms) -> Blueprint:
 
     @blueprint.post("/<course_id>/lineitems")
     def create_lineitem(course_id: str) -> Response:
-        course, item = enter("lineitems", course_id, claims.LINEITEM_TYPE, claims.LINEITEM_SCOPE), lineitems.posted()
+        course = enter("lineitems", course_id, claims.LINEITEM_TYPE, claims.LINEITEM_SCOPE)
+        item = lineitems.posted()
         if item.get("resourceLinkId") and not course.find_link(item["resourceLinkId"]):
             _refuse(403, "Forbidden")
         column = lineitems.create(course, item) or _refuse(400, "No label or Score Maximum")
@@ -98,7 +95,8 @@ def routes(lms: PracticeLms) -> Blueprint:
 
     @blueprint.post("/<course_id>/lineitems/<column_id>/lineitem/scores")
     def post_score(course_id: str, column_id: str) -> Response:
-        course, message = enter("scores", course_id, claims.SCORE_TYPE, claims.SCORE_SCOPE), lineitems.posted()
+        course = enter("scores", course_id, claims.SCORE_TYPE, claims.SCORE_SCOPE)
+        message = lineitems.posted()
         try:
             with lms.state.changing():
                 scores.post(course, column_of(course, column_id), message, lms.now())
@@ -109,7 +107,8 @@ def routes(lms: PracticeLms) -> Blueprint:
     @blueprint.get("/<course_id>/lineitems/<column_id>/lineitem/results")
     def results(course_id: str, column_id: str) -> Response:
         course = enter("results", course_id, claims.RESULTS_TYPE, claims.RESULT_SCOPE)
-        column, only = column_of(course, column_id), request.args.get("user_id")
+        column = column_of(course, column_id)
+        only = request.args.get("user_id")
         url = lms.flavour.lineitem_url(course, column)
         with lms.state.lock:
             grades = {only: column.grades.get(only, Grade())} if only else column.grades
@@ -134,7 +133,8 @@ def routes(lms: PracticeLms) -> Blueprint:
 
 def _page(rows: list[dict[str, Any]]) -> tuple[list[dict[str, Any]], str | None]:
     """The rows asked for, and the next page's query string. Without `limit` there is one page."""
-    limit, start = request.args.get("limit", 0, int), request.args.get("from", 0, int)
+    limit = request.args.get("limit", 0, int)
+    start = request.args.get("from", 0, int)
     if limit <= 0:
         return rows, None
     end = start + limit

@@ -1,11 +1,9 @@
 """Moodle's web services: the token, the errors, and the functions about courses and people."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flask import Blueprint, Response, jsonify, request
 
@@ -14,9 +12,7 @@ from lti_tool.sandbox.gradebook import Grade
 from lti_tool.sandbox.moodle.assignments import Assignments
 from lti_tool.sandbox.moodle.calls import Call, ServiceError, find, member
 from lti_tool.sandbox.moodle.quizzes import Quizzes
-
-if TYPE_CHECKING:
-    from lti_tool.sandbox.lms import PracticeLms
+from lti_tool.sandbox.site import Site
 
 _HOLDERS = {
     "mod/assign:grade": ("teacher", "assistant"),
@@ -28,9 +24,11 @@ _HOLDERS = {
 }
 
 
-def routes(lms: PracticeLms) -> Blueprint:
-    blueprint, people = Blueprint("web_services", __name__), _People(lms)
-    assignments, quizzes = Assignments(lms), Quizzes(lms)
+def routes(lms: Site) -> Blueprint:
+    blueprint = Blueprint("web_services", __name__)
+    people = _People(lms)
+    assignments = Assignments(lms)
+    quizzes = Quizzes(lms)
     # Each function, with the service whose faults it suffers.
     functions: dict[str, tuple[str, Callable[[Call], Any]]] = {
         "core_webservice_get_site_info": ("assignments", lambda _: {"functions": [{"name": n} for n in offered()]}),
@@ -71,7 +69,7 @@ def routes(lms: PracticeLms) -> Blueprint:
     return blueprint
 
 
-def _report(lms: PracticeLms, assignments: Assignments, call: Call) -> dict[str, Any]:
+def _report(lms: Site, assignments: Assignments, call: Call) -> dict[str, Any]:
     """One student's row of the gradebook: the LMS's own activities, then the tool's columns."""
     report = assignments.grade_items(call)
     items = report["usergrades"][0]["gradeitems"]
@@ -83,7 +81,7 @@ def _report(lms: PracticeLms, assignments: Assignments, call: Call) -> dict[str,
 
 
 class _People:
-    def __init__(self, lms: PracticeLms) -> None:
+    def __init__(self, lms: Site) -> None:
         self._lms = lms
 
     def enrolled(self, call: Call) -> list[dict[str, Any]]:
