@@ -9,23 +9,34 @@ import hmac
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from flask import abort, current_app, g, render_template, request
+from flask import abort, current_app, g, make_response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from lti_tool.db.courses import Visit
 from lti_tool.db.revisions import act_as
-from lti_tool.grading.launch import visits
+from lti_tool.grading.launch import lms_permissions, visits
 from lti_tool.grading.people import roles
 from lti_tool.lms.registration import origin
 from lti_tool.messages import N_
 from lti_tool.runtime.rate_limit import over_rate
-from lti_tool.web import context
+from lti_tool.web import context, picker_page
 from lti_tool.web.errors import problem
 
 View = TypeVar("View", bound=Callable[..., Any])
 
 PREFIX = "/v/<visit_id>"
-COOKIE, HEADER, FIELD = "groupgrade", "X-Groupgrade-Token", "token"
-ANYONE, STAFF, STUDENT = "anyone", "staff", "student"
+#: Where a request may carry its visit's token.
+COOKIE = "groupgrade"
+HEADER = "X-Groupgrade-Token"
+FIELD = "token"
+#: Whom a view can be open to.
+ANYONE = "anyone"
+STAFF = "staff"
+STUDENT = "student"
+
+#: These views show nobody's work, so they need no word from the LMS.
+_UNGATED = ("sources.picker", "sources.choose", "sources.check", "consent.ask")
+_READING = ("GET", "HEAD")
 
 _EXPIRED = N_("This page has expired. Open groupgrade again from your course.")
 _NO_LONGER_STAFF = N_("Your role in this course has changed, and the LMS does not let you grade it any more.")
@@ -45,6 +56,30 @@ def token_of(visit_id: str) -> str:
     return context.tool().vault.derive(f"visit {visit_id}").hex()
 
 
+def hand_over(visit_id: str, target: str | None, next_url: str, own_tab_url: str) -> ResponseReturnValue:
+    """Give this browser a visit's token, then send it on."""
+    page = render_template(
+        "login.html",
+        next_url=next_url,
+        own_tab_url=own_tab_url,
+        visit_id=visit_id,
+        token=token_of(visit_id),
+        storage=_storage(target),
+    )
+    response = make_response(page)
+    response.set_cookie(
+        COOKIE,
+        token_of(visit_id),
+        max_age=visits.LIFETIME,
+        path=url_for("home.show", visit_id=visit_id),
+        secure=True,
+        httponly=True,
+        samesite="None",
+        partitioned=True,
+    )
+    return response
+
+
 def take_visit_id(_: str | None, values: dict[str, Any] | None) -> None:
     g.visit_id = values.pop("visit_id", None) if values else None
 
@@ -55,6 +90,7 @@ def put_visit_id(endpoint: str, values: dict[str, Any]) -> None:
 
 
 def guard() -> ResponseReturnValue | None:
+    """Runs before every view: the request must prove a visit in a role that the view is open to."""
     if request.endpoint in (None, "static"):
         return None
     allowed = getattr(current_app.view_functions[request.endpoint or ""], "roles", ())
@@ -63,17 +99,13 @@ def guard() -> ResponseReturnValue | None:
     visit = visits.find(context.db(), g.visit_id) if g.visit_id and g.visit_id.isalnum() else None
     if visit is None:
         return problem(_EXPIRED, 401)
-    g.language, g.platform = visit.locale, visit.course.platform
+    g.language = visit.locale
+    g.platform = visit.course.platform
 
-    reading = request.method in ("GET", "HEAD")
-    shown = request.headers.get(HEADER) or (request.cookies.get(COOKIE) if reading else request.form.get(FIELD))
-    # Another site could otherwise post its own token, and so put the user in someone else's visit.
-    foreign = not reading and request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
-    if foreign or not hmac.compare_digest((shown or "").encode(), token_of(visit.id).encode()):
-        if not reading or HEADER in request.headers:
+    if not _proves(visit):
+        if request.method not in _READING or HEADER in request.headers:
             abort(403)
-        storage = {"target": visit.storage_target, "origin": origin(visit.course.platform.auth_url)}
-        return render_template("resume.html", visit_id=visit.id, storage=storage), 401
+        return render_template("resume.html", visit_id=visit.id, storage=_storage(visit.storage_target)), 401
     if visit.role not in allowed:
         abort(403)
     if visits.role_has_ended(visit):
@@ -87,3 +119,31 @@ def guard() -> ResponseReturnValue | None:
     if over_rate(context.tool(), visit.person_id):
         return problem(N_("You have made too many requests. Wait a minute, then try again."), 429)
     return None
+
+
+def gate() -> ResponseReturnValue | None:
+    """Runs after `guard`: staff see an activity only once the LMS has said that they may grade it."""
+    visit = g.get("visit")
+    if not visit or visit.role != STAFF or request.endpoint in _UNGATED:
+        return None
+    if lms_permissions.covers(context.db(), visit):
+        return None
+    status = 200 if request.endpoint == "home.show" else 403
+    return picker_page.render(gated=True), status
+
+
+def _proves(visit: Visit) -> bool:
+    """Whether the request carries the visit's token."""
+    if request.method in _READING:
+        shown = request.headers.get(HEADER) or request.cookies.get(COOKIE, "")
+    else:
+        shown = request.headers.get(HEADER) or request.form.get(FIELD, "")
+        # Another site could otherwise post its own token, and so put the user in someone else's visit.
+        if request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
+            return False
+    return hmac.compare_digest(shown.encode(), token_of(visit.id).encode())
+
+
+def _storage(target: str | None) -> dict[str, str | None]:
+    """The LMS's frame that keeps the token for a browser without cookies."""
+    return {"target": target, "origin": origin(g.platform.auth_url)}

@@ -1,22 +1,24 @@
 """The student's form: what each box holds, when that was typed, and which questions the page showed."""
 
-from hashlib import blake2s
-
 from flask import request
 
 from lti_tool.db.activities import Activity
+from lti_tool.fingerprints import fingerprint
 from lti_tool.grading.intake.drafts import Typed
 from lti_tool.runtime import forms
 from lti_tool.web.arrival import arrived_at
 
+#: More than any time in milliseconds has. `int` refuses a text of thousands.
+_MOST_DIGITS = 20
+
 
 def origin_of(shown: Typed) -> str:
     """The hidden value by which a box that comes back unchanged keeps the time of its text."""
-    return f"{_digest(shown.text)}-{shown.at}"
+    return f"{fingerprint(shown.text)}-{shown.at}"
 
 
 def prompts_of(activity: Activity) -> str:
-    return _digest(repr([(question.id, question.prompt) for question in activity.questions]))
+    return fingerprint([(question.id, question.prompt) for question in activity.questions])
 
 
 def questions_changed(activity: Activity) -> bool:
@@ -38,15 +40,12 @@ def _posted(question_id: int) -> Typed:
     typed_at = request.form.get(f"typed-{question_id}", type=int)
     if typed_at is not None:
         return Typed(text, _within(typed_at, arrived))
-    digest, _, shown_at = request.form.get(f"origin-{question_id}", origin_of(Typed())).partition("-")
-    if digest == _digest(text) and shown_at.isdecimal():
-        return Typed(text, _within(int(shown_at[:20]), arrived))
+    origin = request.form.get(f"origin-{question_id}", origin_of(Typed()))
+    seal, _, shown_at = origin.partition("-")
+    if seal == fingerprint(text) and shown_at.isdecimal():
+        return Typed(text, _within(int(shown_at[:_MOST_DIGITS]), arrived))
     return Typed(text, arrived)
 
 
 def _within(moment: int, arrived: int) -> int:
     return min(max(moment, 0), arrived)
-
-
-def _digest(text: str) -> str:
-    return blake2s(text.encode(), digest_size=8).hexdigest()

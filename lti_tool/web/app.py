@@ -13,6 +13,7 @@ from lti_tool.web import access, context, views
 from lti_tool.web.errors import handle_errors
 from lti_tool.web.ids import IdConverter
 from lti_tool.web.language import speak
+from lti_tool.web.lms_waits import limit_lms_waits
 from lti_tool.web.metrics import time_requests
 from lti_tool.web.unsent import unsent_texts
 
@@ -30,7 +31,9 @@ def create_app(tool: Tool | None = None) -> Flask:
     handle_errors(app)
     app.url_value_preprocessor(access.take_visit_id)
     app.url_defaults(access.put_visit_id)
+    limit_lms_waits(app)
     app.before_request(access.guard)
+    app.before_request(access.gate)
     app.after_request(_protect)
     app.teardown_appcontext(context.close_db)
     for module in iter_modules(views.__path__):

@@ -6,6 +6,7 @@ from werkzeug import Response
 
 from lti_tool.db.activities import Activity, Question
 from lti_tool.db.courses import Visit
+from lti_tool.grading.launch import launch_lookup
 from lti_tool.grading.people.visibility import Viewer, viewer_of
 from lti_tool.jobs import tasks
 from lti_tool.runtime.tool import Tool
@@ -17,7 +18,9 @@ def tool() -> Tool:
 
 
 def db() -> Session:
-    session: Session = g.get("db") or g.setdefault("db", tool().session())
+    if "db" not in g:
+        g.db = tool().session()
+    session: Session = g.db
     return session
 
 
@@ -33,13 +36,13 @@ def visit() -> Visit:
 
 def activity() -> Activity:
     """The one activity that this visit opened."""
-    return db().get(Activity, visit().activity_id or 0) or abort(404)
+    return launch_lookup.activity(db(), visit()) or abort(404)
 
 
 def viewer() -> Viewer:
     """The member of staff who made this request, with whom she may see in its activity."""
     if "viewer" not in g:
-        g.viewer = viewer_of(db(), visit().person, db().get(Activity, visit().activity_id or 0))
+        g.viewer = viewer_of(db(), visit().person, launch_lookup.activity(db(), visit()))
     found: Viewer = g.viewer
     return found
 

@@ -51,6 +51,14 @@ def next_ungraded(groups: list[Group], here: Place) -> Place:
     return _place_of(following) | {"at": None}
 
 
+def companion(shown: Board, moving: Group) -> int:
+    """The id of an answer whose group she sees after a move: one that stays behind or, if none does, one that goes."""
+    moving_ids = {entry.id for entry in moving.entries}
+    source = shown.find(moving.key.partition("-")[0])
+    source_ids = {entry.id for entry in source.entries} if source else set()
+    return min(source_ids - moving_ids or moving_ids)
+
+
 def _opened(groups: list[Group], here: Place) -> Group | None:
     wanted = here.get("group", FOUND if here.get("q") else None)
     if named := next((group for group in groups if group.key == wanted), None):

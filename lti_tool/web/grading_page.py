@@ -1,22 +1,20 @@
 """Rendering the grading page in each of its modes, and coming back to it after a form."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import select
 
 from lti_tool.db.activities import Question
-from lti_tool.db.courses import Person
-from lti_tool.db.database import batches
 from lti_tool.db.decisions import Decision, Scope
 from lti_tool.db.edits import Edit
 from lti_tool.db.locks import lock
-from lti_tool.grading.marking import clashes, mark_edits, polling, reanalysis, regrouping, shortcuts
+from lti_tool.grading.marking import clashes, decisions, mark_edits, polling, reanalysis, regrouping, shortcuts
 from lti_tool.grading.marking.board import Board, Group
 from lti_tool.grading.marking.engine_settings import options_of
 from lti_tool.grading.marking.undo_history import History, name_of
+from lti_tool.grading.people import person_lookup
 from lti_tool.grading.suggesting import audits, automatic_release, suggestions
 from lti_tool.messages import UserError
 from lti_tool.runtime import forms
@@ -27,14 +25,23 @@ from lti_tool.web.grading_listing import ROWS, Place, listing
 #: Where the teacher is: the mode, her search, the open group, what is unfolded in it and how far, the selected row,
 #: how many wordings she has skipped in guided mode, and the marks that she chose for an audit's suggestions.
 _PLACE = ("mode", "q", "group", "more", "upto", "at", "skip", "pass", "fail")
-GROUPS, SUGGESTIONS, GUIDED, AUDIT = MODES = ("groups", "suggestions", "guided", "audit")
+GROUPS = "groups"
+SUGGESTIONS = "suggestions"
+GUIDED = "guided"
+AUDIT = "audit"
+#: In the order of their tabs. The first that is on offer is the default.
+MODES = (GROUPS, SUGGESTIONS, GUIDED, AUDIT)
 #: In place of a step's name, after an action that changed nothing.
 NOTHING = "nothing"
+#: In characters. Every word of a search is tried on every answer.
+_LONGEST_SEARCH = 200
 
 
 def place() -> Place:
     here = {name: request.args.get(name) for name in _PLACE}
-    here["at"] = request.form.get("target", here["at"] or "").partition(":")[0]
+    # A form's target is the key of its row, then that row's seal.
+    target = request.form.get("target", here["at"] or "")
+    here["at"] = target.partition(":")[0]
     return {name: value for name, value in here.items() if value}
 
 
@@ -44,7 +51,8 @@ def did(step: Decision | Edit | None) -> Place:
 
 
 def board(question: Question) -> Board:
-    return Board(context.db(), question, context.viewer(), forms.plain(request.args.get("q", ""))[:200])
+    search = forms.plain(request.args.get("q", ""))
+    return Board(context.db(), question, context.viewer(), search[:_LONGEST_SEARCH])
 
 
 def act(question_id: int, action: Callable[[Question], Place | None], *, activity: bool = False) -> ResponseReturnValue:
@@ -66,6 +74,11 @@ def act(question_id: int, action: Callable[[Question], Place | None], *, activit
         return render(question), 400
     context.commit()
     return context.go("grading.show", question_id=question_id, **place() | changes)
+
+
+def posted_reply() -> decisions.Reply:
+    """What she chose to do about a clash, if the form asked her."""
+    return decisions.Reply(request.form.get("clash"), request.form.get("confirmed"))
 
 
 def listed(question: Question, shown: Board) -> list[Group]:
@@ -96,6 +109,7 @@ def render(question: Question, asking: UserError | None = None, overtaken: mark_
     elif mode == AUDIT:
         view = _audit(question, shown, progress)
     elif progress and progress.under_way:
+        # A suggestion that she saw now would sway her grades in the audit.
         view = {"view": "blind"}
     elif mode == GUIDED:
         view = _guided(question, shown)
@@ -123,9 +137,9 @@ def render(question: Question, asking: UserError | None = None, overtaken: mark_
         did_nothing=request.args.get("did") == NOTHING,
         asking=asking,
         overtaken=overtaken,
-        colleagues={person.id: person.label for person in _people(shown.all.colleagues)},
+        colleagues={person.id: person.label for person in person_lookup.many(db, shown.all.colleagues)},
         names=_names(shown, here),
-        quotable=_quotable(question, shown),
+        quotable=shown.may_quote,
         undo=undo,
         redo=redo,
         shortcuts=shortcuts.uses_shortcuts(db, viewer.person),
@@ -154,23 +168,20 @@ def _names(shown: Board, here: Place) -> dict[int, str]:
     unfolded = shown.find(here["more"]) if "more" in here else None
     if unfolded is None or unfolded.scope != Scope.WORDING:
         return {}
-    people = _people(entry.person_id for entry in unfolded.entries)
+    people = person_lookup.many(context.db(), (entry.person_id for entry in unfolded.entries))
     return {person.id: context.activity().name_of(person) for person in people}
 
 
 def _guided(question: Question, shown: Board) -> dict[str, Any]:
-    advice = suggestions.advise(context.db(), question)
     skipped = request.args.get("skip", 0, type=int)
-    asked = advice and suggestions.next_to_ask(shown.all, advice, skipped)
-    hints = advice.hints if advice else {}
-    waiting = [hints.get(entry.wording) for entry in shown.all.entries if entry.mark_id is None]
+    guidance = suggestions.guidance(context.db(), question, shown.all, skipped)
     return {
         "view": "guided",
-        "advice": advice,
-        "asked": asked,
-        "hint": hints.get(asked.entries[0].wording) if asked else None,
+        "advice": guidance.advice,
+        "asked": guidance.asked,
+        "hint": guidance.hint,
         "skipped": skipped,
-        "waiting": [hint.suggestion if hint else "unsure" for hint in waiting],
+        "waiting": guidance.waiting,
     }
 
 
@@ -178,25 +189,14 @@ def _audit(question: Question, shown: Board, progress: audits.Progress | None) -
     db = context.db()
     if progress and progress.under_way:
         return {"view": "sample", "asked": progress.asked(context.viewer())}
-    auditable = audits.population(db, question, shown.all.entries)
+    latest = progress.audit if progress else None
+    prospect = audits.prospect(db, question, shown.all.entries, latest)
     return {
         "view": "audit",
-        "auditable": sum(len(ids) for wordings in auditable.values() for ids in wordings.values()),
-        "unsure": sum(entry.suggestion == "unsure" and not entry.mark_id for entry in shown.all.entries),
-        "offers": audits.offers(auditable, progress.audit if progress else None) if auditable else [],
-        "fitting": audits.fitting_marks(question, progress.audit) if progress else {},
+        "auditable": prospect.auditable,
+        "unsure": prospect.unsure,
+        "offers": prospect.offers,
+        "fitting": audits.fitting_marks(question, latest) if latest else {},
         "releasing": automatic_release.allowed(db, question),
-        "outdated": progress and progress.audit.basis != suggestions.basis(question),
+        "outdated": latest and audits.is_outdated(question, latest),
     }
-
-
-def _quotable(question: Question, shown: Board) -> Callable[[str | None], bool]:
-    """The answer nearest to a suggestion may be by a student whom this viewer may not see."""
-    if not context.viewer().limited:
-        return bool
-    return {*question.key, *(entry.text for entry in shown.all.entries)}.__contains__
-
-
-def _people(ids: Iterable[int]) -> list[Person]:
-    queries = (select(Person).where(Person.id.in_(batch)) for batch in batches(list(ids)))
-    return [person for query in queries for person in context.db().scalars(query)]

@@ -10,8 +10,17 @@ class IdConverter(IntegerConverter):
     regex = r"[0-9]{1,9}"
 
 
+def parse_id(text: str) -> int | None:
+    """None for anything that is no id."""
+    return int(text) if re.fullmatch(IdConverter.regex, text) else None
+
+
 def posted_id(field: str) -> int | None:
-    value = request.form.get(field)
-    if not value:
+    """None for a field that is missing or empty."""
+    text = request.form.get(field)
+    if not text:
         return None
-    return int(value) if re.fullmatch(IdConverter.regex, value) else abort(400)
+    row_id = parse_id(text)
+    if row_id is None:
+        abort(400)
+    return row_id

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
-from flask import current_app
+from flask import Flask, current_app, g
 
 from lti_tool.lms.errors import TransientError
-from lti_tool.lms.waits import TOO_SLOW
+from lti_tool.lms.waits import TOO_SLOW, patience
 
 #: Where a server with a fixed number of threads puts a context manager that lends it one more.
 SPARE_THREAD = "groupgrade.spare_thread"
@@ -43,3 +43,19 @@ class RequestPatience:
         finally:
             with self._lock:
                 self._waiting -= Counter([line])
+
+
+_PATIENCE = RequestPatience()
+
+
+def limit_lms_waits(app: Flask) -> None:
+    """For every page, so that none can wait long for an LMS."""
+
+    @app.before_request
+    def hurry() -> None:
+        g.earlier_patience = patience.set(_PATIENCE)
+
+    @app.teardown_request
+    def stop_hurrying(_: BaseException | None) -> None:
+        if earlier := g.pop("earlier_patience", None):
+            patience.reset(earlier)

@@ -10,11 +10,8 @@ from prometheus_client import CollectorRegistry, Histogram, Metric, generate_lat
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
-from sqlalchemy import func, select
 
-from lti_tool.db.base import now
-from lti_tool.db.releases import Delivery
-from lti_tool.db.tasks import Task, TaskState
+from lti_tool.jobs import backlog
 from lti_tool.jobs.health import health
 from lti_tool.runtime.tool import Tool
 
@@ -36,7 +33,9 @@ def time_requests(app: Flask) -> None:
 
     @app.after_request
     def record(response: Response) -> Response:
-        seconds, route, status = time.perf_counter() - g.started, request.endpoint or "none", response.status_code
+        seconds = time.perf_counter() - g.started
+        route = request.endpoint or "none"
+        status = response.status_code
         _REQUESTS.labels(route, status).observe(seconds)
         fields = {"route": route, "status": status, "seconds": round(seconds, 4)}
         log.info("%s %s", route, status, extra={"fields": fields})
@@ -50,21 +49,25 @@ class _State(Collector):
         self._tool = tool
 
     def collect(self) -> Iterator[Metric]:
-        up, parts = GaugeMetricFamily("groupgrade_up", "Whether a part is up.", labels=["part"]), health(self._tool)
+        parts = health(self._tool)
+        up = GaugeMetricFamily("groupgrade_up", "Whether a part is up.", labels=["part"])
         for part, works in parts.items():
             up.add_metric([part], works)
         yield up
-        if not parts["database"]:
-            return
+        if parts["database"]:
+            yield from self._backlog()
+
+    def _backlog(self) -> list[Metric]:
+        tasks = GaugeMetricFamily("groupgrade_tasks", "Number of tasks.", labels=["kind", "state"])
+        deliveries = GaugeMetricFamily("groupgrade_deliveries", "Number of deliveries.", labels=["state"])
         with self._tool.session() as db:
-            for name, columns in (("tasks", (Task.kind, Task.state)), ("deliveries", (Delivery.state,))):
-                gauge = GaugeMetricFamily(f"groupgrade_{name}", f"Number of {name}.", labels=[c.key for c in columns])
-                for *labels, count in db.execute(select(*columns, func.count()).group_by(*columns)):
-                    gauge.add_metric(labels, count)
-                yield gauge
-            oldest = db.scalar(select(func.min(Task.due_at)).filter_by(state=TaskState.QUEUED)) or now()
-        waited = max(0, (now() - oldest).total_seconds())
-        yield GaugeMetricFamily("groupgrade_queue_wait_seconds", "How long the oldest due task has waited.", waited)
+            for (kind, state), count in backlog.task_counts(db).items():
+                tasks.add_metric([kind, state], count)
+            for state, count in backlog.delivery_counts(db).items():
+                deliveries.add_metric([state], count)
+            seconds = backlog.longest_wait(db)
+        wait = GaugeMetricFamily("groupgrade_queue_wait_seconds", "How long the oldest due task has waited.", seconds)
+        return [tasks, deliveries, wait]
 
 
 def exposition(tool: Tool) -> bytes:

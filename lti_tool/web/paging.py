@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from flask import request
 
+#: Rows on a page: most classes fit on one, and it is still quick to draw.
 SIZE = 200
 
 
@@ -18,7 +19,8 @@ class Page:
     @classmethod
     def asked(cls, rows: int) -> Self:
         last = max(1, ceil(rows / SIZE))
-        return cls(min(max(1, request.args.get("page", 1, type=int)), last), last)
+        wanted = request.args.get("page", 1, type=int)
+        return cls(number=min(max(1, wanted), last), last=last)
 
     @property
     def start(self) -> int:

@@ -9,7 +9,8 @@ _BOX = re.compile(r"answer-\d+|reason|prompt|key|feedback|note")
 
 
 def unsent_texts() -> list[str]:
-    readable = (request.content_length or float("inf")) <= current_app.config["MAX_FORM_MEMORY_SIZE"]
+    length = request.content_length
+    readable = length and length <= current_app.config["MAX_FORM_MEMORY_SIZE"]
     from_a_page = request.path.startswith("/v/") and request.blueprint != "sources"
     if not (readable and from_a_page) or request.mimetype != "application/x-www-form-urlencoded":
         return []

@@ -10,15 +10,21 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.locks import lock
 from lti_tool.grading.authoring import closing, reuse, settings_form
-from lti_tool.grading.authoring.settings_form import has_answers
 from lti_tool.grading.marking import engine_settings, examples, marks, reanalysis
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.messages import N_, UserError
 from lti_tool.runtime import forms
 from lti_tool.translations import number
 
+#: As many as one form can show.
 MOST_QUESTIONS = 50
 MOST_KEY_ENTRIES = 50
+#: In characters. A title has to fit the LMS's name for its link.
+_LONGEST_TITLE = 255
+_LONGEST_PROMPT = 5000
+_LONGEST_KEY_ENTRY = 2000
+#: Points have two decimals, and a score is a share of them.
+_LEAST_POINTS = 0.01
 
 
 @dataclass
@@ -53,14 +59,21 @@ class Draft:
 
 
 def draft_of(course: Course, activity: Activity | None, locale: str) -> Draft:
-    draft = Draft(activity.title if activity else "", engine_settings.of_course(course)["pipeline"])
-    if activity:
-        draft.pipeline = activity.pipeline if activity.questions else draft.pipeline
-        draft.revision, draft.closes, draft.time_zone = activity.revision, closing.shown(activity), activity.time_zone
-        draft.questions = [
-            QuestionDraft(q.id, q.prompt, "\n".join(q.key), number(q.points, locale)) for q in activity.questions
-        ]
-    return draft
+    usual_pipeline = engine_settings.of_course(course)["pipeline"]
+    if activity is None:
+        return Draft("", usual_pipeline)
+    questions = [
+        QuestionDraft(question.id, question.prompt, "\n".join(question.key), number(question.points, locale))
+        for question in activity.questions
+    ]
+    return Draft(
+        title=activity.title,
+        pipeline=activity.pipeline if questions else usual_pipeline,
+        questions=questions,
+        revision=activity.revision,
+        closes=closing.shown(activity),
+        time_zone=activity.time_zone,
+    )
 
 
 def borrow(draft: Draft, original: Activity, locale: str, *, with_examples: bool, adding: bool) -> None:
@@ -75,11 +88,13 @@ def borrow(draft: Draft, original: Activity, locale: str, *, with_examples: bool
         if entry:
             unmatched.remove(entry)
         elif adding:
-            draft.questions.append(entry := QuestionDraft(None, question.prompt, "", number(question.points, locale)))
+            entry = QuestionDraft(prompt=question.prompt, points=number(question.points, locale))
+            draft.questions.append(entry)
         else:
             continue
         entry.key = "\n".join(dict.fromkeys(entry.key.splitlines() + question.key))
-        entry.original_id, entry.with_examples = question.id, with_examples
+        entry.original_id = question.id
+        entry.with_examples = with_examples
     if not any(entry.original_id for entry in draft.questions):
         raise UserError(N_("That activity has none of these questions."))
 
@@ -92,6 +107,14 @@ def create(db: Session, course: Course, draft: Draft, author: Person | None = No
     return activity
 
 
+def create_empty(db: Session, course: Course, title: str) -> Activity:
+    """An activity whose questions will come from a file."""
+    activity = Activity(course=course, title=_checked_title(title))
+    db.add(activity)
+    db.flush()
+    return activity
+
+
 def check_editor(db: Session, activity: Activity, editor: Viewer) -> None:
     """Limited staff edit only what they wrote themselves, and only while no student beyond their view has answered."""
     if not editor.limited:
@@ -99,7 +122,8 @@ def check_editor(db: Session, activity: Activity, editor: Viewer) -> None:
     lock(db, activity)
     questions = activity.questions
     beyond = exists().where(Answer.question_id.in_([own.id for own in questions]), ~editor.sees(Answer.person_id))
-    if activity.pulled or any(own.reviser_id != editor.id for own in questions) or db.scalar(select(beyond)):
+    wrote_it = not activity.pulled and all(own.reviser_id == editor.id for own in questions)
+    if not wrote_it or db.scalar(select(beyond)):
         editor.check_sees_everyone()
 
 
@@ -120,32 +144,40 @@ def save(db: Session, activity: Activity, draft: Draft, author: Person | None = 
     elif not 1 <= len(drafts) <= MOST_QUESTIONS:
         raise UserError(N_("An activity has from 1 to %(most)s questions."), most=MOST_QUESTIONS)
 
-    activity.title = forms.text(draft.title, 255, missing=N_("Give the activity a title."))
+    activity.title = _checked_title(draft.title)
     if draft.closes is not None:
         closing.set_time(activity, draft.closes, draft.time_zone)
     activity.revision += 1
-    other_pipeline, activity.pipeline = activity.pipeline != draft.pipeline, draft.pipeline
+    with reanalysis.if_changed(db, activity.questions):
+        activity.pipeline = draft.pipeline
+        _write_questions(db, activity, drafts, author)
+    db.flush()
 
+
+def _checked_title(title: str) -> str:
+    return forms.text(title, _LONGEST_TITLE, missing=N_("Give the activity a title."))
+
+
+def _write_questions(db: Session, activity: Activity, drafts: list[QuestionDraft], author: Person | None) -> None:
     left_out = {question.id: question for question in activity.questions}
     for position, entry in enumerate(drafts):
-        question = left_out.pop(entry.id or 0, None)
-        old = question and (question.prompt, question.key)
-        question = _write(db, activity, question, position, entry)
+        existing = left_out.pop(entry.id or 0, None)
+        question = _write(db, activity, existing, position, entry)
         if entry.drop_examples:
             examples.drop(db, question)
         if entry.original_id and author:
             reuse.take(db, question, entry.original_id, author, with_examples=entry.with_examples)
-        other_input = old != (question.prompt, question.key) or entry.with_examples or entry.drop_examples
-        if old and (other_pipeline or other_input) and has_answers(db, question):
+        # Examples are no part of the question, so `reanalysis.if_changed` does not see them.
+        other_examples = entry.with_examples or entry.drop_examples
+        if existing and other_examples and reanalysis.has_answers(db, question):
             reanalysis.request(db, question.id)
     for question in left_out.values():
         lock(db, question)
-        if has_answers(db, question):
+        if reanalysis.has_answers(db, question):
             raise UserError(
                 N_("Question %(number)s has answers, so it cannot be removed."), number=question.position + 1
             )
         remove_question(db, question)
-    db.flush()
 
 
 def remove_question(db: Session, question: Question) -> None:
@@ -177,7 +209,9 @@ def set_points(question: Question, points: float) -> None:
 
 
 def key_of(text: str) -> list[str]:
-    entries = list(dict.fromkeys(filter(None, (forms.text(line, 2000) for line in text.splitlines()))))
+    """The accepted answers that were typed one to a line, without blanks or repeats."""
+    lines = [forms.text(line, _LONGEST_KEY_ENTRY) for line in text.splitlines()]
+    entries = [line for line in dict.fromkeys(lines) if line]
     if len(entries) > MOST_KEY_ENTRIES:
         raise UserError(N_("A question has at most %(most)s accepted answers."), most=MOST_KEY_ENTRIES)
     return entries
@@ -185,21 +219,30 @@ def key_of(text: str) -> list[str]:
 
 def _write(db: Session, activity: Activity, question: Question | None, position: int, entry: QuestionDraft) -> Question:
     # A prompt that came from the LMS may be longer than one that is typed here.
-    most = max(5000, len(question.prompt) if question else 0)
-    prompt, key = forms.text(entry.prompt, most, missing=N_("Each question needs its text.")), key_of(entry.key)
-    points = question.points if question and activity.pulled else forms.number(entry.points, 0.01, forms.MOST_POINTS)
+    longest = max(_LONGEST_PROMPT, len(question.prompt) if question else 0)
+    prompt = forms.text(entry.prompt, longest, missing=N_("Each question needs its text."))
+    key = key_of(entry.key)
+    if question and activity.pulled:
+        points = question.points
+    else:
+        points = forms.number(entry.points, _LEAST_POINTS, forms.MOST_POINTS)
     if question is None:
         question = Question(marks=marks.first_marks(points, activity.course.language))
         activity.questions.append(question)
     elif points != question.points:
         lock(db, question)
         set_points(question, points)
-    question.position, question.prompt, question.key, question.points = position, prompt, key, points
+    question.position = position
+    question.prompt = prompt
+    question.key = key
+    question.points = points
     return question
 
 
 def _check_pulled(activity: Activity, drafts: list[QuestionDraft]) -> None:
     """Grades go back to the LMS's own questions, so these must stay in step with those."""
     posted = [(entry.id, forms.number(entry.points, 0, forms.MOST_POINTS)) for entry in drafts]
-    if posted != [(question.id, float(number(question.points, "en"))) for question in activity.questions]:
+    # The form shows rounded points, and sends those back.
+    shown = [(question.id, float(number(question.points, "en"))) for question in activity.questions]
+    if posted != shown:
         raise UserError(N_("These questions and their points come from the LMS. Add, remove or change them there."))

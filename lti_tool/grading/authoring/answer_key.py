@@ -15,7 +15,8 @@ def add(db: Session, question: Question, author: Viewer, group: Group) -> None:
     """The caller holds the activity's lock, then the question's, here and below."""
     if any(entry.attached for entry in group.entries):
         raise UserError(N_("An answer with a picture or a file cannot be an accepted answer."))
-    if not (text := " ".join(group.text.split())):
+    text = " ".join(group.text.split())
+    if not text:
         raise UserError(N_("A blank cannot be an accepted answer."))
     _set(db, question, author, [*question.key, text])
 
@@ -27,9 +28,9 @@ def remove(db: Session, question: Question, author: Viewer, text: str) -> None:
 def _set(db: Session, question: Question, author: Viewer, entries: list[str]) -> None:
     author.check_sees_everyone()
     key = activities.key_of("\n".join(entries))
-    if key != question.key:
+    if key == question.key:
+        return
+    with reanalysis.if_changed(db, [question]), automatic_release.ends_if_changed(db, [question]):
         question.key = key
         # An editor that was opened before this would otherwise save the old key over it.
         question.activity.revision += 1
-        automatic_release.forbid(db, question)
-        reanalysis.request(db, question.id)

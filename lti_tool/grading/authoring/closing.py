@@ -8,7 +8,10 @@ from lti_tool.db.activities import Activity
 from lti_tool.db.courses import Visit
 from lti_tool.messages import N_, UserError
 
+#: As a browser's `datetime-local` field sends it.
 _TYPED = "%Y-%m-%dT%H:%M"
+#: Any other year is a slip of the finger.
+_YEARS = range(2000, 2200)
 
 
 @cache
@@ -17,7 +20,9 @@ def time_zones() -> list[str]:
 
 
 def shown(activity: Activity) -> str:
-    return activity.closes_at.astimezone(ZoneInfo(activity.time_zone)).strftime(_TYPED) if activity.closes_at else ""
+    if activity.closes_at is None:
+        return ""
+    return activity.closes_at.astimezone(ZoneInfo(activity.time_zone)).strftime(_TYPED)
 
 
 def set_time(activity: Activity, typed: str, time_zone: str) -> None:
@@ -31,12 +36,13 @@ def set_time(activity: Activity, typed: str, time_zone: str) -> None:
         local = datetime.strptime(typed, _TYPED).replace(tzinfo=ZoneInfo(time_zone), fold=1)
     except ValueError:
         local = None
-    if local is None or not 2000 <= local.year < 2200:
+    if local is None or local.year not in _YEARS:
         raise UserError(N_("Give the closing time as a date and a time of day."))
     moment = local.astimezone(UTC)
     if moment.astimezone(local.tzinfo).time() != local.time():
         raise UserError(N_("The clocks skip that closing time when summer time begins. Choose another."))
-    activity.closes_at, activity.time_zone = moment, time_zone
+    activity.closes_at = moment
+    activity.time_zone = time_zone
 
 
 def deadline(activity: Activity, visit: Visit) -> datetime | None:

@@ -25,9 +25,9 @@ def open_questions(db: Session, teacher: Person) -> Select[Question]:
     there = _as_staff(db, teacher).subquery()
     revised_at = func.coalesce(Question.revised_at, Question.created_at)
     seen = or_(there.c.id == teacher.id, there.c.id == Question.reviser_id, revised_at <= there.c.launched_at)
-    cleared = ~Activity.pulled | Activity.id.in_(_cleared(db, teacher))
+    permitted = ~Activity.pulled | Activity.id.in_(_permitted(db, teacher))
     hers = select(Question).join(Question.activity).join(there, there.c.course_id == Activity.course_id)
-    return hers.where(seen, cleared, ~Question.removed)
+    return hers.where(seen, permitted, ~Question.removed)
 
 
 def offered(db: Session, teacher: Person) -> Sequence[Activity]:
@@ -85,7 +85,7 @@ def _offered(db: Session, teacher: Person) -> Select[Activity]:
     return activities.where(candidates, ~Activity.questions.any(closed))
 
 
-def _cleared(db: Session, teacher: Person) -> list[int]:
+def _permitted(db: Session, teacher: Person) -> list[int]:
     """The pulled activities that the LMS, when last asked, let her grade. Being staff is not enough for those."""
     pulled = (
         _as_staff(db, teacher)

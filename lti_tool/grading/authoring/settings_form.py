@@ -13,6 +13,8 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Course
 from lti_tool.db.locks import lock
 from lti_tool.grading.marking import engine_settings, reanalysis
+from lti_tool.grading.people.visibility import Viewer
+from lti_tool.grading.suggesting import automatic_release, suggestions
 from lti_tool.messages import N_, UserError
 from lti_tool.runtime import forms
 from lti_tool.translations import LANGUAGES, number
@@ -48,7 +50,8 @@ class Setting:
             if not re.fullmatch("[0-9]{1,3}", typed) or not 2 <= int(typed) <= MOST_GROUPS:
                 raise UserError(N_("The number of groups is a whole number from 2 to %(most)s."), most=MOST_GROUPS)
             return int(typed)
-        return round(forms.number(typed.removesuffix("%"), self.least_percent, 100) / 100, 4)
+        percent = forms.number(typed.removesuffix("%"), self.least_percent, 100)
+        return round(percent / 100, 4)
 
 
 SETTINGS = (
@@ -105,29 +108,36 @@ def set_course(db: Session, course: Course, typed: Mapping[str, str]) -> list[Qu
     in_course = select(Question).join(Question.activity).filter_by(course_id=course.id).where(~Question.removed)
     answered = in_course.where(exists().where(Answer.question_id == Question.id))
     questions = db.scalars(answered.order_by(Question.id)).all()
-    before = [engine_settings.of_question(question) for question in questions]
-    course.preferences = own
-    course.language = own.get("language", course.language)
-    for question in questions:
-        lock(db, question)
-    for question, old in zip(questions, before, strict=True):
-        _follow(db, question, old)
-    return [question for question, old in zip(questions, before, strict=True) if _needs_new_groups(question, old)]
+    before = {question: _grouping(question) for question in questions}
+    with reanalysis.if_changed(db, questions):
+        course.preferences = own
+        course.language = own.get("language", course.language)
+        lock(db, *questions)
+    return [question for question in questions if _grouping(question) != before[question]]
 
 
 def set_question(db: Session, question: Question, typed: Mapping[str, str]) -> list[Question]:
     """Change the settings that `typed` names. An empty one follows the course again. Returns what to regroup."""
     lock(db, question)
-    old = engine_settings.of_question(question)
-    question.preferences = _applied(question.preferences, typed, engine_settings.inherited(question))
-    if not has_answers(db, question):
-        return []
-    _follow(db, question, old)
-    return [question] if _needs_new_groups(question, old) else []
+    before = _grouping(question)
+    with reanalysis.if_changed(db, [question]):
+        question.preferences = _applied(question.preferences, typed, engine_settings.inherited(question))
+    needs_new_groups = _grouping(question) != before and reanalysis.has_answers(db, question)
+    return [question] if needs_new_groups else []
 
 
-def has_answers(db: Session, question: Question) -> bool:
-    return bool(db.scalar(select(exists().where(Answer.question_id == question.id))))
+def set_thresholds(db: Session, question: Question, author: Viewer, fail_percent: str, pass_percent: str) -> None:
+    """From the grading page, which shows the result at once. The caller holds the question's lock."""
+    author.check_sees_everyone()
+    thresholds = {
+        "fail_below": forms.number(fail_percent, 0, 100) / 100,
+        "pass_above": forms.number(pass_percent, 0, 100) / 100,
+    }
+    if _thresholds_cross(thresholds):
+        raise UserError(N_("The threshold for a fail must be below the threshold for a pass."))
+    with automatic_release.ends_if_changed(db, [question]):
+        question.preferences = question.preferences | thresholds
+    suggestions.refresh(db, question)
 
 
 def _applied(own: dict[str, Any], typed: Mapping[str, str], inherited: dict[str, Any]) -> dict[str, Any]:
@@ -135,21 +145,17 @@ def _applied(own: dict[str, Any], typed: Mapping[str, str], inherited: dict[str,
     for setting in SETTINGS:
         if text := typed.get(setting.name, "").strip():
             own[setting.name] = setting.read(text)
-    values = inherited | own
-    if typed.keys() & {"fail_below", "pass_above"} and values["fail_below"] >= values["pass_above"]:
+    sets_a_threshold = "fail_below" in typed or "pass_above" in typed
+    if sets_a_threshold and _thresholds_cross(inherited | own):
         raise UserError(N_("The threshold for suggesting a fail must be lower than the one for suggesting a pass."))
     return own
 
 
-def _follow(db: Session, question: Question, old: dict[str, Any]) -> None:
-    if _changed(question, old):
-        reanalysis.request(db, question.id)
+def _thresholds_cross(values: Mapping[str, float]) -> bool:
+    return values["fail_below"] >= values["pass_above"]
 
 
-def _needs_new_groups(question: Question, old: dict[str, Any]) -> bool:
-    return any(setting.regroups for setting in _changed(question, old))
-
-
-def _changed(question: Question, old: dict[str, Any]) -> list[Setting]:
-    new = engine_settings.of_question(question)
-    return [setting for setting in SETTINGS if old[setting.name] != new[setting.name]]
+def _grouping(question: Question) -> list[Any]:
+    """The values of the settings whose change makes new groups."""
+    values = engine_settings.of_question(question)
+    return [values[setting.name] for setting in SETTINGS if setting.regroups]

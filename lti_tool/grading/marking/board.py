@@ -20,7 +20,11 @@ from lti_tool.messages import N_, UserError
 
 K = TypeVar("K")
 #: The keys of the answers that the engine has yet to put in a group or to judge, of a search's, and of all.
-UNPLACED, UNJUDGED, FOUND, ALL = "new", "unread", "found", "all"
+UNPLACED = "new"
+UNJUDGED = "unread"
+FOUND = "found"
+ALL = "all"
+#: The keys of the answers with each suggestion, in the page's order.
 BANDS = ("pass", "unsure", "fail")
 
 
@@ -48,8 +52,9 @@ class Entry(NamedTuple):
 
 def entries(db: Session, viewer: Viewer, *conditions: ColumnElement[bool]) -> list[Entry]:
     columns = [getattr(Answer, name) for name in Entry._fields[:-1]]
-    query = select(*columns, func.nullif(Answer.grader_id, viewer.id)).where(viewer.sees(Answer.person_id))
-    return list(map(Entry._make, db.connection().execute(query.where(*conditions).order_by(Answer.id)).all()))
+    colleague_id = func.nullif(Answer.grader_id, viewer.id)
+    query = select(*columns, colleague_id).where(viewer.sees(Answer.person_id), *conditions).order_by(Answer.id)
+    return list(map(Entry._make, db.connection().execute(query).all()))
 
 
 @dataclass
@@ -71,7 +76,7 @@ class Group:
 
     @property
     def members(self) -> str:
-        return _digest([entry.id for entry in self.entries])
+        return fingerprint([entry.id for entry in self.entries])
 
     @property
     def seal(self) -> str:
@@ -79,7 +84,7 @@ class Group:
 
         Her own are left out: she may press the next mark before the last is saved.
         """
-        return _digest([(e.id, e.mark_id) if e.colleague_id else e.id for e in self.entries])
+        return fingerprint([(entry.id, entry.mark_id) if entry.colleague_id else entry.id for entry in self.entries])
 
     @property
     def target(self) -> str:
@@ -93,7 +98,10 @@ class Group:
     def text(self) -> str:
         """The engine's choice, unless that answer has left the group or is not the viewer's to see."""
         chosen = self.about.get("representative")
-        return chosen if chosen and chosen in map(attrgetter("text"), self.entries) else self.spellings[0][0]
+        if chosen and chosen in map(attrgetter("text"), self.entries):
+            return str(chosen)
+        commonest, _ = self.spellings[0]
+        return commonest
 
     @property
     def colleagues(self) -> set[int]:
@@ -140,7 +148,8 @@ class Group:
             subclusters = split(self.entries, lambda entry: entry.subcluster or 0)
             return [Group(f"{self.key}-s{n}", Scope.SUBCLUSTER, subclusters[n]) for n in sorted(subclusters)]
         order = _certainty if self.key in BANDS else _ordinariness
-        return [self._wording(same) for same in sorted(split(self.entries, attrgetter("wording")).values(), key=order)]
+        by_wording = split(self.entries, attrgetter("wording"))
+        return [self._wording(same) for same in sorted(by_wording.values(), key=order)]
 
     @property
     def wordings(self) -> list["Group"]:
@@ -165,21 +174,32 @@ class Board:
     def __init__(self, db: Session, question: Question, viewer: Viewer, search: str = "") -> None:
         self.all = Group(ALL, None, entries(db, viewer, Answer.question_id == question.id, Answer.current.expression))
         self._search = Search(search)
+        self._limited = viewer.limited
+        self._answer_key = question.key
         # The telling words are drawn from the whole class.
-        self._about = {c["number"]: c | {"words": ()} if viewer.limited else c for c in question.clusters}
+        withheld = {"words": ()} if viewer.limited else {}
+        self._about = {cluster["number"]: cluster | withheld for cluster in question.clusters}
 
     @cached_property
     def clusters(self) -> list[Group]:
         members = split(self.all.entries, attrgetter("cluster"))
         numbers = sorted(filter(None, members))
         groups = [Group(f"c{n}", Scope.CLUSTER, members[n], self._about.get(n, {})) for n in numbers]
-        return groups + ([Group(UNPLACED, None, members[None])] if None in members else [])
+        if None in members:
+            groups.append(Group(UNPLACED, None, members[None]))
+        return groups
 
     @cached_property
     def bands(self) -> list[Group]:
         members = split(self.all.entries, attrgetter("suggestion"))
-        groups = [Group(b, None if b == "unsure" else Scope.SUGGESTIONS, members[b]) for b in BANDS if b in members]
-        return groups + ([Group(UNJUDGED, None, members[None])] if None in members else [])
+        groups = []
+        for band in BANDS:
+            if band in members:
+                scope = None if band == "unsure" else Scope.SUGGESTIONS
+                groups.append(Group(band, scope, members[band]))
+        if None in members:
+            groups.append(Group(UNJUDGED, None, members[None]))
+        return groups
 
     @cached_property
     def found(self) -> list[Group]:
@@ -195,12 +215,23 @@ class Board:
         top = key.partition("-")[0]
         if top in (*BANDS, UNJUDGED):
             return find(self.bands, key)
-        return find([self.all] if top == ALL else self.found if top == FOUND else self.clusters, key)
+        if top == ALL:
+            return find([self.all], key)
+        return find(self.found if top == FOUND else self.clusters, key)
+
+    def may_quote(self, text: str | None) -> bool:
+        """The answer nearest to a suggestion may be by a student whom this viewer may not see."""
+        return text in self._visible_texts if self._limited else bool(text)
+
+    @cached_property
+    def _visible_texts(self) -> set[str]:
+        return {entry.text for entry in self.all.entries}.union(self._answer_key)
 
     def sealed(self, target: str) -> Group:
         key = target.partition(":")[0]
         # A wording is the same answers in whichever group the worker or a colleague has put it since.
-        return sealed(self.find(key) or self.find(f"{ALL}-w{key.partition('-w')[2]}"), target)
+        wording = key.partition("-w")[2]
+        return sealed(self.find(key) or self.find(f"{ALL}-w{wording}"), target)
 
 
 def sealed(group: Group | None, target: str) -> Group:
@@ -230,12 +261,10 @@ def split(entries: Iterable[Entry], key: Callable[[Entry], K]) -> dict[K, list[E
     return parts
 
 
-def _digest(value: object) -> str:
-    return fingerprint(value)
-
-
 def _certainty(same: list[Entry]) -> tuple[float, int]:
-    return abs((0.5 if same[0].p_pass is None else same[0].p_pass) - 0.5), len(same)
+    p_pass = same[0].p_pass
+    from_a_toss_up = 0.0 if p_pass is None else abs(p_pass - 0.5)
+    return from_a_toss_up, len(same)
 
 
 def _ordinariness(same: list[Entry]) -> tuple[bool, float, int]:

@@ -95,7 +95,8 @@ class Unconfirmed(UserError):
 def of_giving(db: Session, viewer: Viewer, scope: Scope, answer_ids: Sequence[int], mark: Mark) -> Clash:
     """For a new decision. The mark need not be stored yet. An answer with a narrower decision keeps its grade."""
     replaced = standing.yields_to(scope) & Answer.mark_id.is_distinct_from(mark.id)
-    return _all_become(db, viewer, (replaced & Answer.id.in_(batch) for batch in batches(answer_ids)), Grade.of(mark))
+    conditions = (replaced & Answer.id.in_(batch) for batch in batches(answer_ids))
+    return _all_become(db, viewer, conditions, Grade.of(mark))
 
 
 def of_dropping(db: Session, viewer: Viewer, answer_ids: Sequence[int]) -> Clash:
@@ -105,13 +106,16 @@ def of_dropping(db: Session, viewer: Viewer, answer_ids: Sequence[int]) -> Clash
 
 def of_rewording(db: Session, viewer: Viewer, mark: Mark, new: Grade) -> Clash:
     """For an edit of a mark, which regrades all who have it."""
-    return _all_become(db, viewer, [Answer.mark_id == mark.id] if new != Grade.of(mark) else [], new)
+    if new == Grade.of(mark):
+        return Clash()
+    return _all_become(db, viewer, [Answer.mark_id == mark.id], new)
 
 
 def of_reversing(db: Session, viewer: Viewer, decision_ids: Collection[int], *, undone: bool) -> Clash:
     """For undoing decisions, or redoing them."""
     reversed_ = Decision.id.in_(decision_ids)
-    counts = ~standing.is_undone() & ~reversed_ if undone else ~standing.is_undone() | reversed_
+    counts_now = ~standing.is_undone()
+    counts = (counts_now & ~reversed_) if undone else (counts_now | reversed_)
     next_winner = (standing.winning(Decision.mark_id, counts), standing.winning(Decision.author_id, counts))
     query = select(*_STANDING, *next_winner).where(_graded(viewer), Answer.id.in_(standing.covered_by(decision_ids)))
     grades = _Grades(db, viewer)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import exists, insert, literal, select, update
+from sqlalchemy import exists, insert, literal, select
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Mark, Question
@@ -16,7 +16,8 @@ from lti_tool.grading.people.visibility import Viewer
 from lti_tool.messages import N_, UserError
 
 #: What a teacher can do about a clash.
-KEEP, REPLACE = "keep", "replace"
+KEEP = "keep"
+REPLACE = "replace"
 
 
 class Reply(NamedTuple):
@@ -24,6 +25,10 @@ class Reply(NamedTuple):
 
     choice: str | None = None
     seal: str | None = None
+
+    def settles(self, clash: clashes.Clash) -> bool:
+        # A reply without a seal is bound by the group's own, which covers its members and colleagues' marks.
+        return self.choice in (KEEP, REPLACE) and self.seal in (clash.seal, None)
 
 
 class Overruling(clashes.Unconfirmed):
@@ -50,9 +55,8 @@ def decide(
     clash = clashes.of_giving(db, author, scope, answer_ids, mark)
     # A search cuts across her groups, so the grades among its matches were given with other answers in mind.
     asked = clash.with_colleagues if shown_own and scope != Scope.MATCHES else clash
-    # A reply without a seal is bound by the group's own, which covers its members and colleagues' marks.
-    if asked and (reply.choice not in (KEEP, REPLACE) or reply.seal not in (asked.seal, None)):
-        reached = sum((entry.scope or 0) <= scope for entry in covered)
+    if asked and not reply.settles(asked):
+        reached = sum(standing.would_yield(entry.scope, scope) for entry in covered)
         raise Overruling(asked, others=reached - len(asked))
     if reply.choice == KEEP:
         answer_ids = sorted(set(answer_ids) - asked.answer_ids)
@@ -64,7 +68,8 @@ def _covered(entries: list[Entry], scope: Scope, mark: Mark) -> list[Entry]:
     if scope >= Scope.WORDING:
         return entries
     # A late answer must not get the group's mark while those who wrote the same were singled out for another.
-    singled_out = {e.wording for e in entries if scope < (e.scope or 0) < Scope.ANSWER and e.mark_id != mark.id}
+    narrower = (entry for entry in entries if not standing.would_yield(entry.scope, scope))
+    singled_out = {entry.wording for entry in narrower if entry.scope != Scope.ANSWER and entry.mark_id != mark.id}
     # The text of an answer with a picture or a file does not say what it is worth.
     readable = [entry for entry in entries if not entry.attached]
     return [entry for entry in readable if entry.mark_id or entry.wording not in singled_out]
@@ -136,6 +141,5 @@ def record(
     for batch in batches(answer_ids):
         rows = select(literal(decision.id), Answer.id).where(Answer.id.in_(batch))
         db.connection().execute(insert(DecidedAnswer).from_select(["decision_id", "answer_id"], rows))
-    won = update(Answer).where(Answer.id.in_(standing.covered_by([decision.id])), standing.yields_to(scope))
-    db.connection().execute(won.values(mark_id=mark.id, scope=scope, grader_id=author.id))
+    standing.settle_newest(db, decision)
     return decision

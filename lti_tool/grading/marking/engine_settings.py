@@ -27,12 +27,19 @@ def of_question(question: Question) -> dict[str, Any]:
 
 
 def options_of(question: Question) -> types.Options:
-    return types.Options(**{name: value for name, value in of_question(question).items() if name != "language"})
+    values = of_question(question)
+    del values["language"]
+    return types.Options(**values)
 
 
 def question_of(question: Question) -> types.Question:
     """The question as the engine takes it."""
     return types.Question(question.prompt, tuple(question.key), of_question(question)["language"])
+
+
+def given_to_the_engine(question: Question) -> tuple[types.Question, types.Options]:
+    """All that an analysis reads, besides answers and examples."""
+    return question_of(question), options_of(question)
 
 
 def _layer(lower: dict[str, Any], upper: dict[str, Any]) -> dict[str, Any]:

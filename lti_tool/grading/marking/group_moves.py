@@ -13,12 +13,25 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.decisions import Scope
 from lti_tool.db.edits import Edit, EditKind
 from lti_tool.grading.marking import edits, group_layout, reanalysis, regrouping
-from lti_tool.grading.marking.board import Group
+from lti_tool.grading.marking.board import Board, Group
 from lti_tool.grading.marking.group_layout import Spot
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.messages import N_, UserError
 
 _MOVABLE = (Scope.CLUSTER, Scope.SUBCLUSTER, Scope.MATCHES, Scope.WORDING)
+
+
+def cluster_named(board: Board, name: str) -> Group | None:
+    """A destination is named by one of its answers, because a colleague may have renumbered the groups.
+
+    None stands for a new cluster.
+    """
+    if name == "new":
+        return None
+    for cluster in board.clusters:
+        if any(str(entry.id) == name for entry in cluster.entries):
+            return cluster
+    raise UserError(N_("Choose another group to move it to."))
 
 
 def move(db: Session, question: Question, author: Viewer, group: Group, destination: Group | None) -> Edit | None:
@@ -31,13 +44,15 @@ def move(db: Session, question: Question, author: Viewer, group: Group, destinat
     before = _whereabouts(db, question, {entry.id for entry in group.entries})
     origins = group_layout.numbers(before["spots"])
     number = destination.entries[0].cluster if destination else None
-    is_a_cluster = len(origins) == 1 and origins <= set(before["emptied"]) - {before["misfits"]}
+    emptied = set(before["emptied"]) - {before["misfits"]}
+    is_a_cluster = len(origins) == 1 and origins <= emptied
     if origins == {number} or (destination is None and is_a_cluster):
         return None
 
     # This is the later wish, so a regrouping that was asked for before it is called off.
     regrouping.call_off(db, question, author)
-    group_layout.write(db, _arrivals(db, question, group, number or group_layout.add_cluster(db, question)))
+    number = number or group_layout.add_cluster(db, question)
+    group_layout.write(db, _arrivals(db, question, group, number))
     reanalysis.request(db, question.id)
     return edits.record(db, question, author, EditKind.MOVE, edits.latest_regrouping(db, question), before)
 
@@ -56,7 +71,8 @@ def still_placed_by(db: Session, question: Question, move: Edit) -> set[int]:
 def reverse(db: Session, question: Question, author: Viewer, move: Edit, *, undone: bool) -> None:
     """Put the answers back where they were before the move, or before its undo."""
     earlier = edits.displaced(db, move)
-    spots = _with_late_twins(db, question, group_layout.only(earlier["spots"], still_placed_by(db, question, move)))
+    spots = group_layout.only(earlier["spots"], still_placed_by(db, question, move))
+    spots = _with_late_twins(db, question, spots)
     present = _whereabouts(db, question, group_layout.answers_in(spots))
     edits.record_reversal(db, move, author, undone=undone, before=present)
 

@@ -1,17 +1,21 @@
 """What a class made of a question: how the marks fell, and the commonest wrong ideas. Never who wrote what."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Mark, Question
+from lti_tool.db.activities import Activity, Mark, Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.decisions import Scope
+from lti_tool.grading.marking import marks
 from lti_tool.grading.marking.engine_settings import options_of
 from lti_tool.grading.people.visibility import Viewer
 
+#: As many ideas, and wordings of each, as a teacher can show a class on one page.
 MOST_IDEAS = 8
 MOST_EXAMPLES = 3
 
@@ -43,42 +47,80 @@ class Insights:
         return sum(mark.points * count for mark, count in self.marks) / self.graded
 
 
-def of(db: Session, question: Question, viewer: Viewer) -> Insights:
-    alike = (Answer.mark_id, Answer.scope, Answer.cluster, Answer.wording, Answer.text, Answer.attached)
-    counted = select(*alike, func.count()).where(
-        Answer.question_id == question.id, Answer.current, viewer.sees(Answer.person_id)
-    )
-    rows = db.connection().execute(counted.group_by(*alike).order_by(func.count().desc(), func.min(Answer.id))).all()
-    marks, threshold = {mark.id: mark for mark in question.marks}, options_of(question).pass_threshold
-    passing = {mark.id for mark in question.marks if round(mark.points / question.points, 9) >= threshold}
-    coherent = {cluster["number"] for cluster in question.clusters if not cluster["misfits"]}
+class Tally(NamedTuple):
+    answers: int
+    graded: int
 
+
+class _Alike(NamedTuple):
+    """Answers that agree in all these columns."""
+
+    mark_id: int | None
+    scope: int | None
+    cluster: int | None
+    wording: str
+    text: str
+    attached: str | None
+    students: int
+
+
+def tallies(db: Session, activity: Activity, viewer: Viewer) -> dict[int, Tally]:
+    """By question id, for the questions that have answers."""
+    question_ids = [question.id for question in activity.questions]
+    counted = (
+        select(Answer.question_id, func.count(), func.count(Answer.mark_id))
+        .where(Answer.question_id.in_(question_ids), Answer.current, viewer.sees(Answer.person_id))
+        .group_by(Answer.question_id)
+    )
+    return {question_id: Tally(answers, graded) for question_id, answers, graded in db.execute(counted)}
+
+
+def of(db: Session, question: Question, viewer: Viewer) -> Insights:
+    rows = _commonest_first(db, question, viewer)
+    passing = marks.passing(question, options_of(question))
     given: Counter[int | None] = Counter()
-    ideas: defaultdict[tuple[int, int | str | None], Counter[str]] = defaultdict(Counter)
-    spellings: dict[str, str] = {}
-    blank = suggested = 0
-    for mark_id, scope, cluster, wording, text, attached, count in rows:
-        given[mark_id] += count
-        suggested += count if scope == Scope.SUGGESTIONS else 0
-        if attached:
-            # Its text does not say what the student thought.
-            continue
-        if not text:
-            blank += count
-        elif mark_id in marks and mark_id not in passing:
-            spellings.setdefault(wording, text)
-            # Misfits, and answers under the pass/fail pipeline, have only their wording in common.
-            ideas[mark_id, cluster if cluster in coherent else wording][wording] += count
-    commonest = sorted(ideas.items(), key=lambda idea: -idea[1].total())[:MOST_IDEAS]
+    for row in rows:
+        given[row.mark_id] += row.students
+    # The text of an answer with a picture or a file does not say what the student thought.
+    readable = [row for row in rows if not row.attached]
+    highest_first = sorted(question.marks, key=lambda mark: -mark.points)
     return Insights(
-        marks=[(mark, given[mark.id]) for mark in sorted(question.marks, key=lambda mark: -mark.points)],
+        marks=[(mark, given[mark.id]) for mark in highest_first],
         graded=given.total() - given[None],
         ungraded=given[None],
         passed=sum(given[mark_id] for mark_id in passing),
-        blank=blank,
-        suggested=suggested,
-        ideas=[
-            Idea(marks[mark_id], wordings.total(), [(spellings[w], n) for w, n in wordings.most_common(MOST_EXAMPLES)])
-            for (mark_id, _), wordings in commonest
-        ],
+        blank=sum(row.students for row in readable if not row.text),
+        suggested=sum(row.students for row in rows if row.scope == Scope.SUGGESTIONS),
+        ideas=_wrong_ideas(question, readable, passing),
     )
+
+
+def _commonest_first(db: Session, question: Question, viewer: Viewer) -> list[_Alike]:
+    columns = (Answer.mark_id, Answer.scope, Answer.cluster, Answer.wording, Answer.text, Answer.attached)
+    counted = (
+        select(*columns, func.count())
+        .where(Answer.question_id == question.id, Answer.current, viewer.sees(Answer.person_id))
+        .group_by(*columns)
+        .order_by(func.count().desc(), func.min(Answer.id))
+    )
+    return list(map(_Alike._make, db.connection().execute(counted).all()))
+
+
+def _wrong_ideas(question: Question, rows: Sequence[_Alike], passing: set[int]) -> list[Idea]:
+    failing = {mark.id: mark for mark in question.marks if mark.id not in passing}
+    coherent = {cluster["number"] for cluster in question.clusters if not cluster["misfits"]}
+    wordings_by_idea: defaultdict[tuple[int, int | str | None], Counter[str]] = defaultdict(Counter)
+    spellings: dict[str, str] = {}
+    for row in rows:
+        if row.text and row.mark_id in failing:
+            spellings.setdefault(row.wording, row.text)
+            # Misfits, and answers under the pass/fail pipeline, have only their wording in common.
+            in_common = row.cluster if row.cluster in coherent else row.wording
+            wordings_by_idea[row.mark_id, in_common][row.wording] += row.students
+
+    commonest = sorted(wordings_by_idea.items(), key=lambda idea: -idea[1].total())
+    ideas = []
+    for (mark_id, _), wordings in commonest[:MOST_IDEAS]:
+        examples = [(spellings[wording], students) for wording, students in wordings.most_common(MOST_EXAMPLES)]
+        ideas.append(Idea(failing[mark_id], wordings.total(), examples))
+    return ideas

@@ -57,7 +57,7 @@ def edit(
     confirmed: str | None,
 ) -> Edit | None:
     """None if it changes nothing. `confirmed` is the seal of the clash that was shown."""
-    _check_reach(db, mark, author)
+    _check_sees_holders(db, mark, author)
     present = Grade.of(mark)
     if typed == present:
         return None
@@ -69,7 +69,7 @@ def edit(
 
 
 def delete(db: Session, question: Question, author: Viewer, mark: Mark) -> Edit:
-    _check_reach(db, mark, author)
+    _check_sees_holders(db, mark, author)
     additions = edits.in_force(question, EditKind.ADD_MARK).filter_by(subject_id=mark.id, author_id=author.id)
     if not db.scalar(select(additions.exists())):
         author.check_sees_everyone()
@@ -104,7 +104,8 @@ def reverse(
     if step.kind == EditKind.EDIT_MARK:
         before = _worded(question, step.before)
         after = _worded(question, step.after or step.before)
-        left, wanted = (after, before) if undone else (before, after)
+        left = after if undone else before
+        wanted = before if undone else after
         present = Grade.of(mark)
         merged = _merged(left, wanted, present)
         # The two orders of merging differ just where she and a colleague changed the same field.
@@ -145,7 +146,7 @@ def _is_given(db: Session, mark: Mark) -> bool:
     return db.scalar(given.limit(1)) is not None
 
 
-def _check_reach(db: Session, mark: Mark, editor: Viewer) -> None:
+def _check_sees_holders(db: Session, mark: Mark, editor: Viewer) -> None:
     if _reaches_beyond(db, mark, editor):
         raise UserError(N_("Students outside your groups have this mark, so you cannot edit it. Add a new one."))
 
@@ -157,7 +158,8 @@ def _reaches_beyond(db: Session, mark: Mark, editor: Viewer) -> bool:
     decided = select(Answer.id).join(DecidedAnswer).join(Decision).where(Decision.mark_id == mark.id)
     outside = decided.where(Decision.question_id == mark.question_id, ~editor.sees(Answer.person_id))
     chosen = (Audit.pass_mark_id == mark.id) | (Audit.fail_mark_id == mark.id)
-    return bool(db.scalar(select(outside.exists() | exists().where(chosen, Audit.releaser_id.is_not(None)))))
+    released_automatically = exists().where(chosen, Audit.releaser_id.is_not(None))
+    return bool(db.scalar(select(outside.exists() | released_automatically)))
 
 
 def _merged(base: Grade, mine: Grade, theirs: Grade) -> Grade:

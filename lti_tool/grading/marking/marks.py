@@ -9,7 +9,9 @@ from lti_tool.grading.marking.clashes import Grade
 from lti_tool.messages import N_, UserError
 from lti_tool.runtime import forms
 from lti_tool.translations import catalogue
+from nlp.types import Options
 
+#: In characters. A name has to fit on a button.
 MOST_NAME = 60
 MOST_FEEDBACK = 2000
 
@@ -45,7 +47,8 @@ def save(question: Question, mark_id: int | None, name: str, points: str, feedba
     """Word a mark, or a new one when there is no id. It asks nobody and logs nothing: `mark_edits` does."""
     wording = typed(question, name, points, feedback)
     if mark_id is None:
-        question.marks.append(mark := Mark())
+        mark = Mark()
+        question.marks.append(mark)
     else:
         mark = of(question, mark_id)
     reword(mark, wording)
@@ -63,11 +66,17 @@ def scores(question: Question) -> dict[int, float]:
     return {mark.id: mark.points / question.points for mark in question.marks}
 
 
+def passing(question: Question, options: Options) -> set[int]:
+    """The ids of the marks that are a pass."""
+    return {mark_id for mark_id, score in scores(question).items() if options.is_pass(score)}
+
+
 def for_score(question: Question, score: float, language: str) -> Mark:
     """A mark without feedback for a score from 0 to 1, added if the question has none."""
     points = round(score * question.points, 2)
     for mark in question.marks:
         if mark.points == points and not mark.feedback:
             return mark
-    question.marks.append(mark := Mark(name=catalogue(language).gettext("From the file"), points=points, feedback=""))
+    mark = Mark(name=catalogue(language).gettext("From the file"), points=points, feedback="")
+    question.marks.append(mark)
     return mark

@@ -21,10 +21,10 @@ def request(db: Session, question_id: int, delay: float = 0) -> None:
 @contextmanager
 def if_changed(db: Session, questions: Iterable[Question]) -> Iterator[None]:
     """Wrap whatever may change the text, key or settings of these questions, also through their activity or course."""
-    before = {question: _given_to_the_engine(question) for question in questions}
+    before = {question: engine_settings.given_to_the_engine(question) for question in questions}
     yield
     for question, old in before.items():
-        if _given_to_the_engine(question) != old and has_answers(db, question):
+        if engine_settings.given_to_the_engine(question) != old and has_answers(db, question):
             request(db, question.id)
 
 
@@ -34,7 +34,3 @@ def task_of(db: Session, question: Question) -> Task | None:
 
 def has_answers(db: Session, question: Question) -> bool:
     return bool(db.scalar(select(exists().where(Answer.question_id == question.id))))
-
-
-def _given_to_the_engine(question: Question) -> object:
-    return engine_settings.question_of(question), engine_settings.options_of(question)

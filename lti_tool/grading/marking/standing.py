@@ -35,6 +35,11 @@ def yields_to(scope: Scope) -> ColumnElement[bool]:
     return func.coalesce(Answer.scope, 0) <= scope
 
 
+def would_yield(standing_scope: int | None, scope: Scope) -> bool:
+    """`yields_to`, for an answer that has been read already."""
+    return (standing_scope or 0) <= scope
+
+
 def winners_at(db: Session, at: datetime, which: ColumnElement[bool]) -> dict[int, Decision]:
     """By answer id, in that order, the decision that won at that time. An answer that had no grade is left out."""
     counted_then = (Decision.created_at <= at) & ~is_undone(at)
@@ -46,6 +51,12 @@ def winners_at(db: Session, at: datetime, which: ColumnElement[bool]) -> dict[in
 def covered_by(decision_ids: Collection[int]) -> Select[int]:
     """The ids of the answers that these decisions name."""
     return select(DecidedAnswer.answer_id).where(DecidedAnswer.decision_id.in_(decision_ids))
+
+
+def settle_newest(db: Session, decision: Decision) -> None:
+    """As `settle`, for a decision that was just made. That needs no search of the log."""
+    won = update(Answer).where(Answer.id.in_(covered_by([decision.id])), yields_to(Scope(decision.scope)))
+    db.connection().execute(won.values(mark_id=decision.mark_id, scope=decision.scope, grader_id=decision.author_id))
 
 
 def settle(db: Session, decision_ids: Collection[int]) -> None:

@@ -60,12 +60,20 @@ class History:
     def next_steps(self) -> tuple[Step | None, Step | None]:
         """What undo and redo would act on. A step that can no longer be taken back is passed over."""
         log = self._log()
-        undo = self._first_reversible([row for row in reversed(log) if not row.undone], undone=True)
+        in_force = [row for row in log if not row.undone]
+        undo = self._first_reversible(reversed(in_force), undone=True)
         # Redo walks back up the run of undone steps, but not to those that a newer step has left behind.
         since_undo = [row for row in log if undo is None or row.made_at > undo.created_at]
         waiting = [row for row in since_undo if row.undone and row.reversed_at and row.reversed_at > log[-1].made_at]
         redo = self._first_reversible(waiting, undone=False)
-        return self._describe(undo) if undo else None, self._describe(redo) if redo else None
+        undo_step = self._describe(undo) if undo else None
+        redo_step = self._describe(redo) if redo else None
+        return undo_step, redo_step
+
+    def ends_with(self, name: str) -> bool:
+        """Whether this is the step that undo would act on. An empty name says that there is none."""
+        undo, _ = self.next_steps()
+        return name == (undo.name if undo else "")
 
     def described(self, name: str) -> Step | None:
         step = self._find(name)
@@ -127,7 +135,10 @@ class History:
 
     def _find(self, name: str) -> Decision | Edit | None:
         match = _NAME.fullmatch(name)
-        return self._get(Edit if match[1] else Decision, int(match[2])) if match else None
+        if match is None:
+            return None
+        is_edit, step_id = match.groups()
+        return self._get(Edit if is_edit else Decision, int(step_id))
 
     def _get(self, table: type[Decision] | type[Edit], step_id: int) -> Decision | Edit | None:
         hers = select(table).filter_by(id=step_id, question_id=self._question.id, author_id=self._author.id)
@@ -139,7 +150,8 @@ class History:
         return bool(self._db.scalar(select(edits.is_undone()).where(Edit.id == step.id)))
 
     def _describe(self, step: Decision | Edit) -> Step:
-        plain = Step(name_of(step), "decision" if isinstance(step, Decision) else step.kind, self._is_undone(step))
+        kind = "decision" if isinstance(step, Decision) else step.kind
+        plain = Step(name_of(step), kind, self._is_undone(step))
         if isinstance(step, Decision):
             return self._with_grades(plain, step)
         if step.kind == EditKind.MOVE:

@@ -22,10 +22,12 @@ from nlp.detection import detect_language
 if TYPE_CHECKING:
     from nlp.engine import Engine
 
+#: The result for an answer that no model can read.
 _SET_ASIDE = types.Result(
     cluster=None, subcluster=None, p_pass=None, suggestion="unsure", ask_rank=None, typicality=0.0, nearest=None
 )
-_VERDICT = ("p_pass", "suggestion", "ask_rank", "nearest")
+#: The fields of a result that are stored, each in the column of `Answer` with its name.
+_VERDICT = ("p_pass", "suggestion", "nearest")
 _PLACE = ("cluster", "subcluster", "typicality")
 
 
@@ -55,7 +57,8 @@ class _Start:
     settled: bool
     scores: dict[int, float]
     examples: list[tuple[str, float]]
-    settings: tuple[types.Question, types.Options]
+    question: types.Question
+    options: types.Options
 
 
 def request_outdated(db: Session, model_version: str) -> None:
@@ -74,10 +77,11 @@ def analyse(run: Run, engine: "Engine") -> None:
     start = _begin(run, question)
     if outputs.spread(run, question, start.readable):
         return
-    analysis = _consult(run, engine, *start.settings, _for_the_engine(start), start.examples)
+    analysis = _consult(run, engine, start)
     run.unfinished = not _store(db, question, start, analysis)
 
-    if (audit := audits.latest(db, question)) and audit.releaser_id:
+    audit = audits.latest(db, question)
+    if audit and audit.releaser_id:
         run.commit()
         lock(db, question.activity, question)
         automatic_release.release(db, question)
@@ -101,53 +105,62 @@ def _begin(run: Run, question: Question) -> _Start:
         settled=not afresh and _worked_on(rows),
         scores=marks.scores(question),
         examples=examples_of(db, question),
-        settings=_settings(question),
+        question=engine_settings.question_of(question),
+        options=engine_settings.options_of(question),
     )
     db.commit()
     return start
 
 
-def _settings(question: Question) -> tuple[types.Question, types.Options]:
-    return engine_settings.question_of(question), engine_settings.options_of(question)
-
-
 def _for_the_engine(start: _Start) -> list[types.Answer]:
-    return [
-        types.Answer(
-            row.text,
-            # The model learns nothing from its own accepted suggestions.
-            score=start.scores.get(row.mark_id or 0) if row.scope != Scope.SUGGESTIONS else None,
-            group=(row.cluster, row.subcluster or 1) if start.settled and row.cluster else None,
-        )
-        for row in start.readable
-    ]
+    answers = []
+    for row in start.readable:
+        # The model learns nothing from its own accepted suggestions.
+        score = None if row.scope == Scope.SUGGESTIONS else start.scores.get(row.mark_id or 0)
+        group = (row.cluster, row.subcluster or 1) if start.settled and row.cluster else None
+        answers.append(types.Answer(row.text, score=score, group=group))
+    return answers
 
 
 def _store(db: Session, question: Question, start: _Start, analysis: types.Analysis) -> bool:
     """Returns whether the result still fits the question, so that no further run is needed."""
-    results = dict(zip((row.id for row in start.readable), analysis.results, strict=True))
     packed = analysis.guide.to_bytes() if analysis.guide else b""
     lock(db, question)
     overtaken = _overtaken(db, question, start)
     # Under pass/fail there are no groups. Those that there were are kept for the day she switches back.
-    grouped = start.settings[1].pipeline == "groups" and not overtaken
+    grouped = start.options.pipeline == "groups" and not overtaken
+    _store_results(db, start, analysis, grouped=grouped)
+    if grouped:
+        _store_clusters(question, start, analysis)
+    question.model_version = analysis.model_version
+    question.regroups_done = max(start.regroups_asked, question.regroups_done)
+    current = engine_settings.given_to_the_engine(question) == (start.question, start.options)
+    suggestions.keep(db, question, packed, current=current)
+    return current and not overtaken
 
+
+def _store_results(db: Session, start: _Start, analysis: types.Analysis, *, grouped: bool) -> None:
+    results = {row.id: result for row, result in zip(start.readable, analysis.results, strict=True)}
     names = _VERDICT + _PLACE if grouped else _VERDICT
-    unmoved = {"moved": False} if grouped and start.afresh else {}
     changes = []
     for row in start.rows:
         result = results.get(row.id, _SET_ASIDE)
-        changes.append({"id": row.id} | {name: getattr(result, name) for name in names} | unmoved)
+        change = {name: getattr(result, name) for name in names}
+        change["id"] = row.id
+        if grouped and start.afresh:
+            change["moved"] = False
+        changes.append(change)
     if changes:
         db.execute(update(Answer), changes)
-    if grouped:
-        misfits = {cluster["number"]: cluster["misfits"] for cluster in question.clusters} if start.settled else {}
-        question.clusters = [asdict(c) | {"misfits": misfits.get(c.number, c.misfits)} for c in analysis.clusters]
-    question.model_version = analysis.model_version
-    question.regroups_done = max(start.regroups_asked, question.regroups_done)
-    current = start.settings == _settings(question)
-    suggestions.keep(db, question, packed, current=current)
-    return current and not overtaken
+
+
+def _store_clusters(question: Question, start: _Start, analysis: types.Analysis) -> None:
+    """Among groups that stay put, the misfits' is the one that it was."""
+    earlier = question.clusters if start.settled else []
+    misfits = {cluster["number"]: cluster["misfits"] for cluster in earlier}
+    question.clusters = [
+        asdict(cluster) | {"misfits": misfits.get(cluster.number, cluster.misfits)} for cluster in analysis.clusters
+    ]
 
 
 def _overtaken(db: Session, question: Question, start: _Start) -> bool:
@@ -160,25 +173,20 @@ def _overtaken(db: Session, question: Question, start: _Start) -> bool:
     return not start.settled and _worked_on(now) and _placed(now)
 
 
-def _consult(
-    run: Run,
-    engine: "Engine",
-    question: types.Question,
-    options: types.Options,
-    answers: list[types.Answer],
-    examples: list[tuple[str, float]],
-) -> types.Analysis:
+def _consult(run: Run, engine: "Engine", start: _Start) -> types.Analysis:
     """Earlier terms' examples inform the suggestions, but must not shape, name or take up this term's groups."""
     store = outputs.QuestionStore(run, run.subject_id)
-    own = engine.analyse(question, answers, options, run.progress, store=store)
-    if not examples or not answers:
+    answers = _for_the_engine(start)
+    own = engine.analyse(start.question, answers, start.options, run.progress, store=store)
+    if not start.examples or not answers:
         return own
-    both = answers + [types.Answer(text, score) for text, score in examples]
-    taught = engine.analyse(question, both, replace(options, pipeline="passfail"), run.progress, store=store)
-    results = [
-        replace(verdict, **{name: getattr(place, name) for name in _PLACE})
-        for place, verdict in zip(own.results, taught.results, strict=False)
-    ]
+    examples = [types.Answer(text, score) for text, score in start.examples]
+    without_groups = replace(start.options, pipeline="passfail")
+    taught = engine.analyse(start.question, answers + examples, without_groups, run.progress, store=store)
+    results = []
+    for placed, judged in zip(own.results, taught.results, strict=False):
+        place = {name: getattr(placed, name) for name in _PLACE}
+        results.append(replace(judged, **place))
     return replace(own, results=results, guide=taught.guide)
 
 
@@ -199,4 +207,4 @@ def _placed(rows: Sequence[_Seen]) -> bool:
 
 def _moved_since(before: Sequence[_Seen], now: Sequence[_Seen]) -> bool:
     places = {row.id: (row.cluster, row.subcluster) for row in now}
-    return any(places.get(row.id, place := (row.cluster, row.subcluster)) != place for row in before)
+    return any(places[row.id] != (row.cluster, row.subcluster) for row in before if row.id in places)

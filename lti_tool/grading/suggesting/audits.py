@@ -1,6 +1,7 @@
 """Audits: the teacher grades a random sample of the suggestions blind, and learns how many others may be wrong."""
 
 from collections import Counter, defaultdict
+from dataclasses import dataclass
 from functools import cached_property
 from random import Random, SystemRandom
 from typing import NamedTuple
@@ -17,26 +18,36 @@ from lti_tool.grading.marking.board import Board, Entry, Group
 from lti_tool.grading.marking.engine_settings import options_of
 from lti_tool.grading.marking.examples import examples_of
 from lti_tool.grading.people.visibility import Viewer
-from lti_tool.grading.suggesting import sampling, suggestions
+from lti_tool.grading.suggesting import audit_draw, sampling, suggestions
+from lti_tool.grading.suggesting.audit_draw import Population
 from lti_tool.messages import N_, UserError
 from nlp.reading.wording import wording_of
 from nlp.types import Options
 
-#: About how many wordings the teacher may choose to grade.
-EFFORTS = (20, 40, 80)
 SUGGESTED = ("pass", "fail")
 _CHANCE = SystemRandom()
 
-#: Answer ids by suggestion and wording.
-Population = dict[str, dict[str, list[int]]]
+
+class Prospect(NamedTuple):
+    """What a new audit would cover."""
+
+    #: How many answers it would speak for, and how many ungraded ones have no suggestion to audit.
+    auditable: int
+    unsure: int
+    offers: list[audit_draw.Offer]
 
 
-class Offer(NamedTuple):
-    effort: int
-    #: The bound that the audit gives if the teacher agrees with every suggestion.
-    at_best: int
-    #: How many wordings there are, if this effort covers them all.
-    everything: int | None = None
+@dataclass
+class _Tally:
+    """Counts an audit's answers with one suggestion."""
+
+    pooled: int = 0
+    drawn: int = 0
+    drawn_wrong: int = 0
+    #: These include the common wordings, which are asked about without a draw.
+    checked: int = 0
+    wrong: int = 0
+    unchecked: int = 0
 
 
 class Finding(NamedTuple):
@@ -57,27 +68,30 @@ class Outcome(NamedTuple):
 
 def population(db: Session, question: Question, entries: list[Entry]) -> Population:
     """The suggestions that an audit can speak for. The model has learned from no answer with their wordings."""
-    learned = {entry.wording for entry in entries if (entry.scope or 0) > Scope.SUGGESTIONS}
+    learned = {entry.wording for entry in entries if _by_a_teacher(entry.scope)}
     learned |= {wording_of(text) for text, _ in examples_of(db, question)}
-    passes = _passes(question, options_of(question).pass_threshold)
+    verdicts = _verdicts(question, options_of(question).pass_threshold)
     found: Population = defaultdict(lambda: defaultdict(list))
     for entry in entries:
         # For an accepted suggestion what counts is the grade that it gave, whatever the model says by now.
-        suggestion = entry.suggestion if entry.mark_id is None else "pass" if passes[entry.mark_id] else "fail"
+        suggestion = entry.suggestion if entry.mark_id is None else verdicts[entry.mark_id]
         if suggestion in SUGGESTED and entry.wording not in learned and not entry.attached:
             found[suggestion][entry.wording].append(entry.id)
     return found
 
 
-def offers(auditable: Population, previous: Audit | None) -> list[Offer]:
-    offered: list[Offer] = []
-    for effort in EFFORTS:
-        plans = _plans(auditable, effort).values()
-        samples = [sampling.Sample(plan.pool, plan.draws) for plan in plans]
-        offered.append(Offer(effort, sampling.bounds(previous.number + 1 if previous else 1, samples)[1]))
-        if all(plan.draws == plan.pool for plan in plans):
-            return [*offered[:-1], Offer(effort, 0, sum(map(len, auditable.values())))]
-    return offered
+def prospect(db: Session, question: Question, entries: list[Entry], previous: Audit | None) -> Prospect:
+    auditable = population(db, question, entries)
+    return Prospect(
+        auditable=audit_draw.size(auditable),
+        unsure=sum(entry.suggestion == "unsure" and not entry.mark_id for entry in entries),
+        offers=audit_draw.offers(auditable, _number_after(previous)),
+    )
+
+
+def is_outdated(question: Question, audit: Audit) -> bool:
+    """Whether the key, the settings or the engine have changed since it began."""
+    return audit.basis != suggestions.basis(question)
 
 
 def latest(db: Session, question: Question) -> Audit | None:
@@ -85,46 +99,70 @@ def latest(db: Session, question: Question) -> Audit | None:
 
 
 def start(db: Session, question: Question, author: Viewer, effort: int, chance: Random = _CHANCE) -> None:
-    """Freeze the suggestions and draw the sample. The caller holds the question's lock."""
-    check_auditor(author)
+    """Freeze the suggestions and draw the sample. The caller holds the question's lock, here and below."""
+    _check_auditor(author)
     previous = latest(db, question)
     if previous and Progress(db, question, previous).under_way:
         return
     if not suggestions.are_current(db, question):
         raise UserError(N_("The suggestions are being updated. Try again in a moment."))
     auditable = population(db, question, Board(db, question, author).all.entries)
-    if not auditable or not 1 <= effort <= max(EFFORTS):
+    if not auditable or not 1 <= effort <= max(audit_draw.EFFORTS):
         raise UserError(N_("There are no suggestions to audit."))
 
-    plans, pooled, drawn = _plans(auditable, effort), set(), set()
-    for suggestion, plan in plans.items():
-        pool = [id_ for ids in auditable[suggestion].values() if len(ids) < plan.common_from for id_ in ids]
-        pooled.update(pool)
-        drawn.update(chance.sample(pool, plan.draws))
-    wordings = [(suggestion, *pair) for suggestion, by_wording in auditable.items() for pair in by_wording.items()]
-    asked = sorted({wording for _, wording, ids in wordings if ids[0] not in pooled or drawn.intersection(ids)})
-    # Shuffled, so that the order gives no suggestion away.
-    turns = {wording: turn for turn, wording in enumerate(chance.sample(asked, len(asked)))}
-
-    db.execute(update(Audit).filter_by(question_id=question.id).values(releaser_id=None))
+    draw = audit_draw.draw(auditable, effort, chance)
+    dismiss_releaser(db, question)
     audit = Audit(
         question_id=question.id,
-        number=previous.number + 1 if previous else 1,
+        number=_number_after(previous),
         basis=suggestions.basis(question),
         pass_threshold=options_of(question).pass_threshold,
     )
     db.add(audit)
     db.flush()
-    rows = [
-        {"audit_id": audit.id, "answer_id": id_, "suggestion": suggestion, "turn": turns.get(wording)}
-        | {"pooled": id_ in pooled, "drawn": id_ in drawn}
-        for suggestion, wording, ids in wordings
-        for id_ in ids
-    ]
+    _freeze(db, audit, auditable, draw)
+
+
+def _freeze(db: Session, audit: Audit, auditable: Population, draw: audit_draw.Draw) -> None:
+    rows = []
+    for suggestion, wordings in auditable.items():
+        for wording, answer_ids in wordings.items():
+            shared = {"audit_id": audit.id, "suggestion": suggestion, "turn": draw.turns.get(wording)}
+            for answer_id in answer_ids:
+                own = {"answer_id": answer_id, "pooled": answer_id in draw.pooled, "drawn": answer_id in draw.drawn}
+                rows.append(shared | own)
     db.connection().execute(insert(AuditedAnswer), rows)
 
 
-def check_auditor(person: Viewer) -> None:
+def stop(db: Session, question: Question, author: Viewer, audit_id: int | None) -> None:
+    """Give up the audit that the page showed, if it is still under way."""
+    _check_auditor(author)
+    audit = latest(db, question)
+    if audit and audit.id == audit_id and Progress(db, question, audit).under_way:
+        audit.stopped = True
+
+
+def decide(
+    db: Session, question: Question, author: Viewer, target: str, mark_id: int | None, reply: decisions.Reply
+) -> Decision | None:
+    """Grade the wording whose turn it is, if that is the one that the page showed as `target`."""
+    _check_auditor(author)
+    audit = latest(db, question)
+    asked = Progress(db, question, audit).asked(author) if audit else None
+    group = board.sealed(asked, target)
+    if reply.choice == decisions.KEEP:
+        # The sample needs a verdict on this wording, and she has chosen to adopt her colleague's.
+        mark_id = group.colleagues_verdict or mark_id
+        reply = decisions.Reply()
+    return decisions.decide(db, question, author, group, marks.of(question, mark_id), reply)
+
+
+def dismiss_releaser(db: Session, question: Question) -> None:
+    """End automatic release under any of the question's audits."""
+    db.execute(update(Audit).filter_by(question_id=question.id).values(releaser_id=None))
+
+
+def _check_auditor(person: Viewer) -> None:
     if person.limited:
         raise UserError(N_("An audit samples the whole class, and you see only part of it."))
 
@@ -133,23 +171,29 @@ class Progress:
     """Where an audit stands. It is read from the grades, so undoing or changing one changes the result."""
 
     def __init__(self, db: Session, question: Question, audit: Audit) -> None:
-        self.db, self.question, self.audit = db, question, audit
+        self.db = db
+        self.question = question
+        self.audit = audit
         self._items = select(AuditedAnswer.answer_id).join(Answer).where(AuditedAnswer.audit_id == audit.id)
 
     @cached_property
-    def _turns(self) -> tuple[set[int], set[int]]:
-        """All turns, and those still to take. A mark for a whole group does not show that this wording was read."""
+    def _turns(self) -> list[tuple[int, int]]:
+        """Each turn, with each scope at which its answers are graded."""
         asked = self._items.with_only_columns(AuditedAnswer.turn, Answer.scope).where(AuditedAnswer.turn.is_not(None))
-        rows = [(turn or 0, scope or 0) for turn, scope in self.db.execute(asked.distinct())]
-        return {turn for turn, _ in rows}, {turn for turn, scope in rows if scope < Scope.WORDING}
+        return [(turn or 0, scope or 0) for turn, scope in self.db.execute(asked.distinct())]
+
+    @property
+    def _turns_left(self) -> set[int]:
+        """A mark for a whole group does not show that this wording was read."""
+        return {turn for turn, scope in self._turns if scope < Scope.WORDING}
 
     @property
     def total(self) -> int:
-        return len(self._turns[0])
+        return len({turn for turn, _ in self._turns})
 
     @property
     def done(self) -> int:
-        return self.total - len(self._turns[1])
+        return self.total - len(self._turns_left)
 
     @property
     def under_way(self) -> bool:
@@ -163,7 +207,7 @@ class Progress:
         """The wording to grade now."""
         if not self.under_way:
             return None
-        turn = min(self._turns[1])
+        turn = min(self._turns_left)
         answers = Answer.id.in_(self._items.where(AuditedAnswer.turn == turn).correlate(None))
         same = board.entries(self.db, viewer, answers)
         return Group(f"audit-{self.audit.id}-{turn}", Scope.WORDING, same) if same else None
@@ -171,27 +215,37 @@ class Progress:
     @cached_property
     def outcome(self) -> Outcome:
         """Of a finished audit."""
-        passes, counts = _passes(self.question, self.audit.pass_threshold), {s: Counter[str]() for s in SUGGESTED}
-        columns = (AuditedAnswer.suggestion, AuditedAnswer.turn, AuditedAnswer.pooled, AuditedAnswer.drawn)
-        rows = self.db.execute(self._items.with_only_columns(*columns, Answer.mark_id, Answer.scope, Answer.current))
-        for (suggestion, turn, pooled, drawn, mark_id, scope, current), many in Counter(rows.all()).items():
-            wrong = turn is not None and passes[mark_id or 0] != (suggestion == "pass")
-            facts = {
-                "pool": pooled,
-                "drawn": drawn,
-                "drawn wrong": drawn and wrong,
-                "checked": turn is not None,
-                "wrong": wrong,
-                "unchecked": current and (scope or 0) <= Scope.SUGGESTIONS,
-            }
-            counts[suggestion].update({name: many for name, holds in facts.items() if holds})
-        samples = [sampling.Sample(count["pool"], count["drawn"], count["drawn wrong"]) for count in counts.values()]
+        tallies = self._tallies()
+        samples = [sampling.Sample(tally.pooled, tally.drawn, tally.drawn_wrong) for tally in tallies.values()]
         each, together = sampling.bounds(self.audit.number, samples)
-        findings = {
-            suggestion: Finding(count["checked"], count["wrong"], count["unchecked"], min(count["unchecked"], most))
-            for (suggestion, count), most in zip(counts.items(), each, strict=True)
-        }
-        return Outcome(findings, min(together, sum(finding.most_wrong for finding in findings.values())))
+        findings = {}
+        for (suggestion, tally), bound in zip(tallies.items(), each, strict=True):
+            findings[suggestion] = Finding(tally.checked, tally.wrong, tally.unchecked, min(tally.unchecked, bound))
+        summed = sum(finding.most_wrong for finding in findings.values())
+        return Outcome(findings, min(together, summed))
+
+    def _tallies(self) -> dict[str, _Tally]:
+        verdicts = _verdicts(self.question, self.audit.pass_threshold)
+        frozen = (AuditedAnswer.suggestion, AuditedAnswer.turn, AuditedAnswer.pooled, AuditedAnswer.drawn)
+        rows = self.db.execute(self._items.with_only_columns(*frozen, Answer.mark_id, Answer.scope, Answer.current))
+        tallies = {suggestion: _Tally() for suggestion in SUGGESTED}
+        for row, count in Counter(rows.all()).items():
+            tally = tallies[row.suggestion]
+            checked = row.turn is not None
+            wrong = checked and verdicts[row.mark_id] != row.suggestion
+            if row.pooled:
+                tally.pooled += count
+            if row.drawn:
+                tally.drawn += count
+            if row.drawn and wrong:
+                tally.drawn_wrong += count
+            if checked:
+                tally.checked += count
+            if wrong:
+                tally.wrong += count
+            if row.current and not _by_a_teacher(row.scope):
+                tally.unchecked += count
+        return tallies
 
     def ungraded(self, suggestion: str) -> list[int]:
         suggested = self._items.where(AuditedAnswer.suggestion == suggestion, Answer.attached.is_(None))
@@ -200,18 +254,24 @@ class Progress:
 
 def finished(db: Session, question: Question, author: Viewer, audit_id: int | None) -> Progress:
     """The audit that the page showed, if it is complete and the latest."""
-    check_auditor(author)
+    _check_auditor(author)
     audit = latest(db, question)
-    if audit is None or audit.id != audit_id or not (progress := Progress(db, question, audit)).finished:
-        raise UserError(N_("This audit is unfinished, or a newer one has begun."))
-    return progress
+    if audit and audit.id == audit_id:
+        progress = Progress(db, question, audit)
+        if progress.finished:
+            return progress
+    raise UserError(N_("This audit is unfinished, or a newer one has begun."))
 
 
 def fitting_marks(question: Question, audit: Audit) -> dict[str, list[Mark]]:
     """The marks that each suggestion can become, the plainest first."""
-    passes, by_points = _passes(question, audit.pass_threshold), sorted(question.marks, key=lambda mark: mark.points)
-    passing = sorted((mark for mark in question.marks if passes[mark.id]), key=lambda mark: -mark.points)
-    return {"pass": passing, "fail": [mark for mark in by_points if not passes[mark.id]]}
+    verdicts = _verdicts(question, audit.pass_threshold)
+    passing = [mark for mark in question.marks if verdicts[mark.id] == "pass"]
+    failing = [mark for mark in question.marks if verdicts[mark.id] == "fail"]
+    return {
+        "pass": sorted(passing, key=lambda mark: -mark.points),
+        "fail": sorted(failing, key=lambda mark: mark.points),
+    }
 
 
 def fitting_mark(question: Question, audit: Audit, suggestion: str, mark_id: int | None) -> Mark:
@@ -228,11 +288,16 @@ def accept(progress: Progress, author: Viewer, suggestion: str, mark_id: int | N
     return decisions.give(progress.db, progress.question, author, Scope.SUGGESTIONS, waiting, mark, confirmed=None)
 
 
-def _plans(auditable: Population, effort: int) -> dict[str, sampling.Plan]:
-    return sampling.plans({name: list(map(len, ids.values())) for name, ids in auditable.items()}, effort)
+def _number_after(previous: Audit | None) -> int:
+    return previous.number + 1 if previous else 1
 
 
-def _passes(question: Question, threshold: float) -> dict[int, bool]:
-    return {
-        mark_id: Options(pass_threshold=threshold).is_pass(score) for mark_id, score in marks.scores(question).items()
-    }
+def _by_a_teacher(scope: int | None) -> bool:
+    """Whether an answer has a grade that is more than an accepted suggestion."""
+    return (scope or 0) > Scope.SUGGESTIONS
+
+
+def _verdicts(question: Question, pass_threshold: float) -> dict[int, str]:
+    """The suggestion that each mark agrees with, by its id."""
+    passing = marks.passing(question, Options(pass_threshold=pass_threshold))
+    return {mark.id: "pass" if mark.id in passing else "fail" for mark in question.marks}

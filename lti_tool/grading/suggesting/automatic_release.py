@@ -1,8 +1,10 @@
 """Releasing confident suggestions for later answers, where a teacher has allowed it after an audit."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
@@ -23,7 +25,7 @@ def allow(progress: audits.Progress, author: Viewer, pass_mark_id: int | None, f
     db = progress.db
     question = progress.question
     audit = progress.audit
-    if audit.basis != suggestions.basis(question):
+    if audits.is_outdated(question, audit):
         raise UserError(N_("The accepted answers or the settings have changed since this audit. Audit again first."))
     audit.pass_mark_id = audits.fitting_mark(question, audit, "pass", pass_mark_id).id
     audit.fail_mark_id = audits.fitting_mark(question, audit, "fail", fail_mark_id).id
@@ -31,13 +33,19 @@ def allow(progress: audits.Progress, author: Viewer, pass_mark_id: int | None, f
     audit.releaser_id = author.id
 
 
-def forbid(db: Session, question: Question) -> None:
-    db.execute(update(Audit).filter_by(question_id=question.id).values(releaser_id=None))
+@contextmanager
+def ends_if_changed(db: Session, questions: Iterable[Question]) -> Iterator[None]:
+    """Wrap a change to what these questions' audits speak for. Changing it back does not switch release on again."""
+    before = {question: suggestions.basis(question) for question in questions}
+    yield
+    for question, old in before.items():
+        if suggestions.basis(question) != old:
+            audits.dismiss_releaser(db, question)
 
 
 def switch_off(db: Session, question: Question, author: Viewer) -> None:
     author.check_sees_everyone()
-    forbid(db, question)
+    audits.dismiss_releaser(db, question)
 
 
 def allowed(db: Session, question: Question) -> Audit | None:
@@ -46,9 +54,9 @@ def allowed(db: Session, question: Question) -> Audit | None:
     It must be complete, and speak for today's key, settings and engine. Its releaser must still see the whole class.
     """
     audit = audits.latest(db, question)
-    if audit and _releaser(db, question, audit) and audit.basis == suggestions.basis(question):
-        return audit if audits.Progress(db, question, audit).finished else None
-    return None
+    if audit is None or _releaser(db, question, audit) is None or audits.is_outdated(question, audit):
+        return None
+    return audit if audits.Progress(db, question, audit).finished else None
 
 
 def release(db: Session, question: Question) -> None:
@@ -57,7 +65,7 @@ def release(db: Session, question: Question) -> None:
     author = _releaser(db, question, audit) if audit else None
     if audit is None or author is None or not suggestions.are_current(db, question):
         # For good: putting the old key back does not switch it on again.
-        forbid(db, question)
+        audits.dismiss_releaser(db, question)
         return
     entries = board.Board(db, question, author).all.entries
     people: set[int] = set()
@@ -117,4 +125,7 @@ def _awaiting_a_teacher(db: Session, question: Question, people: list[int]) -> s
     others = select(Answer.person_id).where(
         Answer.question_id.in_([own.id for own in question.activity.questions]), Answer.current, ~by_the_tool
     )
-    return {id_ for batch in batches(people) for id_ in db.scalars(others.where(Answer.person_id.in_(batch)))}
+    awaiting: set[int] = set()
+    for batch in batches(people):
+        awaiting.update(db.scalars(others.where(Answer.person_id.in_(batch))))
+    return awaiting

@@ -1,7 +1,6 @@
 """Keeping model outputs in the database, and spreading a large class's model work over the workers."""
 
 from collections.abc import Mapping, Sequence
-from hashlib import blake2s
 from typing import TYPE_CHECKING, Protocol
 
 from sqlalchemy import delete, func, select, update
@@ -15,6 +14,7 @@ from lti_tool.db.outputs import Chunk, ModelOutput
 from lti_tool.db.tasks import Task, TaskState
 from lti_tool.engines import version_for
 from lti_tool.files.limits import MAX_ANSWER_CHARS
+from lti_tool.fingerprints import fingerprint
 from lti_tool.grading.marking import engine_settings, reanalysis
 from lti_tool.jobs import tasks, workload
 from lti_tool.jobs.kinds import Kind
@@ -46,9 +46,12 @@ class QuestionStore:
 
     def get_many(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         stored = select(ModelOutput.key, ModelOutput.value).filter_by(question_id=self._question_id)
+        found: dict[bytes, bytes] = {}
         with self._tool.session() as db:
-            queries = (stored.where(ModelOutput.key.in_(some)) for some in batches(keys))
-            return {key: value for query in queries for key, value in db.connection().execute(query)}
+            for batch in batches(keys):
+                rows = db.connection().execute(stored.where(ModelOutput.key.in_(batch)))
+                found.update((key, value) for key, value in rows)
+        return found
 
     def put_many(self, items: Mapping[bytes, bytes]) -> None:
         with self._tool.session.begin() as db:
@@ -64,13 +67,12 @@ def spread(run: Run, question: Question, answers: Sequence[_Written]) -> bool:
     if workload.weight(len(answer.text) for answer in answers) <= CHUNK:
         return False
     db = run.db
-    read_against = (engine_settings.question_of(question), version_for(run.tool.settings))
-    fingerprint = blake2s(repr(read_against).encode(), digest_size=8).hexdigest()
-    db.execute(delete(Chunk).where(Chunk.question_id == question.id, Chunk.fingerprint != fingerprint))
+    read_against = fingerprint((engine_settings.question_of(question), version_for(run.tool.settings)))
+    db.execute(delete(Chunk).where(Chunk.question_id == question.id, Chunk.fingerprint != read_against))
     run.commit()
     parts = workload.split(_unread(db, question), CHUNK)
     if len(parts) > 1:
-        _hand_out(run, question, fingerprint, parts)
+        _hand_out(run, question, read_against, parts)
     run.progress(*_progress(db, question.id))
     run.commit()
     if not _chunks_coming(db, question):
@@ -94,10 +96,10 @@ def _unread(db: Session, question: Question) -> list[tuple[int, int]]:
     return [(answer_id, characters) for answer_id, characters in rows]
 
 
-def _hand_out(run: Run, question: Question, fingerprint: str, parts: Sequence[list[int]]) -> None:
+def _hand_out(run: Run, question: Question, read_against: str, parts: Sequence[list[int]]) -> None:
     for number, ids in enumerate(parts, 1):
         work = {"answer_ids": ids}
-        chunk = Chunk(question_id=question.id, fingerprint=fingerprint, work=work, last_answer_id=ids[-1])
+        chunk = Chunk(question_id=question.id, fingerprint=read_against, work=work, last_answer_id=ids[-1])
         run.db.add(chunk)
         run.db.flush()
         tasks.request(run.db, Kind.READ, chunk.id)

@@ -40,18 +40,21 @@ class Sample(NamedTuple):
 
     def chances(self, undrawn: int, most: int) -> list[float]:
         """Of drawing 0, 1, … `most` wrong answers, if the pool has `undrawn` more than were found."""
-        bad, everything = self.wrong + undrawn, _log_choose(self.pool, self.draws)
-        return [
-            exp(_log_choose(bad, k) + _log_choose(self.pool - bad, self.draws - k) - everything)
-            if self.draws - (self.pool - bad) <= k <= min(bad, self.draws)
-            else 0.0
-            for k in range(most + 1)
-        ]
+        bad = self.wrong + undrawn
+        good = self.pool - bad
+        all_samples = _log_choose(self.pool, self.draws)
+        chances = [0.0] * (most + 1)
+        possible = range(max(0, self.draws - good), min(bad, self.draws, most) + 1)
+        for found in possible:
+            such_samples = _log_choose(bad, found) + _log_choose(good, self.draws - found)
+            chances[found] = exp(such_samples - all_samples)
+        return chances
 
 
 def plans(counts: Mapping[str, list[int]], effort: int) -> dict[str, Plan]:
     """Share about `effort` wordings between the suggestions. `counts` has each one's students per wording."""
-    planned, left = {}, float(effort)
+    planned = {}
+    left = float(effort)
     waiting = sorted(counts, key=lambda suggestion: len(counts[suggestion]))
     for position, suggestion in enumerate(waiting):
         # A bound falls as 1/share, so shares by the square root of size give the least sum of bounds.
@@ -65,10 +68,14 @@ def plans(counts: Mapping[str, list[int]], effort: int) -> dict[str, Plan]:
 def bounds(number: int, samples: Sequence[Sample]) -> tuple[list[int], int]:
     """The most wrong answers left undrawn in each of one or two samples, and in all, in a question's n-th audit."""
     partial = [sample for sample in samples if sample.draws < sample.pool]
-    # Two samples make three claims. A pool that is drawn whole takes no risk.
-    each_risk = risk(number) / (3 if len(partial) == 2 else 1)
+    # A pool that is drawn whole takes no risk.
+    if len(partial) < 2:
+        each = [most_wrong(sample, risk(number)) for sample in samples]
+        return each, sum(each)
+    # Two samples make three claims: one about each, and one about both.
+    each_risk = risk(number) / 3
     each = [most_wrong(sample, each_risk) for sample in samples]
-    return each, _most_wrong_together(partial, each, each_risk) if len(partial) == 2 else sum(each)
+    return each, _most_wrong_together(partial, each, each_risk)
 
 
 def risk(number: int) -> float:
@@ -78,21 +85,38 @@ def risk(number: int) -> float:
 
 def most_wrong(sample: Sample, risk: float) -> int:
     """The most wrong answers among those not drawn that the sample does not rule out."""
-    return max(0, _last(sample.pool - sample.draws, lambda undrawn: sum(sample.chances(undrawn, sample.wrong)) > risk))
+
+    def is_plausible(undrawn: int) -> bool:
+        return sum(sample.chances(undrawn, sample.wrong)) > risk
+
+    return max(0, _last(sample.pool - sample.draws, is_plausible))
 
 
 def _most_wrong_together(samples: Sequence[Sample], limits: Sequence[int], risk: float) -> int:
     """Both are seldom at their own limits at once: that would have put more wrong answers in the two samples."""
-    (first, second), found = samples, sum(sample.wrong for sample in samples)
+    first, second = samples
+    first_limit, second_limit = limits
+    found = first.wrong + second.wrong
 
     def beside(undrawn: int) -> int:
+        """The most that the second pool can hide if the first hides `undrawn`, or -1."""
+        # Entry k is the chance that the first sample has at most `found - k` wrong answers.
         at_most = list(accumulate(first.chances(undrawn, found)))[::-1]
-        return _last(limits[1], lambda others: sum(map(mul, second.chances(others, found), at_most)) > risk)
+
+        def is_plausible(others: int) -> bool:
+            return sum(map(mul, second.chances(others, found), at_most)) > risk
+
+        return _last(second_limit, is_plausible)
 
     # `beside` only falls, so a stretch of values can be charged with its first one's, which errs on the safe side.
-    stride = limits[0] // _STRETCHES + 1
-    stretches = ((min(start + stride - 1, limits[0]), beside(start)) for start in range(0, limits[0] + 1, stride))
-    return max((end + others for end, others in stretches if others >= 0), default=0)
+    stride = first_limit // _STRETCHES + 1
+    most = 0
+    for start in range(0, first_limit + 1, stride):
+        end = min(start + stride - 1, first_limit)
+        others = beside(start)
+        if others >= 0:
+            most = max(most, end + others)
+    return most
 
 
 def _last(limit: int, holds: Callable[[int], bool]) -> int:
@@ -101,15 +125,21 @@ def _last(limit: int, holds: Callable[[int], bool]) -> int:
 
 
 def _plan(counts: list[int], wordings: float) -> Plan:
-    total, sizes = sum(counts), Counter(counts)
+    """Draw the share of the answers that meets, on average, this many wordings."""
+    total = sum(counts)
+    sizes = Counter(counts)
 
-    def expected(draws: int) -> float:
-        return sum(many * (1 - (1 - draws / total) ** size) for size, many in sizes.items())
+    def wordings_met(draws: int) -> float:
+        missed = 1 - draws / total
+        return sum(many * (1 - missed**size) for size, many in sizes.items())
 
-    everything = wordings >= len(counts)
-    share = 1 if everything else bisect_left(range(total), wordings, lo=1, key=expected) / total
-    pool = sum(count for count in counts if count < _SURELY_DRAWN / share)
-    return Plan(_SURELY_DRAWN / share, pool, min(pool, max(1, round(pool * share))))
+    share = 1.0
+    if wordings < len(counts):
+        share = bisect_left(range(total), wordings, lo=1, key=wordings_met) / total
+    common_from = _SURELY_DRAWN / share
+    pool = sum(count for count in counts if count < common_from)
+    draws = max(1, round(pool * share))
+    return Plan(common_from, pool, min(pool, draws))
 
 
 def _log_choose(n: int, k: int) -> float:

@@ -7,8 +7,8 @@ from flask import Blueprint, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from lti_tool.db.answers import Answer
-from lti_tool.db.courses import Person
 from lti_tool.grading.intake import attachments
+from lti_tool.grading.people import person_lookup
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
 
@@ -32,7 +32,7 @@ def show(answer_id: int) -> str:
         "attachments.html",
         activity=context.activity(),
         answer=answer,
-        author=db.get_one(Person, answer.person_id),
+        author=person_lookup.one(db, answer.person_id),
         files=attachments.files_of(db, answer),
         place={name: request.args[name] for name in _PLACE if name in request.args},
     )

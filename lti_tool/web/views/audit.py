@@ -4,12 +4,11 @@ from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.db.activities import Question
-from lti_tool.grading.marking import board, decisions, marks
 from lti_tool.grading.suggesting import audits, automatic_release
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
 from lti_tool.web.grading_listing import Place
-from lti_tool.web.grading_page import AUDIT, act, did
+from lti_tool.web.grading_page import AUDIT, act, did, posted_reply
 from lti_tool.web.ids import posted_id
 
 pages = Blueprint("audit", __name__)
@@ -29,10 +28,7 @@ def start(question_id: int) -> ResponseReturnValue:
 @open_to(STAFF)
 def stop(question_id: int) -> ResponseReturnValue:
     def end(question: Question) -> None:
-        audits.check_auditor(context.viewer())
-        audit = audits.latest(context.db(), question)
-        if audit and audit.id == posted_id("audit") and audits.Progress(context.db(), question, audit).under_way:
-            audit.stopped = True
+        audits.stop(context.db(), question, context.viewer(), posted_id("audit"))
 
     return act(question_id, end)
 
@@ -41,19 +37,8 @@ def stop(question_id: int) -> ResponseReturnValue:
 @open_to(STAFF)
 def decide(question_id: int) -> ResponseReturnValue:
     def give(question: Question) -> Place:
-        db = context.db()
-        author = context.viewer()
-        audits.check_auditor(author)
-        audit = audits.latest(db, question)
-        asked = audits.Progress(db, question, audit).asked(author) if audit else None
-        group = board.sealed(asked, request.form.get("target", ""))
-        mark_id = posted_id("mark")
-        reply = decisions.Reply(request.form.get("clash"), request.form.get("confirmed"))
-        if reply.choice == decisions.KEEP:
-            # The sample needs a verdict on this wording, and she has chosen to adopt her colleague's.
-            mark_id = group.colleagues_verdict or mark_id
-            reply = decisions.Reply()
-        made = decisions.decide(db, question, author, group, marks.of(question, mark_id), reply)
+        target = request.form.get("target", "")
+        made = audits.decide(context.db(), question, context.viewer(), target, posted_id("mark"), posted_reply())
         return did(made) | {"mode": AUDIT, "at": None}
 
     return act(question_id, give)

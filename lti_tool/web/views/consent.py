@@ -42,7 +42,8 @@ def answered() -> str:
         visit = None
     if visit is None or visits.role_has_ended(visit):
         raise UserError(N_("This page has expired. Open groupgrade again from your course."))
-    g.language, g.platform = visit.locale, visit.course.platform
+    g.language = visit.locale
+    g.platform = visit.course.platform
     if "code" not in request.args:
         raise UserError(N_("Canvas did not connect groupgrade (%(error)s)."), error=request.args.get("error", "")[:60])
     credentials.accept_consent(context.tool(), db, visit.person, request.args["code"])

@@ -1,7 +1,5 @@
 """Writing an activity's questions, when adding it to a course or later."""
 
-import re
-
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
@@ -15,8 +13,9 @@ from lti_tool.messages import UserError
 from lti_tool.translations import LANGUAGES
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
+from lti_tool.web.editor_form import posted_draft
 from lti_tool.web.errors import refuse
-from lti_tool.web.ids import IdConverter, posted_id
+from lti_tool.web.ids import posted_id
 
 pages = Blueprint("editor", __name__)
 
@@ -26,7 +25,8 @@ def _existing() -> Activity | None:
 
 
 def _page(draft: Draft, undecided: columns.Undecided | None = None) -> str:
-    db, activity = context.db(), _existing()
+    db = context.db()
+    activity = _existing()
     draft.questions = draft.questions or [QuestionDraft()]
     return render_template(
         "editor.html",
@@ -37,35 +37,6 @@ def _page(draft: Draft, undecided: columns.Undecided | None = None) -> str:
         time_zones=closing.time_zones(),
         offered=[other for other in reuse.offered(db, context.visit().person) if other is not activity],
         examples=examples.counts(db, activity) if activity else {},
-    )
-
-
-def _id(text: str) -> int | None:
-    return int(text) if re.fullmatch(IdConverter.regex, text) else None
-
-
-def _posted() -> Draft:
-    form = request.form
-    fields = (form.getlist(name) for name in ("id", "prompt", "key", "points"))
-    return Draft(
-        title=form["title"],
-        pipeline=form["pipeline"],
-        language=form.get("language"),
-        revision=form.get("revision", 0, type=int),
-        closes=form.get("closes"),
-        time_zone=form.get("time_zone", "UTC"),
-        questions=[
-            QuestionDraft(
-                _id(id_),
-                prompt,
-                key,
-                points,
-                original_id=posted_id(f"original-{index}"),
-                with_examples=f"with-examples-{index}" in form,
-                drop_examples=f"drop-examples-{index}" in form,
-            )
-            for index, (id_, prompt, key, points) in enumerate(zip(*fields, strict=False))
-        ],
     )
 
 
@@ -82,7 +53,10 @@ def show() -> ResponseReturnValue:
 @pages.post("/edit")
 @open_to(STAFF)
 def save() -> ResponseReturnValue:
-    db, visit, activity, draft = context.db(), context.visit(), _existing(), _posted()
+    db = context.db()
+    visit = context.visit()
+    activity = _existing()
+    draft = posted_draft()
     if context.viewer().limited:
         draft.language = None
     try:
@@ -109,7 +83,8 @@ def save() -> ResponseReturnValue:
 
 
 def _add_to_course(draft: Draft) -> str:
-    visit, tool = context.visit(), context.tool()
+    visit = context.visit()
+    tool = context.tool()
     activity = activities.create(context.db(), visit.course, draft, visit.person)
     url, reply = link_reply(
         tool.connection(visit.course.platform),

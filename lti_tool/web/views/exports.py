@@ -16,9 +16,13 @@ from lti_tool.web.language import language
 
 pages = Blueprint("exports", __name__)
 
+#: The characters of a title that go into a file's name. File systems limit its length.
+_LONGEST_STEM = 60
+
 
 def _download(content: bytes, ending: str) -> ResponseReturnValue:
-    stem = "-".join(re.findall(r"\w+", context.activity().title))[:60] or "groupgrade"
+    words = re.findall(r"\w+", context.activity().title)
+    stem = "-".join(words)[:_LONGEST_STEM] or "groupgrade"
     return send_file(BytesIO(content), as_attachment=True, download_name=f"{stem}{ending}")
 
 
@@ -31,7 +35,9 @@ def _refused(error: UserError) -> ResponseReturnValue:
 @pages.get("/export")
 @open_to(STAFF)
 def show() -> str:
-    db, activity, staff = context.db(), context.activity(), context.viewer()
+    db = context.db()
+    activity = context.activity()
+    staff = context.viewer()
     family = activity.course.platform.family
     grades = exports.canvas_grades(db, activity, staff) if family == "canvas" else []
     return render_template(
@@ -54,7 +60,8 @@ def results() -> ResponseReturnValue:
 @pages.post("/export/worksheet/<id:question_id>")
 @open_to(STAFF)
 def worksheet(question_id: int) -> ResponseReturnValue:
-    question, spoken = context.question(question_id), request.form.get("language", language())
+    question = context.question(question_id)
+    spoken = request.form.get("language", language())
     if spoken not in LANGUAGES:
         abort(400)
     content = exports.worksheet_file(
@@ -66,7 +73,8 @@ def worksheet(question_id: int) -> ResponseReturnValue:
 @pages.post("/export/canvas")
 @open_to(STAFF)
 def canvas() -> ResponseReturnValue:
-    form, staff = request.form, context.viewer()
+    form = request.form
+    staff = context.viewer()
     content = exports.canvas_file(
         context.db(), context.activity(), staff, form["title"], form["out_of"], missing_as_zero="missing" in form
     )

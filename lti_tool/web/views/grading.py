@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from lti_tool.db.activities import Question
 from lti_tool.db.decisions import Scope
-from lti_tool.grading.authoring import answer_key
+from lti_tool.grading.authoring import answer_key, settings_form
 from lti_tool.grading.marking import (
     decisions,
     group_moves,
@@ -16,13 +16,12 @@ from lti_tool.grading.marking import (
     regrouping,
     shortcuts,
 )
-from lti_tool.grading.marking.board import FOUND, holding
+from lti_tool.grading.marking.board import FOUND, Board, Group, holding
 from lti_tool.grading.marking.undo_history import History
-from lti_tool.grading.suggesting import automatic_release, suggestions
-from lti_tool.messages import N_, UserError
+from lti_tool.grading.suggesting import suggestions
 from lti_tool.web import context, grading_page
 from lti_tool.web.access import STAFF, open_to
-from lti_tool.web.grading_listing import Place, next_ungraded
+from lti_tool.web.grading_listing import Place, companion, next_ungraded
 from lti_tool.web.grading_page import GUIDED, act, did
 from lti_tool.web.ids import posted_id
 
@@ -43,7 +42,8 @@ def show(question_id: int) -> str:
 def pulse(question_id: int) -> Response:
     db = context.db()
     question = context.question(question_id)
-    return Response(polling.pulse(db, question, reanalysis.task_of(db, question)), mimetype="text/plain")
+    task = reanalysis.task_of(db, question)
+    return Response(polling.pulse(db, question, task), mimetype="text/plain")
 
 
 @pages.get("/questions/<id:question_id>/next")
@@ -52,7 +52,8 @@ def go_on(question_id: int) -> ResponseReturnValue:
     question = context.question(question_id)
     here = grading_page.place()
     groups = grading_page.listed(question, grading_page.board(question))
-    return context.go("grading.show", question_id=question_id, **here | next_ungraded(groups, here))
+    there = here | next_ungraded(groups, here)
+    return context.go("grading.show", question_id=question_id, **there)
 
 
 @pages.post("/questions/<id:question_id>/decisions")
@@ -61,10 +62,9 @@ def decide(question_id: int) -> ResponseReturnValue:
     def give(question: Question) -> Place:
         db = context.db()
         author = context.viewer()
-        form = request.form
-        group = grading_page.board(question).sealed(form.get("target", ""))
+        group = _target(grading_page.board(question))
         mark = marks.of(question, posted_id("mark"))
-        reply = decisions.Reply(form.get("clash"), form.get("confirmed"))
+        reply = grading_page.posted_reply()
         made = decisions.decide(db, question, author, group, mark, reply, shown_own=_knows_her_steps(question))
         _learn(question)
         return did(made) | {"skip": None}
@@ -72,12 +72,15 @@ def decide(question_id: int) -> ResponseReturnValue:
     return act(question_id, give)
 
 
+def _target(board: Board) -> Group:
+    """The row that the form is about, if it is still as the page showed it."""
+    return board.sealed(request.form.get("target", ""))
+
+
 def _knows_her_steps(question: Question) -> bool:
     """False for a page that was drawn before what she last did, as in another tab."""
-    if "known" not in request.form:
-        return True
-    undo, _ = History(context.db(), question, context.viewer()).next_steps()
-    return request.form["known"] == (undo.name if undo else "")
+    known = request.form.get("known")
+    return known is None or History(context.db(), question, context.viewer()).ends_with(known)
 
 
 @pages.post("/questions/<id:question_id>/reversals")
@@ -115,9 +118,10 @@ def save_mark(question_id: int) -> ResponseReturnValue:
         if mark_id is None:
             return did(mark_edits.add(db, question, author, typed))
         mark = marks.of(question, mark_id)
-        return did(
-            mark_edits.edit(db, question, author, mark, typed, seen=form.get("seen"), confirmed=form.get("confirmed"))
+        step = mark_edits.edit(
+            db, question, author, mark, typed, seen=form.get("seen"), confirmed=form.get("confirmed")
         )
+        return did(step)
 
     return act(question_id, save)
 
@@ -127,22 +131,21 @@ def save_mark(question_id: int) -> ResponseReturnValue:
 def move(question_id: int) -> ResponseReturnValue:
     def put(question: Question) -> Place:
         board = grading_page.board(question)
-        to = request.form.get("to", "")
-        group = board.sealed(request.form.get("target", ""))
-        # A destination is named by one of its answers, because a colleague may have renumbered the groups.
-        destination = next((c for c in board.clusters if to in (str(entry.id) for entry in c.entries)), None)
-        if to != "new" and destination is None:
-            raise UserError(N_("Choose another group to move it to."))
-        moving = {entry.id for entry in group.entries}
-        source = board.find(group.key.partition("-")[0])
-        staying = [entry.id for entry in source.entries if entry.id not in moving] if source else []
+        group = _target(board)
+        destination = group_moves.cluster_named(board, request.form.get("to", ""))
+        answer_id = companion(board, group)
         step = group_moves.move(context.db(), question, context.viewer(), group, destination)
-        # She stays with the answers that stayed, whatever their group's number is now. If none did, she follows.
-        opened = holding(grading_page.board(question).clusters, min(staying or moving), Scope.CLUSTER)
-        in_a_search = request.args.get("group") == FOUND
-        return _ANYWHERE | did(step) | {"group": FOUND if in_a_search else opened and opened.key}
+        return _ANYWHERE | did(step) | {"group": _group_to_open(question, answer_id)}
 
     return act(question_id, put)
+
+
+def _group_to_open(question: Question, answer_id: int) -> str | None:
+    """Her search, or else the group that holds this answer, whatever its number is now."""
+    if request.args.get("group") == FOUND:
+        return FOUND
+    cluster = holding(grading_page.board(question).clusters, answer_id, Scope.CLUSTER)
+    return cluster.key if cluster else None
 
 
 @pages.post("/questions/<id:question_id>/key")
@@ -155,7 +158,7 @@ def change_key(question_id: int) -> ResponseReturnValue:
         if "remove" in form:
             answer_key.remove(db, question, author, form["remove"])
         else:
-            answer_key.add(db, question, author, grading_page.board(question).sealed(form.get("target", "")))
+            answer_key.add(db, question, author, _target(grading_page.board(question)))
 
     return act(question_id, change, activity=True)
 
@@ -164,11 +167,8 @@ def change_key(question_id: int) -> ResponseReturnValue:
 @open_to(STAFF)
 def set_thresholds(question_id: int) -> ResponseReturnValue:
     def change(question: Question) -> Place:
-        before = suggestions.basis(question)
         form = request.form
-        suggestions.set_thresholds(context.db(), question, context.viewer(), form["fail_below"], form["pass_above"])
-        if suggestions.basis(question) != before:
-            automatic_release.forbid(context.db(), question)
+        settings_form.set_thresholds(context.db(), question, context.viewer(), form["fail_below"], form["pass_above"])
         return {"at": None, "more": None}
 
     return act(question_id, change)
@@ -178,15 +178,15 @@ def set_thresholds(question_id: int) -> ResponseReturnValue:
 @open_to(STAFF)
 def analyse(question_id: int) -> ResponseReturnValue:
     def ask(question: Question) -> Place:
-        if "afresh" in request.form:
-            steps = regrouping.start(
-                context.db(), context.viewer(), [question], confirmed=request.form.get("confirmed")
-            )
+        db = context.db()
+        form = request.form
+        if "afresh" in form:
+            steps = regrouping.start(db, context.viewer(), [question], confirmed=form.get("confirmed"))
             return did(steps[0]) if steps else {}
-        if "learn" in request.form:
-            suggestions.refresh(context.db(), question)
+        if "learn" in form:
+            suggestions.refresh(db, question)
         else:
-            reanalysis.request(context.db(), question.id)
+            reanalysis.request(db, question.id)
         return {}
 
     return act(question_id, ask)
@@ -195,6 +195,7 @@ def analyse(question_id: int) -> ResponseReturnValue:
 @pages.post("/questions/<id:question_id>/shortcuts")
 @open_to(STAFF)
 def set_shortcuts(question_id: int) -> ResponseReturnValue:
-    return act(
-        question_id, lambda _: shortcuts.set_shortcuts(context.db(), context.visit().person, "on" in request.form)
-    )
+    def switch(_: Question) -> None:
+        shortcuts.set_shortcuts(context.db(), context.visit().person, "on" in request.form)
+
+    return act(question_id, switch)

@@ -2,10 +2,8 @@
 
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
-from sqlalchemy import func, select
 
-from lti_tool.db.answers import Answer
-from lti_tool.grading.marking import engine_settings
+from lti_tool.grading.marking import engine_settings, insights
 from lti_tool.grading.release import releases
 from lti_tool.grading.sources.pulled_sources import of as source_of
 from lti_tool.jobs import tasks
@@ -35,14 +33,13 @@ def show() -> ResponseReturnValue:
 
 
 def _overview() -> str:
-    db, activity, staff = context.db(), context.activity(), context.viewer()
-    counts = select(Answer.question_id, func.count(), func.count(Answer.mark_id)).group_by(Answer.question_id)
-    own = Answer.question_id.in_([question.id for question in activity.questions])
-    tallies = {row[0]: row[1:] for row in db.execute(counts.where(own, Answer.current, staff.sees(Answer.person_id)))}
+    db = context.db()
+    activity = context.activity()
+    staff = context.viewer()
     return render_template(
         "overview.html",
         activity=activity,
-        tallies=tallies,
+        tallies=insights.tallies(db, activity, staff),
         languages={question.id: engine_settings.question_of(question).language for question in activity.questions},
         language_names=LANGUAGES,
         states=releases.states(db, activity, staff),

@@ -19,7 +19,8 @@ pages = Blueprint("preferences", __name__)
 @pages.get("/settings/<id:question_id>")
 @open_to(STAFF)
 def show(question_id: int | None = None, moves: regrouping.Moves | None = None) -> str:
-    visit, question = context.visit(), None if question_id is None else context.question(question_id)
+    visit = context.visit()
+    question = None if question_id is None else context.question(question_id)
     own = question.preferences if question else engine_settings.DEFAULTS | visit.course.preferences
     inherited = engine_settings.inherited(question) if question else engine_settings.DEFAULTS
 
@@ -43,17 +44,15 @@ def show(question_id: int | None = None, moves: regrouping.Moves | None = None) 
 @pages.post("/settings/<id:question_id>")
 @open_to(STAFF)
 def save(question_id: int | None = None) -> ResponseReturnValue:
-    db, form = context.db(), request.form
-    # Only what she changed, so that a colleague's change to another setting stays.
-    names = [setting.name for setting in settings_form.SETTINGS]
-    typed = {name: form[name] for name in names if name in form and form[name] != form.get(f"was-{name}")}
+    db = context.db()
+    typed = _changed_fields()
     try:
         context.viewer().check_sees_everyone()
         if question_id is None:
             unsettled = settings_form.set_course(db, context.activity().course, typed)
         else:
             unsettled = settings_form.set_question(db, context.question(question_id), typed)
-        regrouping.start(db, context.viewer(), unsettled, confirmed=form.get("confirmed"))
+        regrouping.start(db, context.viewer(), unsettled, confirmed=request.form.get("confirmed"))
     except regrouping.Unconfirmed as unconfirmed:
         db.rollback()
         return show(question_id, unconfirmed.moves), 409
@@ -62,3 +61,10 @@ def save(question_id: int | None = None) -> ResponseReturnValue:
         return show(question_id), 400
     context.commit()
     return context.go(".show", question_id=question_id, saved=1)
+
+
+def _changed_fields() -> dict[str, str]:
+    """Only what she changed, so that a colleague's change to another setting stays."""
+    form = request.form
+    posted = [setting.name for setting in settings_form.SETTINGS if setting.name in form]
+    return {name: form[name] for name in posted if form[name] != form.get(f"was-{name}")}

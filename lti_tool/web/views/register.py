@@ -14,7 +14,8 @@ pages = Blueprint("register", __name__, url_prefix="/lti")
 @pages.get("/register/<code>")
 @open_to(ANYONE)
 def register(code: str) -> str:
-    db, platform = context.db(), None
+    db = context.db()
+    platform = None
     invitation = invitations.find(db, code)
     # Without this parameter it is a person or a link previewer, and the link is not spent.
     if url := request.args.get("openid_configuration"):

@@ -4,11 +4,10 @@ from collections import defaultdict
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import select
 
-from lti_tool.db.courses import Person
 from lti_tool.db.releases import DeliveryState
-from lti_tool.grading.release import columns, released, releases
+from lti_tool.grading.people import student_names
+from lti_tool.grading.release import columns, previews, released, releases
 from lti_tool.grading.sources import pulled_sources
 from lti_tool.jobs import tasks
 from lti_tool.messages import UserError
@@ -41,9 +40,8 @@ def preview() -> str:
     db = context.db()
     activity = context.activity()
     zero = "zero" in request.args
-    shown = releases.preview(db, activity, context.viewer(), missing_as_zero=zero)
-    people = select(Person).filter_by(course_id=activity.course_id).where(context.viewer().sees(Person.id))
-    names = {person.id: activity.name_of(person) for person in db.scalars(people)}
+    shown = previews.preview(db, activity, context.viewer(), missing_as_zero=zero)
+    names = student_names.names(db, activity, context.viewer())
     held = defaultdict(list)
     for person_id in sorted(shown.held, key=names.__getitem__):
         held[shown.held[person_id]].append(names[person_id])
@@ -86,7 +84,8 @@ def choose_column() -> ResponseReturnValue:
         columns.choose(context.db(), context.activity(), context.viewer(), request.form["column"], request.form["fit"])
     except UserError as error:
         refuse(error)
-        return preview() if previewing else deliveries(), 400
+        page = preview() if previewing else deliveries()
+        return page, 400
     context.commit()
     return context.go(".preview", zero=request.args.get("zero")) if previewing else context.go(".deliveries")
 

@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import select
 
-from lti_tool.db.courses import Person
+from lti_tool.grading.people import person_lookup
 from lti_tool.grading.release import look_states, second_looks
 from lti_tool.messages import UserError
 from lti_tool.web import context, paging
@@ -36,7 +35,7 @@ def show() -> str:
         requests=look_states.listed(db, activity, staff, page.start, page.stop),
         page=page,
         unreleased=unreleased,
-        people=db.scalars(select(Person).where(Person.id.in_(sorted(unreleased.ready)[: paging.SIZE]))).all(),
+        people=person_lookup.many(db, sorted(unreleased.ready)[: paging.SIZE]),
         most=second_looks.MOST_CHARS,
     )
 

@@ -32,8 +32,7 @@ def healthz() -> ResponseReturnValue:
 @open_to(ANYONE)
 def metrics() -> ResponseReturnValue:
     token = context.tool().settings.metrics_token
-    if not token or not hmac.compare_digest(
-        request.headers.get("Authorization", "").encode(), f"Bearer {token}".encode()
-    ):
+    shown = request.headers.get("Authorization", "")
+    if not token or not hmac.compare_digest(shown.encode(), f"Bearer {token}".encode()):
         abort(404)
     return exposition(context.tool()), {"Content-Type": CONTENT_TYPE_LATEST}

@@ -61,7 +61,9 @@ def hand_in() -> ResponseReturnValue:
             context.commit()
         return page(typed), 400
     context.commit()
-    return context.go("home.show", prompts=request.form["prompts"] if answer_form.questions_changed(activity) else None)
+    # The next page then says that the questions are no longer those that were answered.
+    outdated_prompts = request.form["prompts"] if answer_form.questions_changed(activity) else None
+    return context.go("home.show", prompts=outdated_prompts)
 
 
 @pages.post("/draft")

@@ -4,23 +4,23 @@ from itertools import zip_longest
 
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import select
 
 from lti_tool.db.activities import Activity
 from lti_tool.db.answers import Upload
-from lti_tool.db.takings import Taking, TakingState
+from lti_tool.db.takings import Taking
 from lti_tool.files import read_answers
+from lti_tool.files.sheet import Sheet
+from lti_tool.grading.authoring import activities
 from lti_tool.grading.authoring.activities import QuestionDraft
 from lti_tool.grading.intake import answers
 from lti_tool.grading.people import student_names
 from lti_tool.grading.release import columns
 from lti_tool.grading.sources import takings
-from lti_tool.grading.uploading import upload_plans, upload_writing, uploads
+from lti_tool.grading.uploading import upload_lookup, upload_plans, upload_writing, uploads
 from lti_tool.grading.uploading.upload_plans import Choice, Planner
 from lti_tool.jobs import tasks
 from lti_tool.lms.deep_link import link_reply
 from lti_tool.messages import N_, UserError
-from lti_tool.runtime import forms
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
 from lti_tool.web.errors import refuse
@@ -28,20 +28,33 @@ from lti_tool.web.paging import Page
 
 pages = Blueprint("upload", __name__)
 
+#: One more than an id has, so that a longer number is not cut down to some question's.
+_MOST_DIGITS = 10
+
 
 def open_activity() -> Activity:
-    uploads.check_open(activity := context.activity(), context.viewer())
+    activity = context.activity()
+    uploads.check_open(activity, context.viewer())
     return activity
 
 
 def _own(upload_id: int) -> Upload | None:
-    return context.db().scalar(select(Upload).filter_by(id=upload_id, activity_id=open_activity().id))
+    return upload_lookup.upload(context.db(), open_activity(), upload_id)
 
 
 def _taken(upload_id: int) -> Taking | None:
-    """The upload's taking, if another request has done it or is at it."""
-    taking = takings.of_upload(context.db(), open_activity(), upload_id)
-    return taking if taking and (taking.state == TakingState.TAKEN or takings.is_alive(taking)) else None
+    return upload_lookup.already_taken(context.db(), open_activity(), upload_id)
+
+
+def _posted_sheet() -> tuple[Sheet, str]:
+    """What the chosen files hold, and the name of the first."""
+    chosen = [(file.read(), file.filename) for file in request.files.getlist("file") if file.filename]
+    if not 1 <= len(chosen) <= 2:
+        raise UserError(N_("Choose one file, or a submissions archive and its worksheet."))
+    data, name = chosen[0]
+    companion = chosen[1] if len(chosen) == 2 else None
+    first = request.form.get("attempts") == "first"
+    return read_answers(data, name, companion=companion, attempts="first" if first else "last"), name
 
 
 def _choices() -> dict[int, Choice]:
@@ -53,7 +66,7 @@ def _choices() -> dict[int, Choice]:
             choices[place] = Choice(QuestionDraft(prompt=prompt, points=points))
         elif chosen.isdecimal():
             remove = form.get(f"remove-{place}", upload_plans.WITHDRAWN)
-            choices[place] = Choice(int(chosen[:10]), remove, insists=f"insist-{place}" in form)
+            choices[place] = Choice(int(chosen[:_MOST_DIGITS]), remove, insists=f"insist-{place}" in form)
     return choices
 
 
@@ -83,13 +96,11 @@ def start() -> str:
     visit = context.visit()
     tool = context.tool()
     deep_link = visit.deep_link or abort(404)
-    title = forms.text(request.form["title"], 255, missing=N_("Give the activity a title."))
-    db.add(activity := Activity(course=visit.course, title=title))
-    db.flush()
+    activity = activities.create_empty(db, visit.course, request.form["title"])
     connection = tool.connection(visit.course.platform)
     # The points are not known until the file is read.
     maximum = columns.order(db, activity, None)
-    url, reply = link_reply(connection, deep_link, tool.settings.launch_url, activity.uuid, title, maximum)
+    url, reply = link_reply(connection, deep_link, tool.settings.launch_url, activity.uuid, activity.title, maximum)
     context.commit()
     return render_template("deep_link.html", url=url, reply=reply)
 
@@ -98,13 +109,8 @@ def start() -> str:
 @open_to(STAFF)
 def receive() -> ResponseReturnValue:
     activity = open_activity()
-    chosen = [file for file in request.files.getlist("file") if file.filename]
     try:
-        if not 1 <= len(chosen) <= 2:
-            raise UserError(N_("Choose one file, or a submissions archive and its worksheet."))
-        (data, name), *others = [(file.read(), file.filename or "") for file in chosen]
-        first = request.form.get("attempts") == "first"
-        sheet = read_answers(data, name, companion=next(iter(others), None), attempts="first" if first else "last")
+        sheet, name = _posted_sheet()
         upload = uploads.receive(context.db(), activity, sheet, name, request.form.get("age", 0, type=int))
     except UserError as error:
         refuse(error)
@@ -144,7 +150,8 @@ def preview(upload_id: int) -> str:
 def refresh_roster(upload_id: int) -> ResponseReturnValue:
     tasks.request(context.db(), tasks.Kind.ROSTER, context.visit().course_id)
     context.commit()
-    return context.go(".preview", upload_id=(_own(upload_id) or abort(404)).id)
+    upload = _own(upload_id) or abort(404)
+    return context.go(".preview", upload_id=upload.id)
 
 
 @pages.post("/upload/<id:upload_id>")
@@ -160,6 +167,7 @@ def confirm(upload_id: int) -> ResponseReturnValue:
         refuse(error)
         if _taken(upload_id):
             return context.go(".preview", upload_id=upload_id)
-        return preview(upload_id) if _own(upload_id) else show(), 400
+        page = preview(upload_id) if _own(upload_id) else show()
+        return page, 400
     context.commit()
     return context.go("grading.show", question_id=question.id)

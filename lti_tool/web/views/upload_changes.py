@@ -2,12 +2,11 @@
 
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import select
 
 from lti_tool.db.takings import Taking, TakingState
 from lti_tool.grading.people import student_names
 from lti_tool.grading.sources import takings
-from lti_tool.grading.uploading import upload_undo, upload_writing
+from lti_tool.grading.uploading import upload_lookup, upload_undo, upload_writing
 from lti_tool.grading.uploading.upload_moves import Stored
 from lti_tool.grading.uploading.upload_plans import Plan, Planner
 from lti_tool.messages import UserError
@@ -21,7 +20,7 @@ pages = Blueprint("upload_changes", __name__)
 
 
 def _taking(taking_id: int) -> Taking:
-    return context.db().scalar(select(Taking).filter_by(id=taking_id, activity_id=open_activity().id)) or abort(404)
+    return upload_lookup.taking(context.db(), open_activity(), taking_id) or abort(404)
 
 
 def _names() -> dict[int, str]:
