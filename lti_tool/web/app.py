@@ -6,6 +6,7 @@ from pkgutil import iter_modules
 from flask import Flask, Response, g, request
 
 from lti_tool.files.limits import MAX_FILE_BYTES, MEGABYTE
+from lti_tool.lms.families import family_named
 from lti_tool.runtime.registrations import registration_of
 from lti_tool.runtime.tool import Tool
 from lti_tool.settings import Settings
@@ -25,6 +26,7 @@ def create_app(tool: Tool | None = None) -> Flask:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals["viewer"] = context.viewer
     app.jinja_env.globals["unsent_texts"] = unsent_texts
+    app.jinja_env.globals["family_named"] = family_named
     app.url_map.converters["id"] = IdConverter
     time_requests(app)
     speak(app)

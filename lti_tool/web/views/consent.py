@@ -28,7 +28,7 @@ def _states() -> URLSafeTimedSerializer:
 @open_to(STAFF)
 def ask() -> ResponseReturnValue:
     visit = context.visit()
-    key = credentials.canvas_key(context.tool(), visit.course.platform)
+    key = credentials.consent_key(context.tool(), visit.course.platform)
     return redirect(key.consent_url(_states().dumps(visit.id)), 303)
 
 

@@ -7,6 +7,7 @@ from flask import Blueprint, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from lti_tool.grading.release import exports
+from lti_tool.lms.families import family_named
 from lti_tool.messages import UserError
 from lti_tool.translations import LANGUAGES
 from lti_tool.web import context
@@ -38,8 +39,8 @@ def show() -> str:
     db = context.db()
     activity = context.activity()
     staff = context.viewer()
-    family = activity.course.platform.family
-    grades = exports.canvas_grades(db, activity, staff) if family == "canvas" else []
+    family = family_named(activity.course.platform.family)
+    grades = exports.canvas_grades(db, activity, staff) if family.imports_gradebook_csv else []
     return render_template(
         "exports.html",
         activity=activity,

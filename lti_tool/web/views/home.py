@@ -5,8 +5,9 @@ from flask.typing import ResponseReturnValue
 
 from lti_tool.grading.marking import engine_settings, insights
 from lti_tool.grading.release import releases
-from lti_tool.grading.sources.pulled_sources import of as source_of
+from lti_tool.grading.sources import pulled_sources
 from lti_tool.jobs import tasks
+from lti_tool.platforms import credentials
 from lti_tool.translations import LANGUAGES
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, STUDENT, open_to
@@ -26,9 +27,7 @@ def show() -> ResponseReturnValue:
     if not visit.activity_id and not visit.deep_link:
         return sources.picker()
     if visit.deep_link or not (context.activity().questions or context.activity().pulled):
-        # Canvas has placements of its own for the picker.
-        platform = visit.course.platform
-        return sources.picker() if platform.encrypted_secret and not platform.api_client_id else editor.show()
+        return sources.picker() if credentials.starts_with_picker(visit.course.platform) else editor.show()
     return _overview()
 
 
@@ -43,6 +42,6 @@ def _overview() -> str:
         languages={question.id: engine_settings.question_of(question).language for question in activity.questions},
         language_names=LANGUAGES,
         states=releases.states(db, activity, staff),
-        source=source_of(db, activity),
+        source=pulled_sources.of(db, activity),
         task=tasks.find(db, tasks.Kind.PULL, activity.id),
     )
