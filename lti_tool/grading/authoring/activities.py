@@ -130,6 +130,8 @@ def check_editor(db: Session, activity: Activity, editor: Viewer) -> None:
 def save(db: Session, activity: Activity, draft: Draft, author: Person | None = None) -> None:
     """Apply the form. An empty question is left out. No decision is lost. Reusing a question takes an `author`."""
     if draft.language and draft.language != activity.course.language:
+        # A change to the course locks its questions, which come after the activity.
+        lock(db, activity.course, activity)
         settings_form.set_course(db, activity.course, {"language": draft.language})
     lock(db, activity)
     if draft.revision != activity.revision:
