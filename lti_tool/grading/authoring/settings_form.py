@@ -109,7 +109,7 @@ def set_course(db: Session, course: Course, typed: Mapping[str, str]) -> list[Qu
     answered = in_course.where(exists().where(Answer.question_id == Question.id))
     questions = db.scalars(answered.order_by(Question.id)).all()
     before = {question: _grouping(question) for question in questions}
-    with reanalysis.if_changed(db, questions):
+    with reanalysis.if_changed(db, questions), automatic_release.ends_if_changed(db, questions):
         course.preferences = own
         course.language = own.get("language", course.language)
         lock(db, *questions)
@@ -120,7 +120,7 @@ def set_question(db: Session, question: Question, typed: Mapping[str, str]) -> l
     """Change the settings that `typed` names. An empty one follows the course again. Returns what to regroup."""
     lock(db, question)
     before = _grouping(question)
-    with reanalysis.if_changed(db, [question]):
+    with reanalysis.if_changed(db, [question]), automatic_release.ends_if_changed(db, [question]):
         question.preferences = _applied(question.preferences, typed, engine_settings.inherited(question))
     needs_new_groups = _grouping(question) != before and reanalysis.has_answers(db, question)
     return [question] if needs_new_groups else []

@@ -142,6 +142,16 @@ def test_automatic_release_is_for_later_answers_only_and_lapses_with_the_key(moo
     assert teacher.states() == {"Student 2": "sent"}
 
 
+@pytest.mark.parametrize("form", ["settings", "settings/1"])
+def test_automatic_release_stays_off_when_a_threshold_is_changed_and_changed_back(audited, form):
+    _, teacher, url = audited()
+    page, _ = audit(teacher, url, effort="4")
+    assert "Automatic release is on" in switch_on(teacher, url, page).text
+    teacher.post(form, pass_above="90")
+    teacher.post(form, pass_above="")
+    assert "Automatic release is on" not in teacher.get(url, mode="audit").text
+
+
 def test_automatic_release_never_sends_a_grade_that_a_teacher_gave_to_another_question(moodle, audited):
     link, teacher, url = audited([CAPITAL, ("Why?", "", "1")])
     switch_on(teacher, url, audit(teacher, url)[0])
