@@ -4,11 +4,11 @@ import random
 
 from sqlalchemy import select
 
-from lti_tool.db.activities import Question
+from lti_tool.db.activities import Mark, Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
 from lti_tool.db.decisions import Scope
-from lti_tool.grading.marking import decisions, marks
+from lti_tool.grading.marking import decisions
 from lti_tool.grading.marking.undo_history import History
 from lti_tool.grading.people.visibility import Viewer
 from tests.support.marking import press
@@ -26,7 +26,7 @@ def test_any_history_gives_the_narrowest_then_latest_standing_decision(moodle):
         question = db.get(Question, 1)
         author = Viewer(db.get(Person, 1), limited=False)
         for number in range(4):
-            marks.save(question, None, f"m{number}", "1", "")
+            question.marks.append(Mark(name=f"m{number}", points=1))
         answer_ids, log = db.scalars(select(Answer.id)).all(), {}
         for _ in range(150):
             if log and chance.random() < 0.5:
