@@ -21,7 +21,7 @@ MOST_QUESTIONS = 50
 MOST_KEY_ENTRIES = 50
 #: In characters. A title has to fit the LMS's name for its link.
 _LONGEST_TITLE = 255
-_LONGEST_PROMPT = 5000
+LONGEST_PROMPT = 5000
 _LONGEST_KEY_ENTRY = 2000
 #: Points have two decimals, and a score is a share of them.
 _LEAST_POINTS = 0.01
@@ -221,7 +221,7 @@ def key_of(text: str) -> list[str]:
 
 def _write(db: Session, activity: Activity, question: Question | None, position: int, entry: QuestionDraft) -> Question:
     # A prompt that came from the LMS may be longer than one that is typed here.
-    longest = max(_LONGEST_PROMPT, len(question.prompt) if question else 0)
+    longest = max(LONGEST_PROMPT, len(question.prompt) if question else 0)
     prompt = forms.text(entry.prompt, longest, missing=N_("Each question needs its text."))
     key = key_of(entry.key)
     if question and activity.pulled:
