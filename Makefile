@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test check messages lock
+.PHONY: demo install test test-more test-programs check messages lock
 
 demo: install
 	$(BIN)/groupgrade demo
@@ -10,9 +10,16 @@ install: .venv/installed
 	@deploy/install-system-package redis
 	@$(BIN)/python -c 'from lti_tool.cli.startup import *; fetch_models(read_settings())'
 
-test: install .venv/installed-dev check
-	@for program in chromium postgresql caddy; do deploy/install-system-package $$program || exit; done
+test: install test-programs check
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# What CI runs after `make test`.
+test-more: install test-programs .venv/installed-stanza
+	$(BIN)/pytest -m stanza
+	TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-programs:
+	@for program in chromium postgresql caddy; do deploy/install-system-package $$program || exit; done
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -31,7 +38,12 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@deploy/install-system-package compiler $(BIN)/python
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,fasttext]'
+	@touch $@
+
+.venv/installed-stanza: .venv/installed-dev
+	$(BIN)/pip install --quiet --constraint constraints.txt torch==2.13.0 --editable '.[stanza]'
 	@touch $@
 
 # Brings the Italian catalogue in step with the source. New messages are left to be filled in.
@@ -42,4 +54,4 @@ messages: .venv/installed
 
 # Pins every dependency after a change to pyproject.toml. Needs uv.
 lock:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate --quiet -o constraints.txt
+	uv pip compile pyproject.toml --extra dev --extra fasttext --universal --python-version 3.11 --no-header --no-annotate --quiet -o constraints.txt

@@ -43,18 +43,6 @@ def typed(question: Question, name: str, points: str, feedback: str) -> Grade:
     )
 
 
-def save(question: Question, mark_id: int | None, name: str, points: str, feedback: str) -> Mark:
-    """Word a mark, or a new one when there is no id. It asks nobody and logs nothing: `mark_edits` does."""
-    wording = typed(question, name, points, feedback)
-    if mark_id is None:
-        mark = Mark()
-        question.marks.append(mark)
-    else:
-        mark = of(question, mark_id)
-    reword(mark, wording)
-    return mark
-
-
 def reword(mark: Mark, wording: Grade) -> None:
     mark.name = wording.name
     mark.points = wording.points
