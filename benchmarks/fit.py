@@ -13,8 +13,8 @@ from nlp import weights
 from nlp.arrays import Array
 from nlp.grouping.consensus import Consensus
 from nlp.grouping.metric import Metric, differences
-from nlp.judging.key import LENIENCY
 from nlp.judging.key_features import key_features
+from nlp.judging.scorer import supported_log_odds
 from nlp.reading.languages import RULES
 from nlp.reading.tally import Tally
 from nlp.reading.wording import wording_of
@@ -28,6 +28,8 @@ Examples = list[tuple[dict[str, Array], Array]]
 TOGETHER = 0.4
 # Pairs are read as classes of this many, so that words are about as rare as they are in a class.
 PAIRS_IN_A_CLASS = 100
+# Five weights need few examples, so only every third pair is read.
+PAIR_STEP = 3
 KEY_FEATURES = """
     meaning terms letters negation length entails entailed contradicts contradicted recall precision shortfall agrees
     denial
@@ -37,7 +39,7 @@ KEY_FEATURES = """
 def metric_examples(data: Path, inference: Inference) -> Examples:
     examples: Examples = []
     for language in RULES:
-        pairs = corpora.stsb(data, language)[::3]
+        pairs = corpora.stsb(data, language)[::PAIR_STEP]
         for start in range(0, len(pairs), PAIRS_IN_A_CLASS):
             some = pairs[start : start + PAIRS_IN_A_CLASS]
             wordings = [wording_of(text) for first, second, _ in some for text in (first, second)]
@@ -78,16 +80,15 @@ def main(data: Path, cache_dir: Path | None) -> None:
         raise click.ClickException(f"A difference must never bring two answers closer: {metric}")
     examples = key_examples(corpora.scientsbank(data, "train"), inference, metric)
     key = regress(examples, KEY_FEATURES.split())
-    support = regress([({"key": key.log_odds(one), "support": one["support"]}, truth) for one, truth in examples])
+    with_support = [({"key": key.log_odds(one), "support": one["support"]}, truth) for one, truth in examples]
+    support = regress(with_support)
+    against_long_keys: Examples = []
+    for features, truth in key_examples(corpora.italian_safety(data), inference, metric):
+        short_key = supported_log_odds(support, key.log_odds(features), features["support"])
+        against_long_keys.append(({"short_key": short_key}, truth))
     # Balanced, because one lenient course says where passes part from fails, and not how many there are elsewhere.
-    long_key = regress(
-        [
-            ({"short_key": support.log_odds(one | {"key": key.log_odds(one)}) + LENIENCY}, truth)
-            for one, truth in key_examples(corpora.italian_safety(data), inference, metric)
-        ],
-        class_weight="balanced",
-    )
-    parts = {"metric": asdict(metric), "key": asdict(key), "support": asdict(support), "long_key": asdict(long_key)}
+    long_key = regress(against_long_keys, class_weight="balanced")
+    parts = asdict(weights.Weights(metric, key, support, long_key))
     weights.PATH.write_text(json.dumps(parts, indent=2) + "\n", encoding="utf-8")
 
 

@@ -22,4 +22,5 @@ def blocks(size: int) -> list[slice]:
 def commonest(rows: Array, counts: Array, limit: int) -> Array:
     """Return at most `limit` of `rows`: those with the highest counts, with ties broken by a seeded shuffle."""
     shuffled = np.random.default_rng(0).permutation(rows)
-    return np.sort(shuffled[np.argsort(-counts[shuffled], kind="stable")[:limit]])
+    by_falling_count = shuffled[np.argsort(-counts[shuffled], kind="stable")]
+    return np.sort(by_falling_count[:limit])

@@ -1,11 +1,11 @@
-"""Telling a question's language from its texts. It needs the two dictionaries, and no model."""
+"""Telling a question's language from its texts. It needs the languages' dictionaries, and no model."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from random import Random
 
-from nlp.reading.languages import RULES
+from nlp.reading.languages import RULES, any_of, in_any_language
 from nlp.types import Language
 
 # The sample: this many texts, and this much of each.
@@ -14,13 +14,14 @@ MAX_CHARACTERS = 300
 # A language needs this many different words, since one or two may be loans. Its grammar is not borrowed, so a stop
 # word counts double.
 MIN_WORDS = 3
-# It also needs this many times the texts that the other language has.
+# It also needs this many times the texts that the other languages have.
 MIN_LEAD = 2
 # Shorter words, other than stop words, are often symbols: cos, log, max.
 MIN_LETTERS = 4
 
-# Single letters are variables, and a word that touches a sign or a digit is part of a formula.
-_WORD = re.compile(r"(?<![\w\\.])(?:[^\W\d_]{2,30}|è)(?![\w(])")
+_LETTER_WORDS = in_any_language(lambda rules: filter(str.isalpha, rules.typing.never_symbols))
+# Other single letters are variables, and a word that touches a sign or a digit is part of a formula.
+_WORD = re.compile(rf"(?<![\w\\.])(?:[^\W\d_]{{2,30}}|{any_of(_LETTER_WORDS)})(?![\w(])")
 # Programs are written with English words in every country.
 _CODE = re.compile(r"[{}\[\]_;]\s*$|[=_]|\w[(\[]|^\s*select\b.*\bfrom\b", re.MULTILINE | re.IGNORECASE)
 

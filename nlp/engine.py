@@ -17,9 +17,9 @@ from nlp.judging.key_features import key_features
 from nlp.learning.space import LANDMARKS, Space
 from nlp.reading.tally import BLANK, Tally
 from nlp.reading.wording import wording_of
-from nlp.running.inference import Inference
+from nlp.running.inference import Inference, part_of
 from nlp.running.texts import Texts, read_texts
-from nlp.types import Analysis, Answer, Options, OutputStore, Question, Result, Tagger
+from nlp.types import Analysis, Answer, Cluster, Options, OutputStore, Question, Result, Suggestion, Tagger
 from nlp.version import model_version
 from nlp.weights import shipped_weights
 
@@ -27,6 +27,10 @@ Progress = Callable[[int, int], None]
 
 # With a key, the encoder takes about this share of the time and entailment the rest.
 _ENCODER_SHARE = 0.06
+# The models take about this share of an analysis.
+_MODELS_SHARE = 0.98
+# The key's probabilities are kept this far from 0 and 1, where a probit is infinite.
+_LEAST_PROBABILITY = 1e-4
 
 
 class Engine:
@@ -64,7 +68,8 @@ class Engine:
         """
         tally = Tally(answers, options)
         with one_thread():
-            analysis = self._analyse(answers, tally, *self._read(question, tally, store, progress), options)
+            texts, features = self._read(question, tally, store, progress)
+            analysis = self._analyse(answers, tally, texts, features, options)
         if progress:
             progress(len(answers), len(answers))
         return analysis
@@ -77,23 +82,13 @@ class Engine:
         if features:
             evidence = weigh_key(texts, features, consensus.support, self._weights)
         else:
-            evidence = KeyEvidence(np.full(texts.size, 0.5), np.full(texts.size, 0.5), texts.guessed)
+            evidence = KeyEvidence.without_key(texts)
         metric = replace(metric, axes=evidence.axes + consensus.axes + wording_axes(texts))
         guide = _guide(tally, metric, evidence)
-        results, clusters = _judge(answers, tally, guide, options), []
+        results = _judge(answers, tally, guide, options)
+        clusters: list[Cluster] = []
         if options.pipeline == "groups" and answers:
-            if tally.groups:
-                made = groups.extend_groups(metric, tally.counts, options, tally.groups)
-            else:
-                made = groups.form_groups(metric, tally.counts, options, BLANK in tally.shown)
-            of_row = {row: tuple(group) for row, group in enumerate(made.numbers.tolist())} | {BLANK: made.blank}
-            placed = [answer.group or of_row[row] for answer, row in zip(answers, tally.rows, strict=True)]
-            typicalities = summaries.typicalities(metric, tally.rows, placed)
-            results = [
-                replace(result, cluster=cluster, subcluster=subcluster, typicality=typicality)
-                for result, (cluster, subcluster), typicality in zip(results, placed, typicalities, strict=True)
-            ]
-            clusters = summaries.describe(metric, tally, placed, made.misfit_cluster)
+            results, clusters = _group(answers, results, tally, metric, options)
         return Analysis(results, clusters, self.model_version, guide if answers else None)
 
     def read(
@@ -113,17 +108,39 @@ class Engine:
     ) -> tuple[Texts, dict[str, Array]]:
         """Return the texts and, if there is a key, their features against it."""
 
-        def report(start: float, end: float, share: float) -> None:
-            if progress:
-                progress(int(len(tally.rows) * (start + (end - start) * share)), len(tally.rows))
+        total = len(tally.rows)
 
-        report(0, 0, 0)
+        def report(share: float) -> None:
+            if progress:
+                progress(int(total * share), total)
+
+        report(0)
         inference = self._inference.using(store)
-        encoded = _ENCODER_SHARE if any(map(wording_of, question.key)) else 0.98
-        texts = read_texts(question, tally.wordings, inference, lambda share: report(0, encoded, share))
+        has_key = any(map(wording_of, question.key))
+        encoded = _ENCODER_SHARE if has_key else _MODELS_SHARE
+        texts = read_texts(question, tally.wordings, inference, part_of(report, 0, encoded))
         if not texts.key or not texts.size:
             return texts, {}
-        return texts, key_features(texts, inference, lambda share: report(encoded, 0.98, share))
+        return texts, key_features(texts, inference, part_of(report, encoded, _MODELS_SHARE))
+
+
+def _group(
+    answers: Sequence[Answer], results: list[Result], tally: Tally, metric: Metric, options: Options
+) -> tuple[list[Result], list[Cluster]]:
+    """Return the results with their groups, and the clusters' descriptions."""
+    if tally.groups:
+        made = groups.extend_groups(metric, tally.counts, options, tally.groups)
+    else:
+        made = groups.form_groups(metric, tally.counts, options, blanks=BLANK in tally.shown)
+    group_of = {row: tuple(group) for row, group in enumerate(made.numbers.tolist())}
+    group_of[BLANK] = made.blank
+    placed = [answer.group or group_of[row] for answer, row in zip(answers, tally.rows, strict=True)]
+    typicalities = summaries.typicalities(metric, tally.rows, placed)
+    grouped = [
+        replace(result, cluster=cluster, subcluster=subcluster, typicality=typicality)
+        for result, (cluster, subcluster), typicality in zip(results, placed, typicalities, strict=True)
+    ]
+    return grouped, summaries.describe(metric, tally, placed, made.misfit_cluster)
 
 
 def _guide(tally: Tally, metric: Metric, evidence: KeyEvidence) -> Guide:
@@ -135,7 +152,7 @@ def _guide(tally: Tally, metric: Metric, evidence: KeyEvidence) -> Guide:
         shown=shown,
         blanks=tally.rows.count(BLANK),
         counts=tally.counts,
-        prior=ndtri(np.clip([evidence.p_pass, evidence.p_plain], 1e-4, 1 - 1e-4)),
+        prior=ndtri(np.clip([evidence.p_pass, evidence.p_plain], _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)),
         suspect=evidence.suspect,
         space=Space.of(metric.distances, len(shown), commonest(rows, tally.counts, LANDMARKS)),
     )
@@ -143,18 +160,35 @@ def _guide(tally: Tally, metric: Metric, evidence: KeyEvidence) -> Guide:
 
 def _judge(answers: Sequence[Answer], tally: Tally, guide: Guide, options: Options) -> list[Result]:
     """Return results without groups."""
-    verdicts = guide.judge(np.where(tally.graded, tally.passes / np.maximum(tally.graded, 1), np.nan), options)
+    verdicts = guide.judge(tally.share_passed, options)
     informed = guide.has_key or any(passed is not None for passed in tally.passed)
     ranks = {row: rank for rank, row in enumerate(verdicts.ask, 1)}
     results = []
     for answer, row, passed in zip(answers, tally.rows, tally.passed, strict=True):
         rank = ranks.pop(row, None) if answer.text == tally.shown[row] else None
         nearest = None if row == BLANK else verdicts.nearest[row]
+        p_pass: float | None
+        suggestion: Suggestion
         if not informed:
-            result = Result(None, None, None, "unsure", rank, 1, None)
+            p_pass = None
+            suggestion = "unsure"
+            nearest = None
         elif passed is not None or row == BLANK:
-            result = Result(None, None, float(bool(passed)), "pass" if passed else "fail", None, 1, nearest)
+            p_pass = 1.0 if passed else 0.0
+            suggestion = "pass" if passed else "fail"
+            rank = None
         else:
-            result = Result(None, None, float(verdicts.p_pass[row]), verdicts.suggestions[row], rank, 1, nearest)
-        results.append(result)
+            p_pass = float(verdicts.p_pass[row])
+            suggestion = verdicts.suggestions[row]
+        results.append(
+            Result(
+                cluster=None,
+                subcluster=None,
+                p_pass=p_pass,
+                suggestion=suggestion,
+                ask_rank=rank,
+                typicality=1,
+                nearest=nearest,
+            )
+        )
     return results

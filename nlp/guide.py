@@ -18,6 +18,7 @@ from nlp.reading.near_misses import References
 from nlp.reading.wording import wording_of
 from nlp.types import Advice, Hint, Options, Suggestion
 
+# How many wordings a guide asks for at a time.
 ASKED = 20
 # The learner's time grows with the cube of the graded wordings and the square of those it may ask about.
 MAX_GRADED = 300
@@ -30,6 +31,8 @@ SECOND_CHANCE = 0.1
 MARK_REACH = 2.0
 # A wording's terms and formulas are held against those of the key and of this many passed wordings, the nearest.
 COMPARED_PASSES = 3
+# What is at stake in asking about any wording. With a key, its chance of a pass is added.
+BASE_STAKES = 0.5
 
 
 @dataclass(frozen=True)
@@ -63,10 +66,11 @@ class Guide:
     """One row for each item of `shown`."""
 
     def to_bytes(self) -> bytes:
+        texts = json.dumps([self.wordings, self.shown, self.blanks]).encode()
         file = io.BytesIO()
         np.savez(
             file,
-            texts=np.frombuffer(json.dumps([self.wordings, self.shown, self.blanks]).encode(), np.uint8),
+            texts=np.frombuffer(texts, np.uint8),
             counts=self.counts,
             prior=self.prior,
             suspect=self.suspect,
@@ -109,12 +113,7 @@ class Guide:
         share = np.array([np.nan if mark is None else passes[mark] for mark in given], float)
         verdicts = self.judge(share, options)
         ungraded = np.isnan(share)
-        doubt = np.minimum(verdicts.p_pass, 1 - verdicts.p_pass)
-        # With no example to go by, a pass gets her best mark and a fail her worst.
-        plain = {
-            False: min((mark for mark in sorted(scores) if not passes[mark]), key=scores.__getitem__, default=None),
-            True: max((mark for mark in sorted(scores) if passes[mark]), key=scores.__getitem__, default=None),
-        }
+        plain = _plain_marks(scores, passes)
         if self.has_key or not ungraded.all():
             suggested = self._marks(given, share, verdicts, plain)
             each = map(Hint, verdicts.p_pass.tolist(), verdicts.suggestions, suggested, verdicts.nearest)
@@ -127,34 +126,36 @@ class Guide:
             if (mark := marks.get("")) is not None:
                 blank = Hint(float(passes[mark]), "pass" if passes[mark] else "fail", mark, None)
             hints[""] = blank
-        return Advice(hints, [self.wordings[row] for row in verdicts.ask], float(doubt @ (self.counts * ungraded)))
+        doubt = np.minimum(verdicts.p_pass, 1 - verdicts.p_pass)
+        expected_wrong = float(doubt @ (self.counts * ungraded))
+        return Advice(hints, [self.wordings[row] for row in verdicts.ask], expected_wrong)
 
     def judge(self, share: Array, options: Options) -> Verdicts:
         """`share` (wordings,) is the share of passes among each wording's grades, or NaN where it has none."""
         ungraded = np.isnan(share)
         examples = self._examples(share)
-        references = np.append(examples, np.arange(len(self.wordings), len(self.shown)))
-        distances = self.space.distances(np.arange(len(self.wordings)), references)
-        to_examples = distances[:, : len(examples)]
-        nearest: list[str | None] = [None] * len(self.wordings)
-        if len(references):
-            nearest = [self.shown[row] for row in references[distances.argmin(axis=1)].tolist()]
-        early = 1 / (1 + (len(examples) / MANY_GRADES) ** 2)
-        prior = early * self.prior[0] + (1 - early) * self.prior[1]
         passed = share[examples] > 0.5
-        learner = Learner(self.space, prior).fit(examples, passed, to_examples)
+        to_examples, nearest = self._distances_and_nearest(examples)
+
+        learner = Learner(self.space, self._prior_after(len(examples))).fit(examples, passed, to_examples)
         p_pass = learner.predict()
         if self.has_key:
-            p_pass += SECOND_CHANCE * (normal_below(self.prior[0]) - p_pass).clip(0)
+            better_by_key = (normal_below(self.prior[0]) - p_pass).clip(0)
+            p_pass += SECOND_CHANCE * better_by_key
         p_pass = np.where(ungraded, p_pass, share)
-        passes = (p_pass >= options.pass_above) & ~(self.suspect & ungraded)
-        fails = p_pass <= options.fail_below
+
         accepted = References([*map(wording_of, self._key), *self._texts(examples[passed])])
-        passes[self._near_misses(np.flatnonzero(passes & ungraded), accepted, to_examples[:, passed])] = False
-        fails[self._doubtful_fails(np.flatnonzero(fails & ungraded), accepted, examples[~passed], options)] = False
-        candidates = commonest(np.flatnonzero(ungraded), self.counts * p_pass * (1 - p_pass), MAX_CANDIDATES)
+        passes = (p_pass >= options.pass_above) & ~(self.suspect & ungraded)
+        near_misses = self._near_misses(np.flatnonzero(passes & ungraded), accepted, to_examples[:, passed])
+        passes[near_misses] = False
+        fails = p_pass <= options.fail_below
+        doubtful = self._doubtful_fails(np.flatnonzero(fails & ungraded), accepted, examples[~passed], options)
+        fails[doubtful] = False
+
+        expected_error = self.counts * p_pass * (1 - p_pass)
+        candidates = commonest(np.flatnonzero(ungraded), expected_error, MAX_CANDIDATES)
         # A key's worst mistakes are wrong answers that resemble it, so likely passes are checked sooner.
-        stakes = 0.5 + self.has_key * p_pass[candidates]
+        stakes = BASE_STAKES + self.has_key * p_pass[candidates]
         return Verdicts(
             p_pass=p_pass,
             suggestions=np.select([passes, fails], ["pass", "fail"], "unsure").tolist(),
@@ -163,6 +164,22 @@ class Guide:
             examples=examples,
             distances=to_examples,
         )
+
+    def _distances_and_nearest(self, examples: Array) -> tuple[Array, list[str | None]]:
+        """Return the distances (wordings, examples), and each wording's nearest example or key entry as shown."""
+        size = len(self.wordings)
+        references = np.append(examples, np.arange(size, len(self.shown)))
+        distances = self.space.distances(np.arange(size), references)
+        nearest: list[str | None] = [None] * size
+        if len(references):
+            nearest = [self.shown[row] for row in references[distances.argmin(axis=1)].tolist()]
+        return distances[:, : len(examples)], nearest
+
+    def _prior_after(self, graded: int) -> Array:
+        with_none, with_many = self.prior
+        early = 1 / (1 + (graded / MANY_GRADES) ** 2)
+        prior: Array = early * with_none + (1 - early) * with_many
+        return prior
 
     def _near_misses(self, rows: Array, accepted: References, to_passed: Array) -> list[int]:
         """`accepted` has the key's entries, then the passed wordings that `to_passed` has the distances to."""
@@ -203,3 +220,13 @@ class Guide:
             else:
                 marks[rows] = fallback
         return list(marks)
+
+
+def _plain_marks(scores: Mapping[int, float], passes: Mapping[int, bool]) -> dict[bool, int | None]:
+    """With no example to go by, a fail gets her worst mark and a pass her best."""
+    failing = [mark for mark in sorted(scores) if not passes[mark]]
+    passing = [mark for mark in sorted(scores) if passes[mark]]
+    return {
+        False: min(failing, key=scores.__getitem__, default=None),
+        True: max(passing, key=scores.__getitem__, default=None),
+    }

@@ -9,9 +9,11 @@ from typing import Literal
 
 from filelock import FileLock
 
+from nlp.reading.languages import RULES
+from nlp.reading.languages.rules import Judge
 from nlp.types import Language
 
-# Raise this whenever nlp/graphs.py changes what it writes, so that stored models and cached outputs are left behind.
+# Raise this whenever nlp/onnx_graphs.py changes what it writes, to leave stored models and cached outputs behind.
 FORMAT = 1
 
 
@@ -33,16 +35,22 @@ class Model:
 ENCODER = Model(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "bert"
 )
-#: Each language's first judge of entailment. The other gives a second opinion, since both read both languages.
-ENTAILMENT: dict[Language, Model] = {
-    "en": Model("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", "deberta"),
-    "it": Model("MoritzLaurer/mDeBERTa-v3-base-mnli-xnli", "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c", "deberta"),
+JUDGES: dict[Judge, Model] = {
+    "english": Model(
+        "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", "deberta"
+    ),
+    "multilingual": Model(
+        "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli", "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c", "deberta"
+    ),
 }
+#: Each language's first judge of entailment. The other gives a second opinion.
+ENTAILMENT: dict[Language, Model] = {code: JUDGES[rules.first_judge] for code, rules in RULES.items()}
+ALL_MODELS = (ENCODER, *JUDGES.values())
 
 
 def ensure_models(models_dir: Path | None = None) -> None:
     """Download and convert whichever models are missing. Several processes may call this at once."""
-    for model in (ENCODER, *ENTAILMENT.values()):
+    for model in ALL_MODELS:
         model_folder(model, models_dir)
 
 

@@ -17,7 +17,9 @@ from nlp.arrays import Array
 # Matrix products run in 8 bits, but DeBERTa's activations have a few huge channels, which would take all 256 levels.
 # Rotating both factors by this matrix, a block of channels at a time, spreads them out and leaves the product the same.
 _ROTATION = (hadamard(32) / np.sqrt(32)).astype(np.float32)
-_STEP, _ZERO = np.array([1 / 127], np.float32), np.array([128], np.uint8)
+# A value from -1 to 1 becomes a byte, in steps of this size from this zero.
+_STEP = np.array([1 / 127], np.float32)
+_ZERO = np.array([128], np.uint8)
 _RUNTIME_OPERATORS = {"MatMulIntegerToFloat", "MultiHeadAttention", "BiasGelu"}
 
 
@@ -61,9 +63,11 @@ class _Graph:
         if x not in self._rounded:
             blocks = self.op("MatMul", self.op("Reshape", x, [-1, len(_ROTATION)]), _ROTATION)
             rotated = self.op("Reshape", blocks, self.op("Shape", x))
-            lowest, highest = self.op("ReduceMin", rotated, [-1]), self.op("ReduceMax", rotated, [-1])
+            lowest = self.op("ReduceMin", rotated, [-1])
+            highest = self.op("ReduceMax", rotated, [-1])
             peak = self.op("Max", highest, self.op("Neg", lowest))
-            self._rounded[x] = self.op("QuantizeLinear", self.op("Div", rotated, peak), _STEP, _ZERO), peak
+            rounded = self.op("QuantizeLinear", self.op("Div", rotated, peak), _STEP, _ZERO)
+            self._rounded[x] = rounded, peak
         return self._rounded[x]
 
     def dense(self, x: str, name: str) -> str:
@@ -127,7 +131,8 @@ def deberta_graph(weights: Mapping[str, Array], config: Mapping[str, Any]) -> on
     scale = np.float32((3 * head_width) ** -0.5)
     table = g.weight("deberta.encoder.rel_embeddings.weight")
     gain, shift = g.affine("deberta.encoder")
-    table = (table - table.mean(1, keepdims=True)) / np.sqrt(table.var(1, keepdims=True) + g.epsilon) * gain + shift
+    standardised = (table - table.mean(1, keepdims=True)) / np.sqrt(table.var(1, keepdims=True) + g.epsilon)
+    table = standardised * gain + shift
 
     shape = g.op("Concat", g.op("Shape", "embedded", end=1), [g.heads, 1, 1], axis=0)
     from_query = g.op("Expand", "offsets", shape)

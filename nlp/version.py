@@ -5,7 +5,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from nlp.models import ENCODER, ENTAILMENT
+from nlp.models import ALL_MODELS
 from nlp.types import Tagger
 
 _PACKAGE = Path(__file__).parent
@@ -19,7 +19,7 @@ _SAMPLE_BYTES = 4096
 def model_version(vectors: Path | None = None, tagger: Tagger = "simple") -> str:
     """Return the `model_version` of an engine with these choices. It is the same on every machine."""
     parts = [_source_digest()]
-    parts += [model.name for model in (ENCODER, *ENTAILMENT.values())]
+    parts += [model.name for model in ALL_MODELS]
     parts += [_release_of(library) for library in _LIBRARIES[tagger]]
     if vectors:
         files = sorted(vectors.glob("cc.*.300.bin")) if vectors.is_dir() else [vectors]

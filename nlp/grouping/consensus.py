@@ -10,8 +10,11 @@ from nlp.grouping.metric import Metric
 
 # The class is represented by this many wordings.
 SAMPLE = 700
-# The distances over which another answer's support falls to 1/e.
-NEAR, WIDE = 1.5, 3.0
+# The distance over which another answer's weight falls to 1/e: in the axis of how crowded a place is, and in support.
+NEAR = 1.5
+WIDE = 3.0
+# Every wording has the support of this much of an answer, so that a lone one has a logarithm.
+LEAST_SUPPORT = 0.05
 # Support counts half in a class of this size, and less in a smaller one.
 HALF_TRUSTED = 20
 
@@ -25,7 +28,8 @@ class Consensus:
 
     @classmethod
     def of(cls, metric: Metric, counts: Array) -> Self:
-        size, students = len(metric.texts.spoken), counts.sum()
+        size = len(metric.texts.spoken)
+        students = counts.sum()
         if students < 2:
             return cls((), np.zeros(len(counts)))
         sample = commonest(np.arange(len(counts)), counts, SAMPLE)
@@ -34,11 +38,13 @@ class Consensus:
         for block in blocks(size):
             distances = metric.distances(np.arange(size)[block], sample)
             remoteness[block] = distances @ weights / weights.sum()
-            near[block], wide[block] = (np.exp(distances / -reach) @ weights for reach in (NEAR, WIDE))
+            near[block] = np.exp(distances / -NEAR) @ weights
+            wide[block] = np.exp(distances / -WIDE) @ weights
         # Only the sampled wordings have counted themselves.
         own = np.zeros(size, np.float32)
         own[sample] = 1
-        others = np.log((wide - own).clip(0)[: len(counts)] + 0.05)
+        from_others = (wide - own).clip(0)[: len(counts)]
+        log_support = np.log(from_others + LEAST_SUPPORT)
         trust = float(1 / (1 + (HALF_TRUSTED / students) ** 2))
         axes = (trust * remoteness, trust * np.log(near + 1 - own))
-        return cls(axes, trust * np.tanh(others - others.mean()))
+        return cls(axes, trust * np.tanh(log_support - log_support.mean()))

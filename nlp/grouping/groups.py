@@ -15,6 +15,7 @@ from nlp.reading.tally import BLANK
 from nlp.running.texts import Texts
 from nlp.types import Options
 
+# As in Basu, Jacobs and Vanderwende (2013): few enough for a teacher to take in.
 MAX_CLUSTERS = 10
 MAX_SUBCLUSTERS = 5
 # A larger class is grouped on this many wordings, and each of the rest joins its nearest.
@@ -41,7 +42,7 @@ def form_groups(metric: Metric, counts: Array, options: Options, blanks: bool) -
     anchors = commonest(everything, counts, MAX_ANCHORS)
     distances = metric.distances(anchors, anchors)
     misfit = _alone(metric, distances, counts[anchors], options)
-    limit = options.clusters or min(MAX_CLUSTERS, math.ceil(math.sqrt(counts.sum())))
+    limit = options.clusters or min(MAX_CLUSTERS, _suited_to(counts))
     if misfit.any() or blanks:
         limit -= 1
     if limit == 0:
@@ -49,23 +50,36 @@ def form_groups(metric: Metric, counts: Array, options: Options, blanks: bool) -
 
     clusters = np.zeros(len(anchors), int)
     clusters[~misfit] = _split(distances, counts[anchors], np.flatnonzero(~misfit), limit)
-    clusters[misfit] = misfit_cluster = int(clusters.max()) + 1
+    misfit_cluster = int(clusters.max()) + 1
+    clusters[misfit] = misfit_cluster
     numbers = np.zeros((len(counts), 2), int)
     verbatim, lookalike = _likeness_to_key(metric.texts)
     for cluster in np.unique(clusters):
         members = np.flatnonzero(clusters == cluster)
-        taken = int(blanks and cluster == misfit_cluster)
-        reserved = int(verbatim[anchors[members]].any() and lookalike[anchors[members]].any())
-        parts = min(MAX_SUBCLUSTERS - taken - reserved, math.ceil(math.sqrt(counts[anchors[members]].sum())))
-        numbers[anchors[members], 0] = cluster
-        numbers[anchors[members], 1] = taken + _split(distances, counts[anchors], members, parts)
+        rows = anchors[members]
+        # Blanks take the misfits' first subcluster, and lookalikes of the key may need a last one.
+        for_blanks = int(blanks and cluster == misfit_cluster)
+        for_lookalikes = int(verbatim[rows].any() and lookalike[rows].any())
+        parts = min(MAX_SUBCLUSTERS - for_blanks - for_lookalikes, _suited_to(counts[rows]))
+        numbers[rows, 0] = cluster
+        numbers[rows, 1] = for_blanks + _split(distances, counts[anchors], members, parts)
     others = np.setdiff1d(everything, anchors)
-    numbers[others] = numbers[metric.nearest(others, anchors)[0]]
-    mistakable = lookalike & _in_groups_of(numbers, verbatim)
-    for cluster in np.unique(numbers[mistakable, 0]):
-        inside = numbers[:, 0] == cluster
-        numbers[inside & mistakable, 1] = numbers[inside, 1].max() + 1
+    closest, _ = metric.nearest(others, anchors)
+    numbers[others] = numbers[closest]
+    _set_apart(numbers, lookalike & _in_groups_of(numbers, verbatim))
     return Groups(numbers, misfit_cluster, (misfit_cluster, 1))
+
+
+def _suited_to(counts: Array) -> int:
+    """Return how many groups suit these students: as many as a group then has members."""
+    return math.ceil(math.sqrt(counts.sum()))
+
+
+def _set_apart(numbers: Array, chosen: Array) -> None:
+    """Move the `chosen` wordings of each cluster to a new subcluster of it."""
+    for cluster in np.unique(numbers[chosen, 0]):
+        inside = numbers[:, 0] == cluster
+        numbers[inside & chosen, 1] = numbers[inside, 1].max() + 1
 
 
 def extend_groups(metric: Metric, counts: Array, options: Options, settled: Mapping[int, Group]) -> Groups:
@@ -77,26 +91,28 @@ def extend_groups(metric: Metric, counts: Array, options: Options, settled: Mapp
     anchors = commonest(placed, counts, MAX_ANCHORS)
     misfits = _misfit_cluster(metric, counts, options, anchors, settled)
     last = max((subcluster for cluster, subcluster in settled.values() if cluster == misfits), default=0)
-    numbers[late] = misfits, last + (last < MAX_SUBCLUSTERS)
+    for_late = last + 1 if last < MAX_SUBCLUSTERS else last
+    numbers[late] = misfits, for_late
     if len(placed):
         closest, gaps = metric.nearest(late, anchors)
         fits = metric.similarity(gaps) >= options.similarity_threshold
         verbatim, lookalike = _likeness_to_key(metric.texts)
         joined = numbers.copy()
         joined[late[fits]] = numbers[closest[fits]]
-        fits &= ~(lookalike & _in_groups_of(joined, verbatim))[late]
+        mistakable = lookalike & _in_groups_of(joined, verbatim)
+        fits &= ~mistakable[late]
         numbers[late[fits]] = numbers[closest[fits]]
-    blank = settled.get(BLANK) or (misfits, int(numbers[numbers[:, 0] == misfits, 1].max(initial=0)) + 1)
+    misfit_subclusters = numbers[numbers[:, 0] == misfits, 1]
+    blank = settled.get(BLANK) or (misfits, int(misfit_subclusters.max(initial=0)) + 1)
     return Groups(numbers, misfits, blank)
 
 
 def _likeness_to_key(texts: Texts) -> tuple[Array, Array]:
     """Return which wordings are the key's own, and which would be taken for it if they shared its subcluster."""
-    wordings, entries = texts.wordings[: texts.size], texts.wordings[texts.size :]
-    if not entries:
+    if not texts.key:
         return np.zeros(texts.size, bool), np.zeros(texts.size, bool)
-    key = References(entries)
-    return np.array([one in entries for one in wordings]), np.array([key.resembles(one) for one in wordings])
+    key = References(texts.key_wordings)
+    return texts.verbatim, np.array([key.resembles(wording) for wording in texts.class_wordings])
 
 
 def _in_groups_of(numbers: Array, chosen: Array) -> Array:
@@ -112,9 +128,12 @@ def _misfit_cluster(
     clusters = np.array([settled[row][0] for row in anchors], int)
     alone = _alone(metric, metric.distances(anchors, anchors), counts[anchors], options)
     if BLANK in settled:
-        clusters, alone = np.append(clusters, settled[BLANK][0]), np.append(alone, True)
-    odd = [(alone[clusters == one].sum(), one) for one in set(clusters) if alone[clusters == one].mean() >= 0.5]
-    return int(max(odd)[1]) if odd else max(cluster for cluster, _ in settled.values()) + 1
+        clusters = np.append(clusters, settled[BLANK][0])
+        alone = np.append(alone, True)
+    mostly_alone = [cluster for cluster in set(clusters) if alone[clusters == cluster].mean() >= 0.5]
+    if not mostly_alone:
+        return max(cluster for cluster, _ in settled.values()) + 1
+    return int(max(mostly_alone, key=lambda cluster: (alone[clusters == cluster].sum(), cluster)))
 
 
 def _alone(metric: Metric, distances: Array, counts: Array, options: Options) -> Array:
@@ -129,7 +148,8 @@ def _split(distances: Array, counts: Array, members: Array, parts: int) -> Array
     """Cut `members` into at most `parts` by Ward's method, numbered from 1 by falling number of students."""
     if len(members) < 2:
         return np.ones(len(members), int)
-    tree = linkage(np.sqrt(squareform(distances[np.ix_(members, members)], checks=False)), "ward")
+    squared = squareform(distances[np.ix_(members, members)], checks=False)
+    tree = linkage(np.sqrt(squared), "ward")
     labels = fcluster(tree, parts, "maxclust") - 1
     by_size = np.argsort(-np.bincount(labels, counts[members]), kind="stable")
     numbers: Array = np.argsort(by_size)[labels] + 1

@@ -26,7 +26,8 @@ GUESS_AXIS = 1.5
 def wording_axes(texts: Texts) -> tuple[Array, ...]:
     """Axes for differences that the words show and the vectors hide."""
     sides = np.array(disputes(texts.stances, RULES[texts.question.language], DISPUTES), np.float32)
-    return *(DISPUTE_AXIS * sides), GUESS_AXIS * np.pad(texts.guessed, (0, len(texts.key))).astype(np.float32)
+    guessed = np.pad(texts.guessed, (0, len(texts.key))).astype(np.float32)
+    return *(DISPUTE_AXIS * sides), GUESS_AXIS * guessed
 
 
 def differences(texts: Texts, rows: Array, columns: Array) -> dict[str, Array]:
@@ -51,9 +52,11 @@ class Metric:
         """Return (rows, columns) squared distances, in log-odds lost against an identical pair."""
         distances = self.regression.intercept - self.regression.log_odds(differences(self.texts, rows, columns))
         if self.axes:
-            own, others = (np.column_stack([axis[some] for axis in self.axes]) for some in (rows, columns))
-            distances += cdist(own, others, "sqeuclidean")
+            distances += cdist(self._on_axes(rows), self._on_axes(columns), "sqeuclidean")
         return np.maximum(distances, 0)
+
+    def _on_axes(self, rows: Array) -> Array:
+        return np.column_stack([axis[rows] for axis in self.axes])
 
     def similarity(self, distances: Array) -> Array:
         """Return the probability that texts at these distances belong together."""
@@ -62,10 +65,12 @@ class Metric:
 
     def nearest(self, rows: Array, columns: Array) -> tuple[Array, Array]:
         """Return, for each row, the closest of `columns` and the distance to it."""
-        closest, gaps = np.empty(len(rows), int), np.empty(len(rows))
+        closest = np.empty(len(rows), int)
+        gaps = np.empty(len(rows))
         for block in blocks(len(rows)):
             distances = self.distances(rows[block], columns)
-            closest[block], gaps[block] = columns[distances.argmin(axis=1)], distances.min(axis=1)
+            closest[block] = columns[distances.argmin(axis=1)]
+            gaps[block] = distances.min(axis=1)
         return closest, gaps
 
 

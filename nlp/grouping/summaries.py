@@ -12,7 +12,10 @@ from nlp.reading.tally import BLANK, Tally
 from nlp.running.texts import Texts
 from nlp.types import Cluster
 
+# A cluster is described by up to this many words.
 WORDS = 4
+# Each must set it apart by more than this share of what the best one does.
+LEAST_LEAD = 0.25
 # A group's centre is sought among this many of its commonest wordings.
 CENTRE_SAMPLE = 300
 
@@ -62,13 +65,16 @@ def _centre(metric: Metric, members: Members) -> int:
     rows: Array
     rows, counts = np.array(sorted(members.items())).T
     sample = commonest(np.arange(len(rows)), counts, CENTRE_SAMPLE)
-    return int(rows[sample][(np.sqrt(metric.distances(rows[sample], rows[sample])) @ counts[sample]).argmin()])
+    candidates = rows[sample]
+    remoteness = np.sqrt(metric.distances(candidates, candidates)) @ counts[sample]
+    return int(candidates[remoteness.argmin()])
 
 
 def _telling_words(texts: Texts, clusters: dict[int, Members]) -> dict[int, tuple[str, ...]]:
     """Return, for each cluster, words that many of its answers have and few others do, as students spelt them."""
     inside: dict[int, Counter[str]] = {number: Counter() for number in clusters}
-    overall, spellings = Counter[str](), Counter[tuple[str, str | None]]()
+    overall = Counter[str]()
+    spellings = Counter[tuple[str, str | None]]()
     for number, members in clusters.items():
         for row, count in members.items():
             # A mended word may not be what the student wrote or meant.
@@ -77,14 +83,16 @@ def _telling_words(texts: Texts, clusters: dict[int, Members]) -> dict[int, tupl
             inside[number].update(dict.fromkeys(texts.terms[row], count))
             spellings.update({(word, texts.term_of[row][word]): count for word in texts.words[row]})
         overall.update(inside[number])
-    spelling = {term: word for word, term in sorted(spellings, key=lambda pair: (spellings[pair], pair[0]))}
+    by_rising_use = sorted(spellings, key=lambda pair: (spellings[pair], pair[0]))
+    spelling = {term: word for word, term in by_rising_use}
     everyone = sum(members.total() for members in clusters.values())
 
     words = {}
     for number, own in inside.items():
         size = clusters[number].total()
         rest = max(everyone - size, 1)
+        # How much commoner each term is inside the cluster than outside.
         lead = {term: count / size - (overall[term] - count) / rest for term, count in own.items() if term in spelling}
         best = sorted(lead, key=lambda term: (-lead[term], term))[:WORDS]
-        words[number] = tuple(spelling[term] for term in best if lead[term] > max(0, lead[best[0]] / 4))
+        words[number] = tuple(spelling[term] for term in best if lead[term] > max(0, LEAST_LEAD * lead[best[0]]))
     return words

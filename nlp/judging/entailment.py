@@ -5,18 +5,28 @@ from typing import NamedTuple
 import numpy as np
 
 from nlp.arrays import Array
-from nlp.models import ENTAILMENT
+from nlp.models import ENTAILMENT, JUDGES, Model
 from nlp.reading.abridging import SENTENCE_END, abridge
 from nlp.reading.languages import RULES
-from nlp.running.inference import Inference, Report
+from nlp.running.inference import Inference, Report, part_of
 from nlp.running.texts import Texts
 
 # A key entry with more words is a model answer. A wording meets only its closest sentences, up to this many words.
 EXCERPT_WORDS = 50
 # The models read at most this many characters of either text, which bounds the time that one answer can take.
 JUDGED_CHARACTERS = 1500
+# The columns of the models' probabilities, with "leaves open" between them.
+ENTAILS = 0
+CONTRADICTS = 2
+# A shorter wording that entails its entry less surely than this may be only a part of it.
+SURE_ENTAILMENT = 0.9
+# A contradiction more probable than this is worth a check the other way.
+POSSIBLE_CONTRADICTION = 0.3
+# The probabilities of a contradiction in both ways add up to more than this in a flat rejection.
+FLAT_REJECTION = 1.6
 # About these shares of the time are spent after the way forward, and after the way back.
-_FORWARD, _BACKWARD = 0.65, 0.9
+_FORWARD_DONE = 0.65
+_BACKWARD_DONE = 0.9
 
 
 class Relations(NamedTuple):
@@ -37,29 +47,44 @@ def relate(
     """
     pairs = _pairs(texts, entries, inference)
     first = ENTAILMENT[texts.question.language]
-    forward = inference.entail(first, pairs, lambda share: report(_FORWARD * share)).copy()
+    (second,) = set(JUDGES.values()) - {first}
+    forward = inference.entail(first, pairs, part_of(report, 0, _FORWARD_DONE)).copy()
+
     is_shorter = np.array([len(wording) < len(entry) for wording, entry in pairs])
-    # A shorter answer may be a part of the key, and a contradiction counts for little until it holds both ways.
-    unclear = np.flatnonzero(sided | (is_shorter & (forward[:, 0] < 0.9)) | (forward[:, 2] > 0.3))
+    may_be_part = is_shorter & (forward[:, ENTAILS] < SURE_ENTAILMENT)
+    # A contradiction counts for little until it holds both ways.
+    may_contradict = forward[:, CONTRADICTS] > POSSIBLE_CONTRADICTION
+    unclear = np.flatnonzero(sided | may_be_part | may_contradict)
     backward = forward.copy()
-    backward[unclear] = inference.entail(
-        first, [pairs[row][::-1] for row in unclear], lambda share: report(_FORWARD + (_BACKWARD - _FORWARD) * share)
-    )
+    backward[unclear] = inference.entail(first, _turned(pairs, unclear), part_of(report, _FORWARD_DONE, _BACKWARD_DONE))
 
-    rejected = claims & (forward[:, 2] + backward[:, 2] > 1.6) & (len(texts.key) == 1)
-    rows = np.flatnonzero(sided | rejected)
-    (second,) = set(ENTAILMENT.values()) - {first}
-    both_ways = [pairs[row] for row in rows] + [pairs[row][::-1] for row in rows]
-    opinions = inference.entail(second, both_ways, lambda share: report(_BACKWARD + (1 - _BACKWARD) * share))
-    for way, opinion in zip((forward, backward), np.split(opinions, 2), strict=True):
-        way[rows] = (way[rows] + opinion) / 2
+    contradiction = forward[:, CONTRADICTS] + backward[:, CONTRADICTS]
+    rejected = claims & (contradiction > FLAT_REJECTION) & (len(texts.key) == 1)
+    checked = np.flatnonzero(sided | rejected)
+    both_ways = [pairs[row] for row in checked] + _turned(pairs, checked)
+    opinions = inference.entail(second, both_ways, part_of(report, _BACKWARD_DONE, 1))
+    second_forward, second_backward = np.split(opinions, 2)
+    forward[checked] = (forward[checked] + second_forward) / 2
+    backward[checked] = (backward[checked] + second_backward) / 2
+    return Relations(forward, backward, _denials(texts, pairs, forward, inference, first))
 
-    # The models see a contradiction more readily than the agreement that denying it amounts to.
-    rules, denial = RULES[texts.question.language], np.zeros(texts.size)
-    undecided = np.flatnonzero((forward[:, 0] < 0.5) & (forward[:, 2] < 0.3)).tolist()
-    denied = {row: (claim, pairs[row][1]) for row in undecided if (claim := rules.denied(pairs[row][0]))}
-    denial[list(denied)] = inference.entail(first, list(denied.values()))[:, 2]
-    return Relations(forward, backward, denial)
+
+def _turned(pairs: list[tuple[str, str]], rows: Array) -> list[tuple[str, str]]:
+    return [pairs[row][::-1] for row in rows]
+
+
+def _denials(texts: Texts, pairs: list[tuple[str, str]], forward: Array, inference: Inference, judge: Model) -> Array:
+    """The models see a contradiction more readily than the agreement that denying it amounts to."""
+    rules = RULES[texts.question.language]
+    undecided = (forward[:, ENTAILS] < 0.5) & (forward[:, CONTRADICTS] < POSSIBLE_CONTRADICTION)
+    denied = {}
+    for row in np.flatnonzero(undecided).tolist():
+        wording, entry = pairs[row]
+        if claim := rules.denied(wording):
+            denied[row] = (claim, entry)
+    denials = np.zeros(texts.size)
+    denials[list(denied)] = inference.entail(judge, list(denied.values()))[:, CONTRADICTS]
+    return denials
 
 
 def _pairs(texts: Texts, entries: Array, inference: Inference) -> list[tuple[str, str]]:
@@ -78,14 +103,18 @@ def _excerpts(texts: Texts, entries: Array, inference: Inference) -> list[str]:
     for entry in np.unique(entries):
         if len(texts.spoken[entry].split()) > EXCERPT_WORDS:
             sentences = SENTENCE_END.split(texts.spoken[entry])
-            lengths, vectors = (
-                np.array([len(sentence.split()) for sentence in sentences]),
-                inference.meanings(sentences, texts.question.language),
-            )
+            lengths = np.array([len(sentence.split()) for sentence in sentences])
+            vectors = inference.meanings(sentences, texts.question.language)
             for row in np.flatnonzero(entries == entry):
-                cosines = vectors @ texts.meaning[row]
-                closest = np.argsort(-cosines, kind="stable")
-                related = cosines[closest] > cosines.max() / 2
-                fitting = max(1, (related & (lengths[closest].cumsum() <= EXCERPT_WORDS)).sum())
-                excerpts[row] = " ".join(sentences[index] for index in sorted(closest[:fitting]))
+                chosen = _closest_sentences(vectors @ texts.meaning[row], lengths)
+                excerpts[row] = " ".join(sentences[index] for index in chosen)
     return excerpts
+
+
+def _closest_sentences(cosines: Array, lengths: Array) -> list[int]:
+    """Return, in their own order, the closest sentence and those over half as close that fit in an excerpt."""
+    closest = np.argsort(-cosines, kind="stable")
+    related = cosines[closest] > cosines.max() / 2
+    fitting = lengths[closest].cumsum() <= EXCERPT_WORDS
+    count = max(1, (related & fitting).sum())
+    return sorted(closest[:count])

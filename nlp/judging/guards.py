@@ -7,26 +7,35 @@ from nlp.running.texts import Texts
 
 # The fewest bare terms that make a list.
 LIST_LENGTH = 4
+# With punctuation between them one item fewer will do, if the items have at most this many terms on average.
+TERMS_IN_ITEM = 1.5
+# Fewer of the question's words than this may well be the answer.
+COPIED_WORDS = 4
+
+_SLASHED_WORDS = re.compile(r"\w{3} ?/ ?\w{3}")
 
 
 def says_nothing(texts: Texts, row: int, entry: int) -> bool:
     """Whether the wording is "I don't know", or most of the question copied out."""
     if set(texts.terms[entry]) <= set(texts.terms[row]):
         return False
-    text, prompt = " ".join(texts.words[row]), " ".join(texts.prompt_words)
-    copied = len(texts.words[row]) >= 4 and 2 * len(text) > len(prompt) and prompt.startswith(text)
+    text = " ".join(texts.words[row])
+    prompt = " ".join(texts.prompt_words)
+    is_most_of_prompt = prompt.startswith(text) and 2 * len(text) > len(prompt)
+    copied = is_most_of_prompt and len(texts.words[row]) >= COPIED_WORDS
     return copied or bool(re.fullmatch(RULES[texts.question.language].giving_up, text))
 
 
 def echoes_question(texts: Texts, row: int, entry: int) -> bool:
     """Whether the wording adds nothing to the question, unless that is how the key answers it too."""
-    terms, expected = set(texts.terms[row]), set(texts.terms[entry])
+    terms = set(texts.terms[row])
+    expected = set(texts.terms[entry])
     return terms <= texts.prompt_terms and not terms <= expected <= texts.prompt_terms
 
 
 def offers_choice(texts: Texts, row: int) -> bool:
     alternatives = RULES[texts.question.language].alternatives
-    return not alternatives.isdisjoint(texts.words[row]) or bool(re.search(r"\w{3} ?/ ?\w{3}", texts.spoken[row]))
+    return not alternatives.isdisjoint(texts.words[row]) or bool(_SLASHED_WORDS.search(texts.spoken[row]))
 
 
 def hedges(texts: Texts, row: int, entry: int) -> bool:
@@ -40,7 +49,7 @@ def lists_keywords(texts: Texts, row: int, entry: int) -> bool:
     def listed(row: int) -> int:
         phrases = rules.phrases(texts.spoken[row])
         bare = len(texts.terms[row]) == len(texts.words[row]) >= LIST_LENGTH
-        items = len(phrases) >= LIST_LENGTH - 1 and len(texts.terms[row]) <= 1.5 * len(phrases)
+        items = len(phrases) >= LIST_LENGTH - 1 and len(texts.terms[row]) <= TERMS_IN_ITEM * len(phrases)
         return len(texts.terms[row]) if bare or items else 0
 
     return listed(row) > listed(entry)

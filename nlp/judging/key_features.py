@@ -9,12 +9,13 @@ from scipy.special import logit
 from nlp.arrays import Array
 from nlp.grouping.metric import differences
 from nlp.judging import guards
-from nlp.judging.entailment import JUDGED_CHARACTERS, relate
+from nlp.judging.entailment import CONTRADICTS, ENTAILS, JUDGED_CHARACTERS, relate
 from nlp.reading.abridging import SENTENCE_END
 from nlp.reading.languages import RULES
 from nlp.reading.polarity import Comparison, compare
 from nlp.running.inference import Inference, Report
-from nlp.running.texts import QUESTION_WORD_WEIGHT, Texts
+from nlp.running.texts import Texts
+from nlp.running.tf_idf import term_weight
 
 # Terms at least this alike, out of 100, count as one term misspelt.
 SPELLING = 80
@@ -24,42 +25,63 @@ STEM = 6
 STATEMENT_TERMS = 12
 # In choosing a wording's key entry, having all of its terms counts as much as this cosine.
 COVERAGE_WEIGHT = 0.5
+# A wording with up to this many terms more than a statement is one claim about it.
+CLAIM_EXTRA_TERMS = 2
+# The models' probabilities are kept this far from 0 and 1, so that no feature swamps the others.
+LEAST_PROBABILITY = 1e-3
+
+_GUARDS = (guards.says_nothing, guards.echoes_question, guards.hedges, guards.lists_keywords)
 
 
 def key_features(texts: Texts, inference: Inference, report: Report = lambda _: None) -> dict[str, Array]:
     """Return features (wordings,) whose weights carry over to a new question."""
-    rows, key = np.arange(texts.size), np.arange(texts.size, len(texts.spoken))
+    rows = np.arange(texts.size)
+    key = np.arange(texts.size, len(texts.spoken))
     recalls = np.array([[_coverage(texts, entry, row) for entry in key.tolist()] for row in rows.tolist()])
     # Each wording meets one entry, the closest, however many the key has.
-    closest = (texts.meaning[rows] @ texts.meaning[key].T + COVERAGE_WEIGHT * recalls).argmax(axis=1)
-    entries, rules = key[closest], RULES[texts.question.language]
-    sides = [compare(texts.stances[row], texts.stances[entry], rules) for row, entry in enumerate(entries)]
-    checks = (guards.says_nothing, guards.echoes_question, guards.hedges, guards.lists_keywords)
-    lengths = np.array([len(terms) for terms in texts.terms])
-    features = {
-        **{name: gap[rows, closest] for name, gap in differences(texts, rows, key).items()},
-        **{field.name: np.array([getattr(side, field.name) for side in sides]) for field in fields(Comparison)},
-        **{one.__name__: np.array([one(texts, row, entry) for row, entry in enumerate(entries)]) for one in checks},
+    cosines = texts.meaning[rows] @ texts.meaning[key].T
+    closest = (cosines + COVERAGE_WEIGHT * recalls).argmax(axis=1)
+    entries = key[closest]
+    term_counts = np.array([len(terms) for terms in texts.terms])
+
+    features = {name: gaps[rows, closest] for name, gaps in differences(texts, rows, key).items()}
+    features |= _polarity_features(texts, entries)
+    for guard in _GUARDS:
+        features[guard.__name__] = np.array([guard(texts, row, entry) for row, entry in enumerate(entries)])
+    features |= {
         "recall": recalls.max(axis=1),
         "precision": np.array([_coverage(texts, row, entry) for row, entry in enumerate(entries)]),
         "shortfall": np.maximum(texts.log_length[entries] - texts.log_length[rows], 0),
         "abridged": np.array([len(text) > JUDGED_CHARACTERS for text in texts.spoken[: texts.size]]),
-        "terms_in_key": lengths[entries],
+        "terms_in_key": term_counts[entries],
         "is_statement": np.array([_is_statement(texts, entry) for entry in key.tolist()])[closest],
     }
-    claims = features["is_statement"] & (lengths[rows] <= lengths[entries] + 2)
+    claims = features["is_statement"] & (term_counts[rows] <= term_counts[entries] + CLAIM_EXTRA_TERMS)
     sided = claims & (features["agrees"] | features["opposes"] | features["changes_number"])
-    forward, backward, denial = relate(texts, entries, claims, sided, inference, report)
-    forward, backward = (logit(way.clip(1e-3, 1 - 1e-3)) for way in (forward, backward))
+    relations = relate(texts, entries, claims, sided, inference, report)
+    forward = _log_odds(relations.forward)
+    backward = _log_odds(relations.backward)
     return features | {
         "is_claim": claims,
         "sided": sided,
-        "entails": forward[:, 0],
-        "entailed": backward[:, 0],
-        "contradicts": forward[:, 2],
-        "contradicted": backward[:, 2],
-        "denial": denial,
+        "entails": forward[:, ENTAILS],
+        "entailed": backward[:, ENTAILS],
+        "contradicts": forward[:, CONTRADICTS],
+        "contradicted": backward[:, CONTRADICTS],
+        "denial": relations.denial,
     }
+
+
+def _polarity_features(texts: Texts, entries: Array) -> dict[str, Array]:
+    """Return one feature for each field of a `Comparison`."""
+    rules = RULES[texts.question.language]
+    sides = [compare(texts.stances[row], texts.stances[entry], rules) for row, entry in enumerate(entries)]
+    return {field.name: np.array([getattr(side, field.name) for side in sides]) for field in fields(Comparison)}
+
+
+def _log_odds(probabilities: Array) -> Array:
+    log_odds: Array = logit(probabilities.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
+    return log_odds
 
 
 def _is_statement(texts: Texts, entry: int) -> bool:
@@ -70,7 +92,8 @@ def _is_statement(texts: Texts, entry: int) -> bool:
 def _coverage(texts: Texts, of: int, by: int) -> float:
     """The share of one text's terms that the other has too, or has in another spelling or form."""
     places = RULES[texts.question.language].places
-    terms, others = (sorted(set(texts.terms[row])) for row in (of, by))
+    terms = sorted(set(texts.terms[of]))
+    others = sorted(set(texts.terms[by]))
     kin = {places.get(term) or term[:STEM] for term in others if term.isalpha()}
 
     def found(term: str) -> float:
@@ -78,7 +101,9 @@ def _coverage(texts: Texts, of: int, by: int) -> float:
             return term in others
         # Nor is "independent" one of "dependent".
         spellings = (fuzz.ratio(term, other, score_cutoff=SPELLING) for other in others if other[:2] == term[:2])
-        return max(max(spellings, default=0), SPELLING * ((places.get(term) or term[:STEM]) in kin)) / 100
+        is_kin = (places.get(term) or term[:STEM]) in kin
+        likeness = max(spellings, default=0)
+        return max(likeness, SPELLING if is_kin else 0) / 100
 
-    weights = [QUESTION_WORD_WEIGHT if term in texts.prompt_terms else 1 for term in terms]
+    weights = [term_weight(term, texts.prompt_terms) for term in terms]
     return sum(weight * found(term) for weight, term in zip(weights, terms, strict=True)) / sum(weights)

@@ -8,9 +8,12 @@ import numpy as np
 
 from nlp.arrays import Array, blocks
 
+# At two bytes each, a guide stays under 1 kB a wording.
 DIMENSIONS = 256
 # The principal axes are those of this many wordings.
 LANDMARKS = 700
+# An axis with less variance is rounding error, which the projection would magnify.
+LEAST_VARIANCE = 1e-2
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,12 @@ class Space:
             return cls(np.zeros((size, 0), np.float32), np.zeros(size, np.float32))
         among = distances(landmarks, landmarks).astype(float)
         offsets = among.mean(axis=0) - among.mean() / 2
-        variances, axes = np.linalg.eigh((offsets[:, None] + offsets - among) / 2)
-        kept = np.flatnonzero(variances > 1e-2)[-DIMENSIONS:]
+        inner_products = (offsets[:, None] + offsets - among) / 2
+        variances, axes = np.linalg.eigh(inner_products)
+        kept = np.flatnonzero(variances > LEAST_VARIANCE)[-DIMENSIONS:]
         projection = axes[:, kept] / np.sqrt(variances[kept])
-        coordinates, lengths = np.empty((size, len(kept)), np.float16), np.empty(size, np.float32)
+        coordinates = np.empty((size, len(kept)), np.float16)
+        lengths = np.empty(size, np.float32)
         for block in blocks(size):
             gaps = distances(np.arange(size)[block], landmarks)
             lengths[block] = gaps.mean(axis=1) - among.mean() / 2

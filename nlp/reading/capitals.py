@@ -3,15 +3,13 @@
 import re
 from string import ascii_lowercase
 
-# These may also be symbols (In, As, He), so they are taken for words only next to other words.
-_SHORT = """
-    am an as at be by do go he if in is it me my no of on or so to up us we
-    ad ai al ci da dà di ed fa ha ho il io la là le lì lo ma mi ne né sa se sé si sì su tu un va è
-"""
-_ONE_LETTER_WORDS = "a e i l o c d"
-SHORT_WORDS = frozenset(_SHORT.split())
-_ONE_LETTER = frozenset(_ONE_LETTER_WORDS.split())
-_REPLIES = frozenset({"No", "Sì", "SÌ", "Ok", "OK"})
+from nlp.reading.languages import any_of, in_any_language
+
+SHORT_WORDS = in_any_language(lambda rules: rules.typing.short_words)
+LETTER_WORDS = in_any_language(lambda rules: rules.typing.letter_words)
+_ONE_LETTER = LETTER_WORDS | in_any_language(lambda rules: rules.typing.elided_letters)
+_REPLIES = in_any_language(lambda rules: rules.typing.replies)
+_AFTER_NAMES = in_any_language(lambda rules: rules.typing.after_names)
 
 _TOKEN = re.compile(r"\w+")
 _GENOTYPE = re.compile(r"(?:(\w)\1++)++|x++y++")
@@ -22,7 +20,7 @@ _CODE_AFTER = re.compile(r" ?[-+*/!]?[=<>^*]|[(\[{]|\.\w")
 _WORD_BEFORE = re.compile(r"(?:^|[^\W\d_][,.;:!?]? )$")
 _WORD_AFTER = re.compile(r"[ '](?:[^\W\d_]|\d+ [^\W\d_]{3})")
 # What follows a letter that names something: "A is dominant", "A and B".
-_AFTER_NAME = re.compile(r" (?:is|has|and|or|allele|gene|equals|è|e|ed|o|ha|\w)\b", re.IGNORECASE)
+_AFTER_NAME = re.compile(rf" (?:{any_of(_AFTER_NAMES)}|\w)\b", re.IGNORECASE)
 _SENTENCE_START = re.compile(r"(?:^|[.!?] )$")
 # The patterns that look back need no more characters than this.
 _CONTEXT = 3
@@ -51,7 +49,7 @@ def _is_ordinary(match: re.Match[str], shouted: bool) -> bool:
         return False
     if text.startswith("'", match.end()):
         return True
-    is_article = token in "AEIO" and not _AFTER_NAME.match(text, match.end())
+    is_article = token.lower() in LETTER_WORDS and not _AFTER_NAME.match(text, match.end())
     return is_article and (shouted or bool(_SENTENCE_START.search(before)))
 
 

@@ -3,11 +3,14 @@
 import re
 from itertools import pairwise
 
+from nlp.reading.languages import any_of, in_any_language
+
 _TAB_WIDTH = 4
 # A longer line is taken for prose, which also bounds the time of the patterns below.
 _LONGEST = 200
 _STRING = re.compile(r"""("[^"\n]*"|(?<!\w)'[^'\n]*'(?!\w))""")
-_KEYWORD = r"(?:if|elif|else|for|while|repeat|def|class|try|except|with|function|begin|se|per|mentre|ripeti|altrimenti)"
+_PROGRAM_KEYWORDS = "if elif else for while repeat def class try except with function begin"
+_KEYWORD = any_of(in_any_language(lambda rules: rules.typing.block_keywords).union(_PROGRAM_KEYWORDS.split()))
 _STATEMENT = re.compile(
     rf"""
     [\w.\[\]]+\ ?[-+*/:]?=.*            # an assignment
@@ -38,7 +41,8 @@ def tidy(text: str) -> str:
     if not (is_program(text) or _has_structure(lines)):
         return " ".join(text.split())
     # Depths are ranked, so that indenting by two spaces, by four or by tabs is all the same.
-    depths = {width: depth for depth, width in enumerate(sorted(set(map(_indent, lines))))}
+    widths = sorted(set(map(_indent, lines)))
+    depths = {width: depth for depth, width in enumerate(widths)}
     return "\n".join(" " * depths[_indent(line)] + _single_spaced(line) for line in lines)
 
 

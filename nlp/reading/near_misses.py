@@ -10,19 +10,21 @@ from collections.abc import Sequence
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from nlp.reading.languages import any_of, in_any_language
 from nlp.reading.pieces import Pieces
 from nlp.reading.typography import loose, stripped
 
 # From this length a word or a notation resembles those two edits away (meiosis, mitosis), and below it only one.
 LONG_PIECE = 6
 # "A mitochondrion" has one letter more than "mitochondrion", but in a word of its own.
-_ARTICLES = ("a", "i")
+_ARTICLES = in_any_language(lambda rules: rules.typing.letter_articles)
 # The same words in another order may say something else, unless one of these joins them.
-_AND = frozenset({"and", "e", "ed"})
+_AND = in_any_language(lambda rules: rules.typing.ands)
+_ENDINGS = in_any_language(lambda rules: [rules.typing.ending])
 
 _SYMBOL = re.compile(r"[\d.]+|\S")
 _COMPARISON = re.compile(r"[<>]")
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:e?[sd]|[aeio])$")
+_ENDING = re.compile(rf"(?<=[a-z]{{3}}){any_of(_ENDINGS)}$")
 _MARKS = re.compile(r"[.!=]")
 _DIGITS = re.compile(r"[\d.,]")
 

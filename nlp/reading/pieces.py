@@ -6,23 +6,24 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Self
 
-from nlp.reading.capitals import SHORT_WORDS
-from nlp.reading.languages import RULES
+from nlp.reading.capitals import LETTER_WORDS, SHORT_WORDS
+from nlp.reading.languages import RULES, any_of, in_any_language
 
 # A wording with no more words than this is a term or a formula, of which every character counts.
 FEW_WORDS = 2
 
 # A guide doesn't know its language, and these lists seldom have a word that matters in the other.
-_STOP_WORDS = frozenset().union(*(rules.stop_words for rules in RULES.values()))
-_UNTELLING = _STOP_WORDS.union(*(rules.negations for rules in RULES.values()))
+_STOP_WORDS = in_any_language(lambda rules: rules.stop_words)
+_UNTELLING = _STOP_WORDS | in_any_language(lambda rules: rules.negations)
+_NEVER_SYMBOLS = in_any_language(lambda rules: rules.typing.never_symbols)
 _NUMBERS = {word: str(number) for rules in RULES.values() for word, number in rules.numbers.items()}
 
-_ARTICLES = frozenset("aeio")
+# The small letters of Latin-1.
 _LETTERS = "a-zà-öø-ÿ"
 # Letters, perhaps with apostrophes and hyphens, inside a sentence's punctuation.
 _PROSE = re.compile(rf"""[("']*((?:[{_LETTERS}]+'|[{_LETTERS}]{{2,}}-)*[{_LETTERS}]+)[)"'.,;:!?]*""")
 _PART = re.compile(rf"[{_LETTERS}]+")
-_ONLY_WORDS = re.compile(rf"(?:(?:[{_LETTERS}]{{3,}}+|{'|'.join(sorted(SHORT_WORDS))}),? )*+[{_LETTERS}]{{3,}}")
+_ONLY_WORDS = re.compile(rf"(?:(?:[{_LETTERS}]{{3,}}+|{any_of(SHORT_WORDS)}),? )*+[{_LETTERS}]{{3,}}")
 _OPERATOR = re.compile(r"[-+*/^=<>!&|%×·÷±→]+")
 _COMPARISON = re.compile(r"[<>]=?")
 _ASIDE = re.compile(r"\(([^()]*[<>=][^()]*)\)")
@@ -101,7 +102,8 @@ def _prose(chunks: list[str], index: int) -> str | None:
     if not match:
         return None
     word = match[1]
-    if chunks[index] in ("è", "e'") or (len(word) > 1 and word in _STOP_WORDS and len(chunks) > 1):
+    is_stop_word = len(word) > 1 and word in _STOP_WORDS and len(chunks) > 1
+    if is_stop_word or chunks[index] in _NEVER_SYMBOLS:
         return word
     neighbours = chunks[max(0, index - 1) : index + 2]
     if any(map(_OPERATOR.fullmatch, neighbours)):
@@ -110,4 +112,4 @@ def _prose(chunks: list[str], index: int) -> str | None:
         return word
     # An article leads on to a word. Any other letter or two are a variable or a unit.
     leads_on = index + 1 < len(chunks) and word == chunks[index]
-    return word if word in _ARTICLES and leads_on else None
+    return word if word in LETTER_WORDS and leads_on else None

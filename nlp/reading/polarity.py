@@ -52,8 +52,10 @@ class Stance:
                 elif term:
                     signs[term].add(sign)
             # The unit of "5000 m" or "120 s" would be dropped as a stop word.
-            if len(phrase) > 1 and phrase[-1] in rules.stop_words and len(phrase[-1]) == 1 and _readings(phrase[-2]):
-                signs[phrase[-1]].add(sign)
+            last = phrase[-1]
+            follows_number = len(phrase) > 1 and len(last) == 1 and _readings(phrase[-2])
+            if follows_number and last in rules.stop_words:
+                signs[last].add(sign)
         return cls(dict(signs), numbers)
 
     def on(self, topic: Topic, rules: Rules) -> set[int]:
@@ -83,7 +85,8 @@ class Comparison:
 def compare(answer: Stance, key: Stance, rules: Rules) -> Comparison:
     opposes = reverses = agrees = wavers = False
     for topic in key.signs:
-        own, expected = answer.on(topic, rules), key.on(topic, rules)
+        own = answer.on(topic, rules)
+        expected = key.on(topic, rules)
         if own:
             by_antonym = isinstance(topic, int) or topic not in answer.signs
             differs = not expected <= own and (len(expected) == 1 or isinstance(topic, int))
@@ -116,7 +119,8 @@ def disputes(stances: Sequence[Stance], rules: Rules, limit: int) -> list[list[f
 def _misses_number(answer: Stance, key: Stance) -> bool:
     if len(answer.numbers) != 1 or len(key.numbers) != 1:
         return False
-    (own, *_), (expected, *_) = answer.numbers[0], key.numbers[0]
+    own = answer.numbers[0][0]
+    expected = key.numbers[0][0]
     # Any word that is not the key's, or short for one, could be another unit: 480 seconds are 8 minutes.
     same_unit = all(any(_stands_for(str(topic), str(other)) for other in key.signs) for topic in answer.signs)
     return same_unit and abs(own - expected) > ESTIMATE * abs(expected)
@@ -128,17 +132,22 @@ def _stands_for(short: str, unit: str) -> bool:
 
 
 def opposites(topic: Topic, rules: Rules) -> Iterator[str]:
-    if isinstance(topic, str):
-        for one, other in (*rules.opposed_prefixes, *((prefix, "") for prefix in rules.negating_prefixes)):
-            for old, new in ((one, other), (other, one)):
-                if topic.startswith(old) and len(topic) - len(old) >= MIN_STEM:
-                    yield new + topic.removeprefix(old)
+    """Yield what the term would be with a negating prefix added or dropped, or with the opposite prefix."""
+    if not isinstance(topic, str):
+        return
+    negating = [(prefix, "") for prefix in rules.negating_prefixes]
+    for one, other in (*rules.opposed_prefixes, *negating):
+        for old, new in ((one, other), (other, one)):
+            if topic.startswith(old) and len(topic) - len(old) >= MIN_STEM:
+                yield new + topic.removeprefix(old)
 
 
 def _readings(term: str) -> tuple[float, ...]:
-    if not term.removesuffix("%").removeprefix("-").replace(",", ".").replace(".", "", 1).isdecimal():
+    figure = term.removesuffix("%").replace(",", ".")
+    digits = figure.removeprefix("-").replace(".", "", 1)
+    if not digits.isdecimal():
         return ()
-    value = float(term.removesuffix("%").replace(",", "."))
+    value = float(figure)
     return (value, value / 100) if term.endswith("%") else (value,)
 
 

@@ -15,7 +15,8 @@ _WORD = re.compile(r"\b[^\W\d_]{5,30}\b")
 # A word of this many letters may have two mistakes, and a shorter one only one.
 LONG_WORD = 8
 # A word in this share of the wordings, and in this many, is one of the class's own and is never mended.
-COMMON_SHARE, COMMON_COUNT = 0.05, 3
+COMMON_SHARE = 0.05
+COMMON_COUNT = 3
 # Only the commonest of them are models for others, which keeps the time linear in a class of essays.
 MAX_COMMON = 500
 
@@ -36,15 +37,17 @@ def respell(texts: Sequence[str], teachers: Sequence[str], rules: Rules) -> tupl
 
     mended = {}
     for word in uses.keys() - trusted.keys():
-        edits = 1 + (len(word) >= LONG_WORD)
-        near = process.extractOne(word, by_initial[word[0]], scorer=OSA.distance, score_cutoff=edits)
-        if near and not rules.knows(word) and near[0] not in opposites(word, rules):
-            mended[word] = near[0]
+        edits = 2 if len(word) >= LONG_WORD else 1
+        found = process.extractOne(word, by_initial[word[0]], scorer=OSA.distance, score_cutoff=edits)
+        if found is None or rules.knows(word):
+            continue
+        meant = found[0]
+        if meant not in opposites(word, rules):
+            mended[word] = meant
     guesses = {word for word, meant in mended.items() if not _is_slip(word, meant)}
-    return (
-        [_WORD.sub(lambda word: mended.get(word[0], word[0]), text) for text in texts],
-        [not guesses.isdisjoint(_WORD.findall(text)) for text in texts],
-    )
+    respelt = [_WORD.sub(lambda match: mended.get(match[0], match[0]), text) for text in texts]
+    guessed = [not guesses.isdisjoint(_WORD.findall(text)) for text in texts]
+    return respelt, guessed
 
 
 def _is_slip(word: str, meant: str) -> bool:

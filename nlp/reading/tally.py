@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from nlp.arrays import Array
 from nlp.reading.wording import wording_of
 from nlp.types import Answer, Options
 
@@ -27,7 +28,9 @@ class Tally:
         by_rising_use = sorted(spellings, key=lambda text: (spellings[text], text))
         self.shown = {row_of[wording[text]]: text for text in by_rising_use}
         """The commonest spelling of each row."""
-        self.counts, self.graded, self.passes = np.zeros((3, len(self.wordings)), int)
+        self.counts = np.zeros(len(self.wordings), int)
+        self._graded = np.zeros(len(self.wordings), int)
+        self._passes = np.zeros(len(self.wordings), int)
         self.groups: dict[int, tuple[int, int]] = {}
         """The group that a row must stay in; the lowest, should its answers be in several."""
         for answer, row, passed in zip(answers, self.rows, self.passed, strict=True):
@@ -35,5 +38,10 @@ class Tally:
                 self.groups[row] = min(answer.group, self.groups.get(row, answer.group))
             if row != BLANK:
                 self.counts[row] += 1
-                self.graded[row] += passed is not None
-                self.passes[row] += bool(passed)
+                self._graded[row] += passed is not None
+                self._passes[row] += bool(passed)
+
+    @property
+    def share_passed(self) -> Array:
+        """The share of passes among each wording's grades, or NaN where it has none."""
+        return np.where(self._graded, self._passes / np.maximum(self._graded, 1), np.nan)

@@ -1,1 +1,3 @@
-"""Running the models, and caching what they give: sentence vectors, entailment and tags. Imports `reading`."""
+"""Running the models, caching what they give, and `Texts`: a question's wordings as terms and vectors. Imports
+`models` and `reading`.
+"""

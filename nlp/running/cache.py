@@ -10,6 +10,9 @@ from pathlib import Path
 
 log = logging.getLogger(__name__)
 
+# Under the 999 parameters that older SQLite allows a statement.
+_KEYS_IN_QUERY = 500
+
 
 def cache_key(model: str, item: str | tuple[str, str]) -> bytes:
     return hashlib.blake2b(json.dumps([model, item]).encode(), digest_size=16).digest()
@@ -25,8 +28,8 @@ class OutputCache:
         found: dict[bytes, bytes] = {}
         if self._folder:
             with _survivable(), _transaction(self._folder) as database:
-                for start in range(0, len(keys), 500):
-                    some = keys[start : start + 500]
+                for start in range(0, len(keys), _KEYS_IN_QUERY):
+                    some = keys[start : start + _KEYS_IN_QUERY]
                     marks = ",".join("?" * len(some))
                     found.update(database.execute(f"SELECT key, value FROM outputs WHERE key IN ({marks})", some))
         return found

@@ -22,10 +22,16 @@ if TYPE_CHECKING:
 
 # Outputs are stored and progress is reported after about this many characters, so an interrupted job loses little.
 CHUNK = 6000
+ENCODER_WIDTH = 384
 
 Item = TypeVar("Item", str, tuple[str, str])
 Report = Callable[[float], None]
 """Told which share of a piece of work is done."""
+
+
+def part_of(report: Report, start: float, end: float) -> Report:
+    """Return the report of one step, which takes the whole work from the share `start` to the share `end`."""
+    return lambda share: report(start + (end - start) * share)
 
 
 class _Networks:
@@ -73,7 +79,8 @@ class Inference:
         """Return the same models with their outputs in `store`, if one is given, and not in the disk cache."""
         other = copy(self)
         if store is not None:
-            other._store = other._lemma_store = store
+            other._store = store
+            other._lemma_store = store
         return other
 
     def terms(self, texts: Sequence[str], rules: Rules) -> list[dict[str, str | None]]:
@@ -88,12 +95,14 @@ class Inference:
         return self._vectors.embed(texts, language) if self._vectors else self.embed(texts, report)
 
     def embed(self, texts: Sequence[str], report: Report | None = None) -> Array:
-        """Return unit vectors (texts, 384)."""
-        return self._outputs(ENCODER, texts, lambda chunk: self._networks.encoder()(chunk), report).reshape(-1, 384)
+        """Return unit vectors (texts, ENCODER_WIDTH)."""
+        values = self._outputs(ENCODER, texts, lambda chunk: self._networks.encoder()(chunk), report)
+        return values.reshape(-1, ENCODER_WIDTH)
 
     def entail(self, model: Model, pairs: Sequence[tuple[str, str]], report: Report | None = None) -> Array:
         """Return (pairs, 3): the probabilities that the first text entails, leaves open or contradicts the second."""
-        return self._outputs(model, pairs, lambda chunk: self._networks.judge(model)(chunk), report).reshape(-1, 3)
+        values = self._outputs(model, pairs, lambda chunk: self._networks.judge(model)(chunk), report)
+        return values.reshape(-1, 3)
 
     def _outputs(
         self, model: Model, items: Sequence[Item], compute: Callable[[list[Item]], Array], report: Report | None
@@ -101,7 +110,8 @@ class Inference:
         keys = {item: cache_key(model.name, item) for item in items}
         values = dict(self._store.get_many(list(keys.values())))
         missing = sorted((item for item, key in keys.items() if key not in values), key=_length)
-        done, total = 0, sum(map(_length, missing))
+        total = sum(map(_length, missing))
+        done = 0
         for chunk in _chunks(missing):
             rows = compute(chunk).astype("<f4")
             computed = {keys[item]: row.tobytes() for item, row in zip(chunk, rows, strict=True)}

@@ -18,6 +18,12 @@ BATCH_TOKENS = 512
 ENCODER_WINDOW = 126
 # Two of these and three markers fit the entailment model's 512 positions.
 ENTAILMENT_WINDOW = 254
+# A window starts at most this share of its length after the last, so that what one cuts the next has whole.
+WINDOW_STRIDE = 0.8
+# With more padding than this, a new batch costs less.
+BATCH_PADDING = BATCH_TOKENS // 16
+# Added to the attention scores of padding, so that no token attends to it.
+MASKED = -1e9
 
 
 class _Network:
@@ -48,7 +54,7 @@ class _Network:
         ids = list(self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
         if len(ids) <= size:
             return [ids]
-        count = 1 + int(np.ceil((len(ids) - size) / (0.8 * size)))
+        count = 1 + int(np.ceil((len(ids) - size) / (WINDOW_STRIDE * size)))
         return [ids[start : start + size] for start in np.linspace(0, len(ids) - size, count).astype(int)]
 
     def _run(self, sequences: list[list[int]], read: Callable[[Array, int], Array]) -> Array:
@@ -56,7 +62,7 @@ class _Network:
         rows: dict[int, Array] = {}
         for batch in _batches(sequences):
             ids = np.zeros((len(batch), len(sequences[batch[-1]])), np.int64)
-            padding = np.full(ids.shape, -1e9, np.float32)
+            padding = np.full(ids.shape, MASKED, np.float32)
             for row, index in enumerate(batch):
                 ids[row, : len(sequences[index])] = sequences[index]
                 padding[row, : len(sequences[index])] = 0
@@ -74,7 +80,8 @@ class Encoder(_Network):
         """Return unit vectors (texts, 384): the mean over all of a text's tokens."""
         windows = [self._windows(text, ENCODER_WINDOW) for text in texts]
         sequences = [[self._start, *window, self._end] for of_text in windows for window in of_text]
-        sums = np.add.reduceat(self._run(sequences, lambda tokens, length: tokens[:length].sum(0)), _starts(windows))
+        window_sums = self._run(sequences, lambda tokens, length: tokens[:length].sum(0))
+        sums = np.add.reduceat(window_sums, _starts(windows))
         vectors: Array = sums / np.linalg.norm(sums, axis=1, keepdims=True)
         return vectors
 
@@ -86,20 +93,26 @@ class Entailment(_Network):
         Any window of a long premise can entail or contradict, while a long hypothesis is entailed only as far as its
         windows are on average.
         """
-        windows = {text: self._windows(text, ENTAILMENT_WINDOW) for text in {text for pair in pairs for text in pair}}
+        texts = {text for pair in pairs for text in pair}
+        windows = {text: self._windows(text, ENTAILMENT_WINDOW) for text in texts}
         grids = [list(product(windows[premise], windows[hypothesis])) for premise, hypothesis in pairs]
         sequences = [[self._start, *first, self._end, *second, self._end] for grid in grids for first, second in grid]
-        outputs = np.split(self._run(sequences, lambda probabilities, _: probabilities), _starts(grids)[1:])
+        by_window = self._run(sequences, lambda probabilities, _: probabilities)
+        outputs = np.split(by_window, _starts(grids)[1:])
         combined = np.empty((len(pairs), 3), np.float32)
         for row, ((premise, _), output) in enumerate(zip(pairs, outputs, strict=True)):
             grid = output.reshape(len(windows[premise]), -1, 3)
-            combined[row] = grid[..., 0].max(0).mean(), grid[..., 1].min(0).mean(), grid[..., 2].max()
+            entails = grid[..., 0].max(0).mean()
+            leaves_open = grid[..., 1].min(0).mean()
+            contradicts = grid[..., 2].max()
+            combined[row] = entails, leaves_open, contradicts
         combined /= combined.sum(1, keepdims=True)
         return combined
 
     def _position_inputs(self, length: int) -> dict[str, Array]:
         # Near distances have a bucket each; far ones share buckets on a logarithmic scale.
-        span, longest = self._config["position_buckets"], self._config["max_position_embeddings"]
+        span = self._config["position_buckets"]
+        longest = self._config["max_position_embeddings"]
         near = span // 2
         distance = np.arange(1 - length, length)
         size = np.maximum(np.abs(distance), near)
@@ -122,7 +135,8 @@ def _batches(sequences: list[list[int]]) -> Iterator[list[int]]:
     for index in sorted(range(len(sequences)), key=lambda index: len(sequences[index])):
         length = len(sequences[index])
         padding = length * len(batch) - sum(len(sequences[member]) for member in batch)
-        if batch and (length * (len(batch) + 1) > BATCH_TOKENS or padding > BATCH_TOKENS // 16):
+        tokens = length * (len(batch) + 1)
+        if batch and (tokens > BATCH_TOKENS or padding > BATCH_PADDING):
             yield batch
             batch = []
         batch.append(index)

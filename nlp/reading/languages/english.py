@@ -1,4 +1,6 @@
-from nlp.reading.languages.rules import Rules, number_words
+"""English."""
+
+from nlp.reading.languages.rules import Rules, Typing, number_words
 
 _STOP_WORDS = """
     a about also am an and any are as at be because been being but by can could d did do does for from had has have he
@@ -6,6 +8,7 @@ _STOP_WORDS = """
     some such than that the their them then there these they this those to us ve was we were what when where which
     while who whom why will with would you your
 """
+_SHORT_WORDS = "am an as at be by do go he if in is it me my no of on or so to up us we"
 _NEGATIONS = "neither never no nobody non none nor not nothing without"
 _CONNECTIVES = "although and because but if or since so therefore thus when whereas while"
 _NUMBERS = """
@@ -41,6 +44,18 @@ _SCALES = (
 
 ENGLISH = Rules(
     code="en",
+    first_judge="english",
+    stanza_processors="tokenize,pos,lemma",
+    typing=Typing(
+        short_words=tuple(_SHORT_WORDS.split()),
+        letter_words=("a", "i"),
+        letter_articles=("a",),
+        replies=("No", "Ok", "OK"),
+        after_names=("is", "has", "and", "or", "allele", "gene", "equals"),
+        ands=("and",),
+        ending="e?[sd]",
+    ),
+    thousands_mark=",",
     stop_words=frozenset(_STOP_WORDS.split()),
     negations=frozenset(_NEGATIONS.split()),
     alternatives=frozenset({"or", "either", "maybe", "perhaps"}),

@@ -1,4 +1,6 @@
-from nlp.reading.languages.rules import Rules, number_words
+"""Italian."""
+
+from nlp.reading.languages.rules import Rules, Typing, number_words
 
 # Elided forms (l', dell') are listed without their apostrophe, where words are split.
 _STOP_WORDS = """
@@ -8,6 +10,7 @@ _STOP_WORDS = """
     perchè poiché poichè quale quali quando quella quelle quelli quello quest questa queste questi questo quindi s se si
     sia sono su sua sue sugli sui sul sull sulla sulle sullo suo suoi tra un una uno vengono viene è
 """
+_SHORT_WORDS = "ad ai al ci da dà di ed fa ha ho il in io la là le lì lo ma me mi ne né no sa se sé si sì su tu un va è"
 _NEGATIONS = "mai neanche nemmeno neppure nessun nessuna nessuno niente no non nulla né senza"
 _NUMBERS = """
     zero uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici quattordici quindici sedici
@@ -43,6 +46,21 @@ _CONNECTIVES = "e ed infatti ma mentre o oppure perche perché perchè perciò p
 
 ITALIAN = Rules(
     code="it",
+    first_judge="multilingual",
+    stanza_processors="tokenize,mwt,pos,lemma",
+    typing=Typing(
+        short_words=tuple(_SHORT_WORDS.split()),
+        letter_words=("a", "e", "i", "o"),
+        letter_articles=("i",),
+        replies=("No", "Sì", "SÌ", "Ok", "OK"),
+        after_names=("è", "e", "ed", "o", "ha"),
+        ands=("e", "ed"),
+        ending="[aeio]",
+        elided_letters=("c", "d", "l"),
+        never_symbols=("è", "e'"),
+        block_keywords=("se", "per", "mentre", "ripeti", "altrimenti"),
+    ),
+    thousands_mark=".",
     stop_words=frozenset(_STOP_WORDS.split()),
     negations=frozenset(_NEGATIONS.split()),
     alternatives=frozenset({"o", "oppure", "forse"}),

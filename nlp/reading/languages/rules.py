@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from nlp.types import Language
 
@@ -20,9 +20,49 @@ _TOKEN = re.compile(rf"{_NUMBER}(?:%|(?![\d.,]\d))|\w+(?:\+\+|#)?")
 _PAUSE = re.compile(r"[;:()!?]|[.,](?!\d)")
 
 
+Judge = Literal["english", "multilingual"]
+"""One of the two entailment models of nlp.models."""
+
+
+@dataclass(frozen=True)
+class Typing:
+    """What tells a language's prose from symbols and code.
+
+    Wordings and guides are not told their language, so they use these of all languages together. A change to
+    `short_words`, `letter_words`, `elided_letters`, `replies`, `after_names` or `block_keywords` changes wordings.
+    """
+
+    short_words: tuple[str, ...]
+    """Words of one or two letters that may also be symbols (In, As, He), and are words only next to other words."""
+    letter_words: tuple[str, ...]
+    """Single letters that are words where they lead on to another word, and else variables."""
+    letter_articles: tuple[str, ...]
+    """Those of them that are articles."""
+    replies: tuple[str, ...]
+    """Short whole answers whose capitals mean nothing."""
+    after_names: tuple[str, ...]
+    """Words that show the letter before them to be a name: "A is dominant"."""
+    ands: tuple[str, ...]
+    """Words that join things whose order doesn't matter."""
+    ending: str
+    """A regular expression for the endings that grammar puts on a word."""
+    elided_letters: tuple[str, ...] = ()
+    """Single letters that are words before an apostrophe."""
+    never_symbols: tuple[str, ...] = ()
+    """Words of one letter that are never a variable, in each way that they are typed."""
+    block_keywords: tuple[str, ...] = ()
+    """Words that open a block of pseudocode, beyond those of programming languages."""
+
+
 @dataclass(frozen=True)
 class Rules:
     code: Language
+    """As simplemma, Stanza and fastText name it."""
+    first_judge: Judge
+    """The entailment model that reads it best. The other gives second opinions."""
+    stanza_processors: str
+    typing: Typing
+    thousands_mark: str
     stop_words: frozenset[str]
     negations: frozenset[str]
     alternatives: frozenset[str]
@@ -44,7 +84,12 @@ class Rules:
         """Return the text that the models read. They understand "greater than" far better than ">"."""
         for pattern, replacement in self.respellings.items():
             wording = re.sub(pattern, replacement, wording)
-        return " ".join(_COMPARISON.sub(lambda sign: f" {self.signs[_SIGNS.get(sign[0], sign[0])]} ", wording).split())
+        spelt_out = _COMPARISON.sub(self._sign_in_words, wording)
+        return " ".join(spelt_out.split())
+
+    def _sign_in_words(self, match: re.Match[str]) -> str:
+        sign = _SIGNS.get(match[0], match[0])
+        return f" {self.signs[sign]} "
 
     def words(self, spoken: str) -> list[str]:
         return _TOKEN.findall(spoken.lower())
@@ -61,7 +106,9 @@ class Rules:
             return None
         if word in self.numbers:
             return str(self.numbers[word])
-        return unaccented(lemma or _lemmatizer().lemmatize(word, self.code)) if word.isalpha() else self._figure(word)
+        if not word.isalpha():
+            return self._figure(word)
+        return unaccented(lemma or _lemmatizer().lemmatize(word, self.code))
 
     def denied(self, spoken: str) -> str | None:
         """Return the text without its negation, if it has just one."""
@@ -92,10 +139,11 @@ class Rules:
         """Write 0,50 and .5 alike. Three digits after the language's thousands mark are thousands."""
         if not re.fullmatch(_NUMBER, word):
             return word
-        thousands = "," if self.code == "en" else "."
+        thousands = self.thousands_mark
         if re.fullmatch(rf"-?[1-9]\d{{0,2}}(?:[{thousands}]\d{{3}})+(?:[^\d{thousands}]\d+)?", word):
             word = word.replace(thousands, "")
-        word = re.sub(r"^(-?)\.", r"\g<1>0.", word.replace(",", "."))
+        word = word.replace(",", ".")
+        word = re.sub(r"^(-?)\.", r"\g<1>0.", word)
         return word.rstrip("0").rstrip(".") if word.count(".") == 1 else word
 
 
