@@ -18,7 +18,8 @@ def main() -> None:
     job = json.load(sys.stdin)
     torch.set_num_threads(1)
     encoder = SentenceTransformer(job["encoder"]["repository"], revision=job["encoder"]["revision"], device="cpu")
-    repository, revision = job["entailment"]["repository"], job["entailment"]["revision"]
+    repository = job["entailment"]["repository"]
+    revision = job["entailment"]["revision"]
     tokenizer = AutoTokenizer.from_pretrained(repository, revision=revision)
     classifier = AutoModelForSequenceClassification.from_pretrained(repository, revision=revision, dtype=torch.float32)
 

@@ -18,9 +18,12 @@ from nlp.running.inference import Inference
 from nlp.running.texts import read_texts
 from nlp.types import Question
 
-CLUSTERS, SUBCLUSTERS = 10, 5
+CLUSTERS = 10
+SUBCLUSTERS = 5
 MISFIT_DISTANCE = 0.5
 ROUNDS = 30
+# From each question, this many training pairs that are together.
+PAIRS = 500
 
 
 class Method:
@@ -31,12 +34,16 @@ class Method:
 
     def fit(self, groupings: list[tuple[Question, list[str], Array]]) -> Self:
         """Learn from answers sorted into groups by hand, with two pairs that are apart for each that is together."""
-        rng, tables, labels = np.random.default_rng(0), [], []
+        rng = np.random.default_rng(0)
+        tables = []
+        labels = []
         for question, texts, groups in groupings:
             features = self._features(question, texts)[0]
             pairs = np.column_stack(np.triu_indices(len(texts), 1))
             together = (groups[pairs[:, 0]] == groups[pairs[:, 1]]) & (groups[pairs[:, 0]] >= 0)
-            chosen = np.append(rng.choice(np.flatnonzero(together), 500), rng.choice(np.flatnonzero(~together), 1000))
+            joined = rng.choice(np.flatnonzero(together), PAIRS)
+            apart = rng.choice(np.flatnonzero(~together), 2 * PAIRS)
+            chosen = np.append(joined, apart)
             tables.append(features[*pairs[chosen].T])
             labels.append(together[chosen])
         self._model = LogisticRegression(max_iter=1000).fit(np.vstack(tables), np.concatenate(labels))
@@ -56,7 +63,9 @@ class Method:
 
     def _similarity(self, graded: Graded) -> tuple[Array, Array]:
         features, counts = self._features(graded.question, [*graded.texts, *graded.question.key])
-        return self._model.predict_proba(features.reshape(-1, 7))[:, 1].reshape(features.shape[:2]), counts
+        by_pair = features.reshape(-1, features.shape[-1])
+        together = self._model.predict_proba(by_pair)[:, 1]
+        return together.reshape(features.shape[:2]), counts
 
     def _features(self, question: Question, answers: list[str]) -> tuple[Array, Array]:
         """Return the paper's seven features (answers, answers, 7), and the counts of base forms."""
@@ -65,18 +74,21 @@ class Method:
         counts = CountVectorizer(analyzer=list).fit_transform(demoted).toarray()
         present = counts > 0
         idf = np.log(len(answers) / present.sum(axis=0))
-        sizes, lowered = present.sum(axis=1), np.array([answer.lower() for answer in answers])
-        words, letters = (TfidfVectorizer(analyzer=split).fit_transform(demoted) for split in (list, "".join))
-        features = (
-            np.abs(np.subtract.outer(*[np.char.str_len(lowered)] * 2)) / 100,
-            2 * (present @ present.T.astype(float)) / np.add.outer(sizes, sizes).clip(1),
-            np.array([(present[:, own] * idf[own]).max(axis=1, initial=0) for own in present]),
-            (words @ words.T).toarray(),
-            (letters @ letters.T).toarray(),
-            np.equal.outer(lowered, lowered),
-            texts.meaning @ texts.meaning.T,
-        )
-        return np.stack(features, axis=-1), counts
+        sizes = present.sum(axis=1)
+        lowered = np.array([answer.lower() for answer in answers])
+        lengths = np.char.str_len(lowered)
+        words = TfidfVectorizer(analyzer=list).fit_transform(demoted)
+        letters = TfidfVectorizer(analyzer="".join).fit_transform(demoted)
+        features = {
+            "difference in length": np.abs(np.subtract.outer(lengths, lengths)) / 100,
+            "shared base forms": 2 * (present @ present.T.astype(float)) / np.add.outer(sizes, sizes).clip(1),
+            "highest shared idf": np.array([(present[:, own] * idf[own]).max(axis=1, initial=0) for own in present]),
+            "tf-idf of words": (words @ words.T).toarray(),
+            "tf-idf of letters": (letters @ letters.T).toarray(),
+            "same string": np.equal.outer(lowered, lowered),
+            "meaning": texts.meaning @ texts.meaning.T,
+        }
+        return np.stack(list(features.values()), axis=-1), counts
 
 
 def k_medoids(distances: Array, parts: int) -> Array:
@@ -87,7 +99,8 @@ def k_medoids(distances: Array, parts: int) -> Array:
         to_medoids[:, -1] = MISFIT_DISTANCE
         for cluster in np.unique(clusters[clusters < parts - 1]):
             members = np.flatnonzero(clusters == cluster)
-            to_medoids[:, cluster] = distances[:, members[distances[np.ix_(members, members)].sum(axis=1).argmin()]]
+            medoid = members[distances[np.ix_(members, members)].sum(axis=1).argmin()]
+            to_medoids[:, cluster] = distances[:, medoid]
         moved = to_medoids.argmin(axis=1)
         _feed_starved(moved, to_medoids.min(axis=1), parts)
         if (moved == clusters).all():

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from nlp.arrays import Array
-from nlp.types import Language, Question
+from nlp.types import Language, Options, Question
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Graded:
     @property
     def passed(self) -> Array:
         """(answers,): whether the graders' mean is a pass."""
-        passed: Array = self.scores.mean(axis=1) >= 0.6
+        passed: Array = self.scores.mean(axis=1) >= Options().pass_threshold
         return passed
 
 
@@ -46,11 +46,14 @@ def powergrading_groupings(data: Path) -> list[tuple[Question, list[str], Array]
     groupings = []
     for number, prompt, *_ in _powergrading_rows(data, "questions_answer_key.tsv"):
         rows = [row for row in _powergrading_rows(data, "answer_groupings.tsv") if row[0] == number]
-        pairs = [
-            (text, -1 if row[1] == "None" else group) for group, row in enumerate(rows) for text in row[2:] if text
-        ]
-        if any(group >= 0 for _, group in pairs):
-            groupings.append((Question(prompt), [text for text, _ in pairs], np.array([group for _, group in pairs])))
+        texts = []
+        groups = []
+        for index, (_, label, *members) in enumerate(rows):
+            for text in filter(None, members):
+                texts.append(text)
+                groups.append(-1 if label == "None" else index)
+        if any(group >= 0 for group in groups):
+            groupings.append((Question(prompt), texts, np.array(groups)))
     return groupings
 
 
@@ -78,7 +81,8 @@ def mohler(data: Path) -> list[Graded]:
         lines = (folder / "raw" / name).read_text(encoding="latin-1").strip().split("\n")
         return [(line.partition(" ")[0], line.partition(" ")[2].replace("<br>", " ")) for line in lines]
 
-    prompts, keys = dict(numbered("questions")), dict(numbered("answers"))
+    prompts = dict(numbered("questions"))
+    keys = dict(numbered("answers"))
     return [
         Graded(
             name,

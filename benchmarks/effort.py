@@ -25,11 +25,18 @@ PUBLISHED = {
     True: (5, 39, 312, 101, 64, 104, 39, 25, 179, 35),
     False: (29, 62, 337, 114, 88, 109, 72, 49, 199, 62),
 }
+# The split of Riordan et al. (2017), and their kappa with the whole pool graded.
+POOL = 418
+HELD_OUT = 140
+RIORDAN_KAPPA = 0.873
+KAPPA_STEPS = 40
+SEEDS = 5
 CURVES = Path(__file__).parents[1] / "docs" / "effort.svg"
 
 
 def grouping(engine: Engine, inference: Inference, data: Path) -> Iterator[str]:
-    questions, paper = corpora.powergrading(data), basu.Method(inference).fit(corpora.powergrading_groupings(data))
+    questions = corpora.powergrading(data)
+    paper = basu.Method(inference).fit(corpora.powergrading_groupings(data))
 
     def ours(graded: Graded) -> tuple[Array, Array | None]:
         results = engine.analyse(graded.question, [Answer(text) for text in graded.texts]).results
@@ -50,12 +57,14 @@ def grouping(engine: Engine, inference: Inference, data: Path) -> Iterator[str]:
 
 
 def decisions(engine: Engine, inference: Inference, data: Path) -> Iterator[str]:
-    questions, curves = corpora.powergrading(data), {}
+    questions = corpora.powergrading(data)
+    curves = {}
     yield row("After decisions", "Wrong at 10", "at 20", "at 50", "Its estimate at 20", "Decided at 20", "wrongly")
     for with_key in (True, False):
         runs = []
         for graded in questions if with_key else map(_keyless, questions):
-            guide, wordings = _guide(engine, graded), [wording_of(text) for text in graded.texts]
+            guide = _guide(engine, graded)
+            wordings = [wording_of(text) for text in graded.texts]
             for truth in graded.scores.T == 1:
                 steps = islice(_guided(guide, wordings, truth), STEPS + 1)
                 runs.append([_errors(advice, wordings, truth) for advice in steps])
@@ -70,23 +79,28 @@ def decisions(engine: Engine, inference: Inference, data: Path) -> Iterator[str]
 
 
 def kappa(engine: Engine, inference: Inference, data: Path) -> Iterator[str]:
-    """The guide sees the texts of the 140 held-out answers, and asks only among the other 418."""
-    runs = []
-    for graded in corpora.powergrading(data):
-        for seed in range(5):
-            order = np.random.default_rng(seed).permutation(len(graded.texts))[:558]
-            texts, truth = [graded.texts[index] for index in order], graded.scores[order, 0] == 1
-            wordings = [wording_of(text) for text in texts]
-            pool, both = (_guide(engine, replace(graded, texts=some)) for some in (texts[:418], texts))
-            marks: dict[str, int] = {}
-            kappas = []
-            for _ in islice(_guided(pool, wordings[:418], truth[:418], marks), 41):
-                hints = both.advise(marks, MARKS).hints
-                kappas.append(cohen_kappa_score(truth[418:], [hints[one].p_pass >= 0.5 for one in wordings[418:]]))
-            runs.append(kappas)
+    runs = [_kappas(engine, graded, seed) for graded in corpora.powergrading(data) for seed in range(SEEDS)]
     curve = np.mean(runs, axis=0)
-    first = next((step for step, value in enumerate(curve) if value >= 0.873), "over 40")
-    yield f"Kappa after 0, 20 and 40 decisions: {curve[[0, 20, 40]].round(3)}. Decisions to reach 0.873: {first}"
+    first = next((step for step, value in enumerate(curve) if value >= RIORDAN_KAPPA), f"over {KAPPA_STEPS}")
+    shown = curve[[0, 20, 40]].round(3)
+    yield f"Kappa after 0, 20 and 40 decisions: {shown}. Decisions to reach {RIORDAN_KAPPA}: {first}"
+
+
+def _kappas(engine: Engine, graded: Graded, seed: int) -> list[float]:
+    """Kappa on the held-out answers after each decision. The guide sees their texts, and asks only in the pool."""
+    order = np.random.default_rng(seed).permutation(len(graded.texts))[: POOL + HELD_OUT]
+    texts = [graded.texts[index] for index in order]
+    truth = graded.scores[order, 0] == 1
+    wordings = [wording_of(text) for text in texts]
+    asking = _guide(engine, replace(graded, texts=texts[:POOL]))
+    judging = _guide(engine, replace(graded, texts=texts))
+    marks: dict[str, int] = {}
+    kappas = []
+    for _ in islice(_guided(asking, wordings[:POOL], truth[:POOL], marks), KAPPA_STEPS + 1):
+        hints = judging.advise(marks, MARKS).hints
+        said = [hints[wording].p_pass >= 0.5 for wording in wordings[POOL:]]
+        kappas.append(cohen_kappa_score(truth[POOL:], said))
+    return kappas
 
 
 def _keyless(graded: Graded) -> Graded:
@@ -119,9 +133,12 @@ def _errors(advice: Advice, wordings: list[str], truth: Array) -> tuple[float, .
 
 
 def _by_frequency(graded: Graded, truth: Array) -> list[int]:
-    _, first, rows, counts = np.unique([wording_of(text) for text in graded.texts], True, True, True)
+    """Answers wrong after each decision, if she grades the commonest wordings first and passes the rest."""
+    wordings = [wording_of(text) for text in graded.texts]
+    _, first, rows, counts = np.unique(wordings, return_index=True, return_inverse=True, return_counts=True)
     rank = np.argsort(np.argsort(-counts, kind="stable"))[rows]
-    return [(np.where(rank < step, truth[first][rows], True) != truth).sum() for step in range(STEPS + 1)]
+    given = truth[first][rows]
+    return [(np.where(rank < step, given, True) != truth).sum() for step in range(STEPS + 1)]
 
 
 def _draw(curves: dict[str, Array]) -> None:

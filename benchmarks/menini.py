@@ -37,18 +37,21 @@ def svm(engine: Engine, inference: Inference, data: Path) -> Iterator[str]:
         "Opposites, English": corpora.opposites(data, "en"),
         "Opposites, Italian": corpora.opposites(data, "it"),
     }
-    (table, truth), *tests = (
-        (np.vstack([_features(graded, inference) for graded in some]), np.concatenate([one.passed for one in some]))
-        for some in (corpora.scientsbank(data, "train"), *sets.values())
-    )
+    table, truth = _examples(corpora.scientsbank(data, "train"), inference)
+    tests = [_examples(questions, inference) for questions in sets.values()]
     yield row("Macro-F1", *sets)
     for name, columns in (("The paper's SVM", slice(-len(ENTAILMENT))), ("With entailment", slice(None))):
         search = GridSearchCV(make_pipeline(StandardScaler(), SVC()), GRID, scoring="f1_macro", cv=_folds(truth))
-        model = search.fit(table[::GRID_STEP, columns], truth[::GRID_STEP]).best_estimator_.fit(
-            table[:, columns], truth
-        )
+        search.fit(table[::GRID_STEP, columns], truth[::GRID_STEP])
+        model = search.best_estimator_.fit(table[:, columns], truth)
         scores = [f1_score(passed, model.predict(own[:, columns]), average="macro") for own, passed in tests]
         yield row(name, *(f"{score:.2f}" for score in scores))
+
+
+def _examples(questions: list[Graded], inference: Inference) -> tuple[Array, Array]:
+    table = np.vstack([_features(graded, inference) for graded in questions])
+    truth = np.concatenate([graded.passed for graded in questions])
+    return table, truth
 
 
 def _folds(truth: Array) -> list[tuple[Array, Array]]:

@@ -21,7 +21,8 @@ MEASURES = {one.__name__: one for one in (grouping, decisions, kappa, suggestion
 def main(data: Path, measures: tuple[str, ...], cache_dir: Path | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         cache_dir = cache_dir or Path(scratch)
-        engine, inference = Engine(cache_dir=cache_dir, threads=1), Inference(None, cache_dir, 1)
+        engine = Engine(cache_dir=cache_dir, threads=1)
+        inference = Inference(None, cache_dir, 1)
         for name in measures or MEASURES:
             for line in MEASURES[name](engine, inference, data):
                 click.echo(line)

@@ -40,7 +40,9 @@ def against_baseline(graded: Graded, python: Path) -> None:
     theirs = json.loads(subprocess.check_output([python, script], input=json.dumps(job), text=True))
 
     inference = Inference(None, None, 1)
-    inference.embed(texts[:1]), inference.entail(judge, pairs[:1])
+    # The models load before the clock starts.
+    inference.embed(texts[:1])
+    inference.entail(judge, pairs[:1])
     vectors, encoding = timed(lambda: inference.embed(texts))
     probabilities, entailing = timed(lambda: inference.entail(judge, pairs))
     cosine = (vectors * theirs["vectors"]).sum(axis=1).min()
@@ -56,7 +58,8 @@ def one_question(graded: Graded) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             analyse = partial(Engine(cache_dir=Path(scratch), threads=1).analyse, question)
             analyse([Answer("load the models")])
-            (analysis, first), (_, again) = (timed(partial(analyse, answers)) for _ in range(2))
+            analysis, first = timed(partial(analyse, answers))
+            _, again = timed(partial(analyse, answers))
         click.echo(f"{len(answers)} answers, {name}: {first:.1f} s, then {again:.2f} s from the cache")
     one_decision(analysis.guide)
 
@@ -73,7 +76,8 @@ def long_answer(graded: Graded) -> None:
 
 def large_classes(graded: Graded) -> None:
     """Made-up classes, 40% distinct, by joining the halves of two real answers."""
-    engine, rng = Engine(threads=1), np.random.default_rng(0)
+    engine = Engine(threads=1)
+    rng = np.random.default_rng(0)
     engine.analyse(graded.question, [Answer("load the models")])
     words = [text.split() for text in graded.texts]
     for size in (10_000, 100_000):

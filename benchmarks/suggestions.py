@@ -40,15 +40,17 @@ def suggestions(engine: Engine, inference: Inference, data: Path) -> Iterator[st
                 answers += map(Answer, earlier.texts, earlier.scores[:, 0])
             results += engine.analyse(graded.question, answers, PASSFAIL).results[: len(graded.texts)]
         truth = np.concatenate([graded.passed for graded in questions])
-        p_pass, said = np.array([one.p_pass for one in results]), np.array([one.suggestion for one in results])
+        p_pass = np.array([one.p_pass for one in results])
+        said = np.array([one.suggestion for one in results])
         figures = (
             f1_score(truth, p_pass >= 0.5, average="macro"),
             f1_score(truth, p_pass >= 0.5),
             *(measure(truth, p_pass) for measure in (roc_auc_score, brier_score_loss, calibration_error)),
         )
         decided = f"{(said != 'unsure').sum()} ({(said != 'unsure').mean():.0%})"
-        wrong = ((said == "pass") & ~truth).sum(), ((said == "fail") & truth).sum()
-        yield row(name, len(truth), *(f"{figure:.3f}" for figure in figures), decided, *wrong)
+        wrong_passes = ((said == "pass") & ~truth).sum()
+        wrong_fails = ((said == "fail") & truth).sum()
+        yield row(name, len(truth), *(f"{figure:.3f}" for figure in figures), decided, wrong_passes, wrong_fails)
 
 
 def partial_credit(engine: Engine, inference: Inference, data: Path) -> Iterator[str]:
@@ -56,7 +58,8 @@ def partial_credit(engine: Engine, inference: Inference, data: Path) -> Iterator
     rows = []
     for graded in corpora.mohler(data):
         guide = engine.analyse(graded.question, [Answer(text) for text in graded.texts], PASSFAIL).guide
-        wordings, points = [wording_of(text) for text in graded.texts], np.floor(5 * graded.scores[:, 0] + 0.5)
+        wordings = [wording_of(text) for text in graded.texts]
+        points = np.floor(5 * graded.scores[:, 0] + 0.5)
         marks: dict[str, int] = {}
         while (advice := guide.advise(marks, POINTS)).ask and len(marks) < DECISIONS:
             marks[advice.ask[0]] = int(points[wordings.index(advice.ask[0])])
