@@ -1,9 +1,9 @@
-"""fastText and Stanza, on the smallest models that their own trainers can make. Skipped without the extras."""
+"""fastText and Stanza, on the smallest models that their own trainers can make."""
 
 import json
-import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from lti_tool.settings import Settings
@@ -17,16 +17,25 @@ TOPICS = ["sunlight rays shine bright", "soil earth mud clay"]
 TAGGED = [("yon", "yon", "DET"), ("beeves", "ox", "NOUN"), ("not", "not", "AUX"), ("graze", "graze", "VERB")]
 
 
-def test_fasttext_vectors_decide_the_groups(tmp_path):
-    pytest.importorskip("fasttext")
+def train_fasttext(folder):
+    import fasttext
+
     lines = [" ".join(words[start:] + words[:start]) for words in map(str.split, TOPICS) for start in range(4)]
-    (tmp_path / "corpus.txt").write_text("\n".join(200 * lines))
-    # In a process of its own, because fastText starts from memory that it assumes to be zero.
-    train = (
-        "import fasttext; fasttext.train_unsupervised('corpus.txt', dim=16, maxn=0, epoch=30, t=1, thread=1, verbose=0)"
-        ".save_model('cc.en.300.bin')"
+    (folder / "corpus.txt").write_text("\n".join(200 * lines))
+    # On one thread fastText gives start values to only a tenth of its vectors, and the rest hold what was in memory.
+    words = [*" ".join(TOPICS).split(), "</s>"]
+    starts = np.random.default_rng(0).uniform(-0.05, 0.05, (len(words), 16))
+    rows = [" ".join([word, *map(str, start)]) for word, start in zip(words, starts, strict=True)]
+    (folder / "start.vec").write_text("\n".join([f"{len(words)} 16", *rows]))
+    options = {"dim": 16, "maxn": 0, "epoch": 30, "t": 1, "thread": 1, "verbose": 0}
+    model = fasttext.train_unsupervised(
+        str(folder / "corpus.txt"), pretrainedVectors=str(folder / "start.vec"), **options
     )
-    subprocess.run([sys.executable, "-c", train], cwd=tmp_path, check=True)
+    model.save_model(str(folder / "cc.en.300.bin"))
+
+
+def test_fasttext_vectors_decide_the_groups(tmp_path):
+    train_fasttext(tmp_path)
     answers = [Answer(word) for topic in TOPICS for word in topic.split()]
     for vectors in (tmp_path, tmp_path / "cc.en.300.bin"):
         engine = Engine(tmp_path / "corpus.txt" / "no models", vectors=vectors)
@@ -39,8 +48,8 @@ def test_fasttext_vectors_decide_the_groups(tmp_path):
         Engine(vectors=tmp_path / "corpus.txt").analyse(Question(), answers)
 
 
+@pytest.mark.stanza
 def test_stanza_gives_the_lemmas_and_function_words(tmp_path, monkeypatch):
-    pytest.importorskip("spacy_stanza")
     from stanza.models import lemmatizer, tagger, tokenizer
 
     monkeypatch.setenv("TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD", "1")
