@@ -11,9 +11,14 @@ from lti_tool.markers import marker
 
 # A parser takes the "<y" of "x<y" for a tag and drops what follows. Editors write tags bare or with name=value.
 _LONE_LESS_THAN = re.compile(r"<(?![!?]|/?[\w:-]{1,40}+(?:\s*+/?>|(?:\s++[\w:-]{1,40}+){1,4}+\s*+=\s*+[\"'\w#]))")
+#: The parser is fed in pieces that end before a tag, so that it can be started afresh between them.
 _PIECE = re.compile(r".{1,4096}[^<]*", re.DOTALL)
+#: Characters of a text that are split into words at once.
 _SLICE = 65_536
+#: Open tags past which the parser is started afresh. No editor nests so deep.
 _DEEPEST = 200
+#: Pieces in a bracket from which it is too long to be an exponent or an index.
+_LONG_BRACKET = 10
 #: An inline picture's address is its whole content.
 _LONGEST_NAME = 60
 
@@ -183,7 +188,7 @@ class Text:
         self._gap = self._bullet = ""
 
     def _close_bracket(self, tag: str, start: int) -> None:
-        inside = "".join(self._parts[start:]) if len(self._parts) - start < 10 else None
+        inside = "".join(self._parts[start:]) if len(self._parts) - start < _LONG_BRACKET else None
         if inside == "":
             self._parts[start - 1] = ""
         elif inside and tag in _SCRIPTS and all(ord(sign) in _SCRIPTS[tag] for sign in inside):

@@ -1,8 +1,12 @@
+"""Why a file is refused, in the words that several readers share."""
+
 from collections import Counter
 
 from lti_tool.files.limits import MAX_ANSWERS, MAX_FILE_ANSWERS, MAX_FILE_BYTES, MEGABYTE
 from lti_tool.files.sheet import Row
 from lti_tool.messages import N_, UserError
+
+_EXCERPT_CHARS = 60
 
 
 class FileError(UserError):
@@ -26,6 +30,10 @@ def too_many_cells() -> FileError:
     return FileError(N_("The table has too many cells. Download it one group at a time."))
 
 
+def repeated_column(line: int, name: str) -> FileError:
+    return FileError(N_("Line %(line)s has two columns named “%(name)s”. Rename or remove one."), line=line, name=name)
+
+
 def cut_short(line: int) -> FileError:
     return FileError(N_("The file is cut short or damaged at line %(line)s. Download it again."), line=line)
 
@@ -35,7 +43,8 @@ class Tally:
 
     def __init__(self) -> None:
         self._answers: Counter[str] = Counter()
-        self._rows = self._characters = 0
+        self._rows = 0
+        self._characters = 0
 
     def count(self, row: Row) -> None:
         self._answers[row.question] += 1
@@ -54,5 +63,5 @@ class Tally:
 
 def excerpt(text: str) -> str:
     """As much of a cell as fits in a one-line message, without control characters."""
-    shown = "".join(character if character.isprintable() else " " for character in text[:60]).strip()
-    return shown + "…" if len(text) > 60 else shown
+    shown = "".join(character if character.isprintable() else " " for character in text[:_EXCERPT_CHARS]).strip()
+    return shown + "…" if len(text) > _EXCERPT_CHARS else shown

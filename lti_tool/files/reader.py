@@ -9,7 +9,7 @@ from lti_tool.files.formats.workbook import is_workbook, read_workbook
 from lti_tool.files.limits import MAX_FILE_BYTES
 from lti_tool.files.reports.attempts import Choice
 from lti_tool.files.reports.canvas_quizzes import read_student_analysis
-from lti_tool.files.reports.moodle_responses import read_responses
+from lti_tool.files.reports.moodle_responses import Form, read_responses
 from lti_tool.files.reports.moodle_submissions import Submission, read_submissions, sheet_of
 from lti_tool.files.reports.moodle_worksheet import read_worksheet
 from lti_tool.files.reports.plain_table import read_plain_table
@@ -56,9 +56,14 @@ def read_answers(
             submissions = found
         else:
             tables.append(_table(content, name))
-    if companion and not (submissions and [header.layout for (header, _), _ in tables] == [Layout.WORKSHEET]):
+    layouts = [header.layout for (header, _), _ in tables]
+    if companion and not (submissions and layouts == [Layout.WORKSHEET]):
         raise FileError(N_("Two files go together only as Moodle's submissions archive and its grading worksheet."))
-    sheet = _sheet(*tables[0], submissions, with_key, attempts) if tables else sheet_of(submissions or [])
+    if tables:
+        table, form = tables[0]
+        sheet = _sheet(table, form, submissions, with_key, attempts)
+    else:
+        sheet = sheet_of(submissions or [])
     if spoiled := [row.line for row in sheet.rows if row.answer in _SPREADSHEET_ERRORS]:
         sheet.warn(
             N_("A spreadsheet seems to have taken the answer on line %(line)s for a formula. Use the original file."),
@@ -67,17 +72,21 @@ def read_answers(
     return sheet
 
 
-def _table(data: bytes, filename: str) -> tuple[Table, str]:
+def _read_table(data: bytes) -> tuple[Table | None, Form]:
     if is_workbook(data):
-        table, form = read_workbook(data), "spreadsheet"
-    elif data.startswith(b"%PDF"):
+        return read_workbook(data), "spreadsheet"
+    if data.startswith(b"%PDF"):
         raise FileError(N_("A PDF cannot be read. Download the report as “HTML table” or CSV."))
-    elif documents.is_html(text := decode(data)):
-        table, form = documents.read_html(text), "html"
-    elif documents.is_json(text):
-        table, form = documents.read_json(text), "json"
-    else:
-        table, form = read_delimited(text), "spreadsheet"
+    text = decode(data)
+    if documents.is_html(text):
+        return documents.read_html(text), "html"
+    if documents.is_json(text):
+        return documents.read_json(text), "json"
+    return read_delimited(text), "spreadsheet"
+
+
+def _table(data: bytes, filename: str) -> tuple[Table, Form]:
+    table, form = _read_table(data)
     if table is None:
         raise FileError(
             N_(
@@ -89,7 +98,7 @@ def _table(data: bytes, filename: str) -> tuple[Table, str]:
     return table, form
 
 
-def _sheet(table: Table, form: str, submissions: list[Submission] | None, with_key: bool, attempts: Choice) -> Sheet:
+def _sheet(table: Table, form: Form, submissions: list[Submission] | None, with_key: bool, attempts: Choice) -> Sheet:
     header, records = table
     match header.layout:
         case Layout.PLAIN:

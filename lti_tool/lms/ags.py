@@ -149,7 +149,8 @@ def find_or_create_column(
     pages = connection.pages(columns_url, COLUMN_SCOPE, "application/vnd.ims.lis.v2.lineitemcontainer+json", {})
     for column in (column for page in pages for column in page):
         linked = column.get("resourceLinkId")
-        if str(linked) == link_id if linked else column.get("resourceId") == uuid:
+        is_ours = str(linked) == link_id if linked else column.get("resourceId") == uuid
+        if is_ours:
             return str(column["id"])
     column = {"label": title, "scoreMaximum": points, "resourceId": uuid}
     headers = {"Content-Type": _COLUMN_TYPE, "Accept": _COLUMN_TYPE}

@@ -106,7 +106,9 @@ def read_launch(claims: dict[str, Any]) -> Launch:
     def part(name: str) -> dict[str, Any]:
         return claims.get(name) or {}
 
-    context, link, custom = part(LTI + "context"), part(LTI + "resource_link"), custom_of(claims)
+    context = part(LTI + "context")
+    link = part(LTI + "resource_link")
+    custom = custom_of(claims)
     if not context.get("id"):
         raise LaunchRefused(N_("groupgrade works inside a course. Open it from one."))
     adding = claims[LTI + "message_type"] == "LtiDeepLinkingRequest"

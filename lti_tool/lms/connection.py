@@ -16,11 +16,20 @@ from lti_tool.lms.registration import Registration, SigningKey, origin
 from lti_tool.lms.transport import exchange, session
 from lti_tool.messages import N_
 
+#: A download passes from the LMS to its file store in one or two.
 MOST_REDIRECTS = 5
 #: A file gets this many times as long as a call.
 DOWNLOAD_FACTOR = 3
 #: Pages of one listing. Canvas has 50 people to a page at least, so no class is this long.
 MOST_PAGES = 5000
+#: Seconds by which a token request is dated back, for an LMS whose clock is behind.
+BACKDATING = 30
+#: Seconds for which a token request is valid.
+_ASSERTION_LIFETIME = 300
+#: Seconds, for an access token whose lifetime the LMS does not give.
+_USUAL_TOKEN_LIFETIME = 3600
+#: The part of its lifetime after which a token is replaced, so that none expires on its way.
+_RENEW_AFTER = 0.9
 
 
 def refusal(reply: requests.Response) -> LmsError:
@@ -137,14 +146,16 @@ class Connection:
         if not token or time.monotonic() > expires:
             grant = self._grant(scope)
             token = grant["access_token"]
-            self._tokens[scope] = token, time.monotonic() + 0.9 * float(grant.get("expires_in", 3600))
+            lifetime = float(grant.get("expires_in", _USUAL_TOKEN_LIFETIME))
+            self._tokens[scope] = token, time.monotonic() + _RENEW_AFTER * lifetime
         return f"Bearer {token}"
 
     def _grant(self, scope: str) -> dict[str, Any]:
-        client_id, url, key = self.registration.client_id, self.registration.token_url, self.signing_key()
-        # Dated a little back, for an LMS whose clock is behind.
-        issued = int(time.time()) - 30
-        claims = {"iss": client_id, "sub": client_id, "aud": url, "iat": issued, "exp": issued + 300}
+        client_id = self.registration.client_id
+        url = self.registration.token_url
+        key = self.signing_key()
+        issued = int(time.time()) - BACKDATING
+        claims = {"iss": client_id, "sub": client_id, "aud": url, "iat": issued, "exp": issued + _ASSERTION_LIFETIME}
         assertion = jwt.encode(claims | {"jti": uuid4().hex}, key.private_pem, "RS256", {"kid": key.kid})
         form = {
             "grant_type": "client_credentials",
@@ -156,7 +167,8 @@ class Connection:
         if reply.status_code < 300:
             grant: dict[str, Any] = json_of(reply)
             return grant
-        if isinstance(error := refusal(reply), TransientError):
+        error = refusal(reply)
+        if isinstance(error, TransientError):
             raise error
         # Moodle answers 404 when it cannot fetch the tool's keys.
         raise LmsError(

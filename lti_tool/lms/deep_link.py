@@ -30,7 +30,8 @@ def picker_reply(connection: Connection, request: dict[str, Any], launch_url: st
 
 
 def _signed(connection: Connection, request: dict[str, Any], link: DeepLinkResource) -> tuple[str, str]:
-    platform, key = connection.registration, connection.signing_key()
+    platform = connection.registration
+    key = connection.signing_key()
     return_url = request["settings"].get("deep_link_return_url", "")
     platform.check_own(return_url)
     registration = LibraryRegistration().set_issuer(platform.issuer).set_client_id(platform.client_id)

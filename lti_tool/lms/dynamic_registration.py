@@ -50,7 +50,8 @@ def register(
 
         try:
             platform = call("GET", configuration_url)
-            issuer, endpoint = platform["issuer"], platform["registration_endpoint"]
+            issuer = platform["issuer"]
+            endpoint = platform["registration_endpoint"]
             auth_url, token_url, jwks_url = (platform[name] for name in _ENDPOINTS)
             family = platform.get(_PLATFORM, {}).get("product_family_code", "").lower()
             for url in (auth_url, token_url, jwks_url):
@@ -58,7 +59,8 @@ def register(
             if origin(issuer) != origin(configuration_url) and not CANVAS_ISSUER.fullmatch(issuer):
                 raise LmsError(N_("The LMS's configuration is not at the address of the issuer that it names."))
             client = call("POST", endpoint, json=_request(base_url, family))
-            client_id, deployment = str(client["client_id"]), client.get(_TOOL, {}).get("deployment_id")
+            client_id = str(client["client_id"])
+            deployment = client.get(_TOOL, {}).get("deployment_id")
         except (KeyError, TypeError, AttributeError):
             raise LmsError(N_("The LMS's reply is not that of an LTI 1.3 registration.")) from None
     own = tuple(dict.fromkeys([*sites, origin(endpoint), origin(configuration_url)]))
@@ -69,11 +71,17 @@ def register(
 def canvas_configuration(base_url: str) -> dict[str, Any]:
     """The JSON for an LTI developer key."""
     launch = f"{base_url}/lti/launch"
-    placements = [
-        {"placement": name, "message_type": kind, "target_link_uri": launch, "visibility": "admins"}
-        | ({"launch_height": _BUTTON_HEIGHT} if name == "assignment_view" else {})
-        for name, kind in _PLACEMENTS.items()
-    ]
+    placements = []
+    for name, kind in _PLACEMENTS.items():
+        placement: dict[str, Any] = {
+            "placement": name,
+            "message_type": kind,
+            "target_link_uri": launch,
+            "visibility": "admins",
+        }
+        if name == "assignment_view":
+            placement["launch_height"] = _BUTTON_HEIGHT
+        placements.append(placement)
     extension = {
         "platform": "canvas.instructure.com",
         "domain": urlsplit(base_url).netloc,
@@ -92,6 +100,19 @@ def canvas_configuration(base_url: str) -> dict[str, Any]:
     }
 
 
+def _canvas_message(placement: str, launch_url: str) -> dict[str, Any]:
+    message = {
+        "type": _PLACEMENTS[placement],
+        "placements": [placement],
+        "target_link_uri": launch_url,
+        "label": "groupgrade",
+        f"{_CANVAS}visibility": "admins",
+    }
+    if placement == "assignment_view":
+        message[f"{_CANVAS}launch_height"] = str(_BUTTON_HEIGHT)
+    return message
+
+
 def _request(base_url: str, family: str) -> dict[str, Any]:
     launch = f"{base_url}/lti/launch"
     tool: dict[str, Any] = {
@@ -102,12 +123,7 @@ def _request(base_url: str, family: str) -> dict[str, Any]:
         "messages": [{"type": "LtiDeepLinkingRequest", "target_link_uri": launch}],
     }
     if family_named(family) is CANVAS:
-        shared = {"target_link_uri": launch, "label": "groupgrade", f"{_CANVAS}visibility": "admins"}
-        tool["messages"] = [
-            {"type": kind, "placements": [name], **shared}
-            | ({f"{_CANVAS}launch_height": str(_BUTTON_HEIGHT)} if name == "assignment_view" else {})
-            for name, kind in _PLACEMENTS.items()
-        ]
+        tool["messages"] = [_canvas_message(placement, launch) for placement in _PLACEMENTS]
         # Without a privacy level Canvas sends no names.
         tool |= {"custom_parameters": VARIABLES, f"{_CANVAS}privacy_level": "public"}
     return {

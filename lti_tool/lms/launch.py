@@ -51,7 +51,10 @@ _NO_STORAGE: Any = _NoStorage()
 class _Login(OIDCLogin[Any, Any, Any, Any, str]):
     def __init__(self, registration: Registration, params: dict[str, str], state: str, nonce: str) -> None:
         super().__init__(None, None, _NO_STORAGE, _NO_STORAGE)
-        self._platform, self._params, self._state, self._nonce = registration, params, state, nonce
+        self._platform = registration
+        self._params = params
+        self._state = state
+        self._nonce = nonce
 
     def _get_request_param(self, key: str) -> str:
         return self._params.get(key, "")
@@ -74,14 +77,17 @@ class _Login(OIDCLogin[Any, Any, Any, Any, str]):
 class _Launch(MessageLaunch[Any, Any, Any, Any]):
     def __init__(self, connection: Connection, id_token: str, nonce: str) -> None:
         super().__init__(None, None, _NO_STORAGE, _NO_STORAGE)
-        self._connection, self._id_token, self._nonce = connection, id_token, nonce
+        self._connection = connection
+        self._id_token = id_token
+        self._nonce = nonce
         self.set_auto_validation(False)
 
     def _get_request_param(self, key: str) -> str:
         return self._id_token
 
     def validate_jwt_signature(self) -> Self:
-        header, platform = jwt.get_unverified_header(self._id_token), self._connection.registration
+        header = jwt.get_unverified_header(self._id_token)
+        platform = self._connection.registration
         if str(header.get("alg", "none")).lower() == "none":
             raise LaunchRefused(N_("The launch is not signed."))
         key = self._connection.public_keys.get(header.get("kid", ""))
@@ -107,7 +113,8 @@ class _Launch(MessageLaunch[Any, Any, Any, Any]):
         return self
 
     def validate_deployment(self) -> Self:
-        deployment, known = str(self._get_deployment_id()), self._connection.registration.deployment_ids
+        deployment = str(self._get_deployment_id())
+        known = self._connection.registration.deployment_ids
         if known and deployment not in known:
             raise LaunchRefused(N_("Deployment %(id)s of this LMS is not registered."), id=deployment)
         return self

@@ -11,7 +11,8 @@ from lti_tool.lms.claims import Member
 from lti_tool.lms.gradebook import Gradebook
 from lti_tool.messages import N_
 
-ASSIGNMENT, QUIZ = "assignment", "quiz"
+ASSIGNMENT = "assignment"
+QUIZ = "quiz"
 #: What a question is worth when its assignment is not graded in points.
 NOMINAL_POINTS = 100.0
 

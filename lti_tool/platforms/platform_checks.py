@@ -7,14 +7,14 @@ from email.utils import parsedate_to_datetime
 from sqlalchemy.orm import Session
 
 from lti_tool.db.platforms import Platform
-from lti_tool.lms.connection import Connection
+from lti_tool.lms.connection import BACKDATING, Connection
 from lti_tool.lms.dynamic_registration import SCOPE
 from lti_tool.messages import UserError
 from lti_tool.platforms import credentials
 from lti_tool.runtime.tool import Tool
 
-#: Seconds. The tool dates its requests 30 seconds back, so an LMS further behind than that refuses them.
-MOST_SKEW = 25
+#: Seconds. An LMS that is further behind than the tool dates its requests back refuses them, so warn a little before.
+MOST_SKEW = BACKDATING - 5
 
 
 def check(tool: Tool, db: Session, platform: Platform) -> list[tuple[str, bool, str]]:

@@ -52,6 +52,6 @@ def create(course: Course, item: dict[str, Any]) -> Column | None:
         None if item.get(name) is None else str(item[name]) for name in ("resourceId", "tag", "resourceLinkId")
     )
     with course.lms.state.changing():
-        column = Column(course.lms.new_id(), str(item["label"]), maximum, resource_id, tag, link_id, True)
+        column = Column(course.lms.new_id(), str(item["label"]), maximum, resource_id, tag, link_id, added_by_tool=True)
         course.columns[column.id] = column
     return column

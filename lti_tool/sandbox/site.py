@@ -61,7 +61,8 @@ class Site:
         with self.state.changing():
             if id in self.courses:
                 raise ValueError(f"There is already a course {id!r}")
-            course = self.courses[id] = Course(self, id, title, language)
+            course = Course(self, id, title, language)
+            self.courses[id] = course
         return course
 
     def save(self) -> None:

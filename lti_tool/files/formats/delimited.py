@@ -15,7 +15,10 @@ from lti_tool.messages import N_
 
 # The first is in no text. It wins where the header has one cell, so that a lone column keeps its commas.
 _SEPARATORS = "\x1f,;\t|"
+#: Lines that are joined again to look for a header. Its search ends long before.
 _HEADER_LINES = 1000
+#: What English and Italian spreadsheets save.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 # An over-long answer is set aside later; it must not stop the others from being read.
 csv.field_size_limit(MAX_FILE_BYTES)
@@ -26,18 +29,23 @@ def read_delimited(text: str) -> Table | None:
     # A row is built whole before anything can count it, and an empty line costs time but no cell.
     if max(map(text.count, _SEPARATORS)) > MAX_CELLS or max(map(text.count, "\r\n")) > MAX_LINES:
         raise too_many_cells()
-    found = _find(top := text[:MEGABYTE])
-    if found is None or (found[1] == "," and _has_lines_as_cells(top, found[0])):
-        return read_unsplit(_records(text, ";"))
-    return _table(text, *found)
+    top = text[:MEGABYTE]
+    if found := _find(top):
+        header, separator = found
+        if separator != "," or not _has_lines_as_cells(top, header):
+            return _table(text, header, separator)
+    return read_unsplit(_records(text, ";"))
 
 
 def read_unsplit(records: Iterable[Record]) -> Table | None:
     """Italian Excel splits a CSV at semicolons only, so a comma-separated one is saved with its lines as cells."""
     lines = (";".join(cells).rstrip(";") + "\n" for _, cells in records)
     top = "".join(islice(lines, _HEADER_LINES))
-    found = _find(top[:MEGABYTE])
-    return _table(top + "".join(lines), *found) if found and found[1] == "," else None
+    if found := _find(top[:MEGABYTE]):
+        header, separator = found
+        if separator == ",":
+            return _table(top + "".join(lines), header, separator)
+    return None
 
 
 def _has_lines_as_cells(top: str, header: Header) -> bool:
@@ -62,14 +70,10 @@ def _table(text: str, header: Header, separator: str) -> Table:
 
 
 def decode(data: bytes) -> str:
-    # Judging by a single character, which may be as odd as it likes, leaves the choice to what decodes.
+    # The library's defaults refuse or misread short files with many signs. Sampling one character, however odd it is,
+    # leaves the choice to which of the encodings can decode the file.
     text = from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        preemptive_behaviour=False,
+        data, cp_isolation=_ENCODINGS, steps=1, chunk_size=1, threshold=100, preemptive_behaviour=False
     ).best()
     if text is None:
         raise FileError(N_("The file is not text in a known encoding. Save it as “CSV UTF-8” or XLSX."))

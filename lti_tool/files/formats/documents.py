@@ -49,7 +49,9 @@ def read_json(text: str) -> Table | None:
         return None
     names = list(dict.fromkeys(name for entry in entries for name in entry))
     _check_parts(len(names) * len(entries))
-    return _table([list(map(_text, names)), *([_text(entry.get(name)) for name in names] for entry in entries)])
+    header = [_text(name) for name in names]
+    rows = [[_text(entry.get(name)) for name in names] for entry in entries]
+    return _table([header, *rows])
 
 
 def _text(value: object) -> str:

@@ -12,7 +12,9 @@ from lti_tool.files.sheet import Record
 from lti_tool.messages import N_
 
 COLUMNS = frozenset({"question", "student", "answer", "key", "score"})
+#: Rows that hold something, among which the header must be.
 _ROWS_SEARCHED = 50
+#: A row with more cells than this is part of a table, and no title.
 _TITLE_CELLS = 2
 
 
@@ -45,8 +47,10 @@ def column_name(cell: str) -> str:
 
 
 def find_header(records: Iterable[Record]) -> Header | None:
-    candidates, widest = [], 0
-    for row in islice((Header(line, cells[:MAX_COLUMNS]) for line, cells in records if any(cells)), _ROWS_SEARCHED):
+    rows = (Header(line, cells[:MAX_COLUMNS]) for line, cells in records if any(cells))
+    candidates = []
+    widest = 0
+    for row in islice(rows, _ROWS_SEARCHED):
         names = row.names
         filled = sum(map(bool, names))
         # Below a row as wide as itself, a lone "answer" is a cell in some other kind of table.
@@ -59,10 +63,13 @@ def find_header(records: Iterable[Record]) -> Header | None:
 
 def body(header: Header, records: Iterable[Record]) -> Iterator[Record]:
     """The records under the header that hold something, each as wide as the header."""
-    names, width, size = header.names, len(header.cells), 0
-    first = next(i for i, name in enumerate(names) if name)
+    names = header.names
+    width = len(header.cells)
+    size = 0
+    named = [i for i, name in enumerate(names) if name]
+    first = named[0]
     # An LMS writes every cell of a row, so a row that lacks its answers was cut off and is not blank.
-    fewest = 0 if header.layout is Layout.PLAIN else max(i for i, name in enumerate(names) if name)
+    fewest = 0 if header.layout is Layout.PLAIN else named[-1]
     for line, cells in records:
         if line <= header.line or not "".join(cells).strip():
             continue

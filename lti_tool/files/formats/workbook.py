@@ -10,7 +10,9 @@ from lti_tool.files.formats.delimited import read_unsplit
 from lti_tool.files.formats.header import Table, find_header
 from lti_tool.messages import N_
 
-_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP = b"PK\x03\x04"
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+#: A workbook that takes longer to read is refused as too large.
 _SECONDS = 60
 
 
@@ -29,7 +31,10 @@ def read_workbook(data: bytes) -> Table | None:
         )
     for name, header in headers.items():
         return header, enumerate(sheets[name], 1)
-    return next(filter(None, (read_unsplit(enumerate(rows, 1)) for rows in sheets.values())), None)
+    for rows in sheets.values():
+        if table := read_unsplit(enumerate(rows, 1)):
+            return table
+    return None
 
 
 def _sheets(data: bytes) -> dict[str, list[list[str]]]:

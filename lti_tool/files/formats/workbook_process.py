@@ -13,7 +13,9 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 from lti_tool.files.formats.formula_cells import mended
 from lti_tool.files.limits import MAX_CELLS, MAX_FILE_BYTES, MEGABYTE
 
-TOO_LARGE, TOO_MANY_CELLS = 3, 4
+#: Exit statuses, clear of those that Python itself uses.
+TOO_LARGE = 3
+TOO_MANY_CELLS = 4
 _MEMORY = 1024 * MEGABYTE
 
 

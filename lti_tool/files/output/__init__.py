@@ -1,1 +1,3 @@
-"""Spreadsheets and CSV files going out, in which users' text stays text. Imports `formats`."""
+"""Spreadsheets and CSV files going out, in which users' text stays text. A file of grades that a new LMS imports goes
+beside `canvas_gradebook`. Imports `formats`, and not `reports`.
+"""

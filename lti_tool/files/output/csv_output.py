@@ -17,7 +17,8 @@ def csv_bytes(rows: Iterable[Sequence[str]]) -> bytes:
 
 def write_csv(stream: TextIO, rows: Iterable[Sequence[str]]) -> None:
     """Write `rows` so that no cell is a formula. `stream` must not translate line ends."""
-    plain, quoted = csv.writer(stream), csv.writer(stream, quoting=csv.QUOTE_ALL)
+    plain = csv.writer(stream)
+    quoted = csv.writer(stream, quoting=csv.QUOTE_ALL)
     for row in rows:
         # LibreOffice also splits at bare semicolons and tabs, which would start a cell that nothing guards.
         text = "".join(row)

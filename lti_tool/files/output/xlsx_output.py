@@ -16,7 +16,8 @@ def xlsx_bytes(columns: Sequence[tuple[str, int]], rows: Iterable[Sequence[Cell]
     buffer = io.BytesIO()
     # in_memory: students' text stays out of temporary files.
     with Workbook(buffer, {"in_memory": True}) as workbook:
-        sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
+        sheet = workbook.add_worksheet()
+        bold = workbook.add_format({"bold": True})
         sheet.freeze_panes(1, 1)
         for column, (heading, width) in enumerate(columns):
             sheet.set_column(column, column, width)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from dateutil import parser
@@ -18,6 +18,14 @@ Choice = Literal["last", "first", "all"]
 _ITALIAN_MONTHS = "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre"
 _YEAR_LAST = re.compile(r"\d\d?[/.-]\d\d?[/.-]")
 _DOTTED_TIME = re.compile(r"(?<= )(\d\d?)\.(\d\d)(?:\.(\d\d))?$")
+#: A spreadsheet stores a date as the days since then.
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+#: Fills in what a date leaves out, the same on any day.
+_DEFAULT_DATE = datetime(2000, 1, 1)
+#: No date is longer, and the parser is slow on long text.
+_DATE_CHARS = 60
+_UNORDERED = N_("The dates do not show the order of this student's attempts.")
+_LOST_ANSWER = N_("Moodle's ODS lost an answer that starts with “=”. Download the report as “HTML table”.")
 
 
 class _TwoLanguages(parser.parserinfo):
@@ -46,7 +54,8 @@ def numbered_apart(prompts: list[str]) -> list[str]:
     taken: dict[str, int] = {}
     distinct = []
     for whole in prompts:
-        name = prompt = whole.strip().replace("\r\n", "\n")[:MAX_PROMPT_CHARS]
+        prompt = whole.strip().replace("\r\n", "\n")[:MAX_PROMPT_CHARS]
+        name = prompt
         while name in taken:
             taken[prompt] += 1
             name = f"{prompt} ({taken[prompt]})"
@@ -57,35 +66,41 @@ def numbered_apart(prompts: list[str]) -> list[str]:
 
 def take(sheet: Sheet, attempts: list[Attempt], choice: Choice) -> None:
     """Add the rows of the chosen attempts to `sheet`, in the file's order, and list the others as left out."""
-    students = defaultdict(list)
-    for attempt in attempts:
-        if attempt.identified and choice != "all":
-            students[attempt.student.casefold()].append(attempt)
-    repeated = [own for own in students.values() if len(own) > 1]
-    readings = _readings({attempt.when for own in repeated for attempt in own})
-    reasons: dict[int, str] = {}
-    for own in repeated:
-        chosen = {_chosen(own, reading, choice) for reading in readings}
-        if len(chosen) > 1 or None in chosen:
-            chosen, reason = set(), N_("The dates do not show the order of this student's attempts.")
-        else:
-            reason = N_("A later attempt is taken.") if choice == "last" else N_("An earlier attempt is taken.")
-        reasons |= {attempt.line: reason for attempt in own if attempt.line not in chosen}
+    reasons = {} if choice == "all" else _passed_over(attempts, choice)
     for attempt in attempts:
         if attempt.line in reasons:
             sheet.left_out.append(LeftOut(attempt.line, attempt.student, reasons[attempt.line]))
             continue
         sheet.rows += [row for row in attempt.rows if row.answer != LOST]
         if any(row.answer == LOST for row in attempt.rows):
-            reason = N_("Moodle's ODS lost an answer that starts with “=”. Download the report as “HTML table”.")
-            sheet.left_out.append(LeftOut(attempt.line, attempt.student, reason))
+            sheet.left_out.append(LeftOut(attempt.line, attempt.student, _LOST_ANSWER))
+
+
+def _passed_over(attempts: list[Attempt], choice: Choice) -> dict[int, str]:
+    """By line, why an attempt is not taken."""
+    students = defaultdict(list)
+    for attempt in attempts:
+        if attempt.identified:
+            students[attempt.student.casefold()].append(attempt)
+    repeated = [own for own in students.values() if len(own) > 1]
+    readings = _readings({attempt.when for own in repeated for attempt in own})
+    another_taken = N_("A later attempt is taken.") if choice == "last" else N_("An earlier attempt is taken.")
+    reasons: dict[int, str] = {}
+    for own in repeated:
+        chosen = {_chosen(own, reading, choice) for reading in readings}
+        if len(chosen) > 1 or None in chosen:
+            reasons |= {attempt.line: _UNORDERED for attempt in own}
+        else:
+            reasons |= {attempt.line: another_taken for attempt in own if attempt.line not in chosen}
+    return reasons
 
 
 def _chosen(attempts: list[Attempt], reading: dict[str, float], choice: Choice) -> int | None:
     if not all(attempt.when in reading for attempt in attempts):
         return None
     # Moodle's dates have no seconds, and within a minute it lists attempts in the order they were made.
-    return (max if choice == "last" else min)((reading[attempt.when], attempt.line) for attempt in attempts)[1]
+    in_order = sorted(attempts, key=lambda attempt: (reading[attempt.when], attempt.line))
+    return in_order[-1].line if choice == "last" else in_order[0].line
 
 
 def _readings(spellings: set[str]) -> list[dict[str, float]]:
@@ -97,7 +112,8 @@ def _readings(spellings: set[str]) -> list[dict[str, float]]:
 
 
 def _reading(spellings: set[str], *, day_first: bool) -> dict[str, float]:
-    return {when: moment for when in spellings if (moment := _moment(when[:60], day_first)) is not None}
+    moments = {when: _moment(when[:_DATE_CHARS], day_first) for when in spellings}
+    return {when: moment for when, moment in moments.items() if moment is not None}
 
 
 def _moment(when: str, day_first: bool) -> float | None:
@@ -107,10 +123,10 @@ def _moment(when: str, day_first: bool) -> float | None:
             return float(when.replace(",", "."))
         year_last = bool(_YEAR_LAST.match(when))
         spelled = _DOTTED_TIME.sub(lambda time: ":".join(filter(None, time.groups())), when)
-        moment: datetime = _DATES.parse(spelled, datetime(2000, 1, 1), ignoretz=True, dayfirst=day_first and year_last)
+        moment: datetime = _DATES.parse(spelled, _DEFAULT_DATE, ignoretz=True, dayfirst=day_first and year_last)
     except (ValueError, ArithmeticError):
         return None
     # dateutil swaps day and month where the order that was asked for gives no date.
     if year_last and int(re.split(r"\D", when)[0]) != (moment.day if day_first else moment.month):
         return None
-    return (moment - datetime(1899, 12, 30)).total_seconds() / 86_400
+    return (moment - _SPREADSHEET_EPOCH) / timedelta(days=1)

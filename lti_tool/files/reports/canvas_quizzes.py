@@ -19,6 +19,8 @@ _NO_FREE_TEXT = frozenset(
     {"choice", "truefalse", "multianswer", "matching", "categorization", "ordering", "hotspot", "fileupload"}
 )
 _NO_STUDENT = N_("Not a student of this course.")
+#: Beyond any line, so that counting back from it gives positive attempt numbers.
+_PAST_THE_END = 10**9
 
 
 @dataclass(frozen=True)
@@ -32,23 +34,16 @@ class _Item:
 def read_student_analysis(header: Header, records: Iterable[Record], choice: attempts.Choice) -> Sheet:
     names = [squashed(cell) for cell in header.cells]
     new = header.layout is Layout.NEW_QUIZ
-    if new:
-        sheet = Sheet(N_("Canvas's Student Analysis of a New Quiz"), quiz=True)
-        columns = [i + 1 for i, name in enumerate(names[:-2]) if _ITEM_TYPE.fullmatch(name)]
-        if not all(names[i + 1].startswith("earnedpoints") for i in columns):
-            raise FileError(N_("This report's columns have been moved. Download it again."))
-        prompts = attempts.numbered_apart([header.cells[i] for i in columns])
-    else:
-        sheet = Sheet(N_("Canvas's Student Analysis of a Classic Quiz"), quiz=True)
-        columns = classic_questions(header.cells)
-        prompts = attempts.numbered_apart([CLASSIC_QUESTION.sub("", header.cells[i], count=1) for i in columns])
-        sheet.points = {prompt: number(header.cells[i + 1]) or 0 for prompt, i in zip(prompts, columns, strict=True)}
-    items = [_Item(prompt, i, i - 1 if new else None) for prompt, i in zip(prompts, columns, strict=True)]
-    lead = names[: min(columns, default=0)]
-    user, name = position(lead, ("id",)), position(lead, ("name", "nome"))
+    sheet, items = _new_quiz(header, names) if new else _classic_quiz(header)
+    first_answer = min((item.answer for item in items), default=0)
+    lead = names[:first_answer]
+    user = position(lead, ("id",))
+    name = position(lead, ("name", "nome"))
     when = position(lead, ("attempt", "tentativo", "submitted", "inviato", "consegnato"))
 
-    tally, made, closed = Tally(), [], set()
+    tally = Tally()
+    made = []
+    closed = set()
     for line, cells in body(header, records):
         user_id = "" if user is None else cells[user].strip().removesuffix(".0")
         student = user_id or ("" if name is None else cells[name].strip())
@@ -57,7 +52,8 @@ def read_student_analysis(header: Header, records: Iterable[Record], choice: att
             continue
         rows = []
         for item in items:
-            answer, kind = cells[item.answer], "" if item.type is None else squashed(cells[item.type])
+            answer = cells[item.answer]
+            kind = "" if item.type is None else squashed(cells[item.type])
             # A blank answer has its points beside it. A question that was not dealt has nothing.
             if not (answer.strip() or kind or cells[item.answer + 1].strip()):
                 continue
@@ -69,12 +65,30 @@ def read_student_analysis(header: Header, records: Iterable[Record], choice: att
             rows.append(Row(line, item.prompt, student, text, identified=bool(user_id)))
             tally.count(rows[-1])
         # Canvas lists the newest first.
-        order = str(header.line + 10**9 - line) if when is None else cells[when].strip()
+        order = str(header.line + _PAST_THE_END - line) if when is None else cells[when].strip()
         made.append(attempts.Attempt(line, student, bool(user_id), order, rows))
     attempts.take(sheet, _of_students(sheet, made), choice)
     if closed:
         sheet.warn(N_("Questions without free text are left out: %(count)s."), count=len(closed))
     return sheet
+
+
+def _new_quiz(header: Header, names: list[str]) -> tuple[Sheet, list[_Item]]:
+    """A question's answer stands between its type and the points earned."""
+    columns = [i + 1 for i, name in enumerate(names[:-2]) if _ITEM_TYPE.fullmatch(name)]
+    if not all(names[i + 1].startswith("earnedpoints") for i in columns):
+        raise FileError(N_("This report's columns have been moved. Download it again."))
+    prompts = attempts.numbered_apart([header.cells[i] for i in columns])
+    items = [_Item(prompt, i, type=i - 1) for prompt, i in zip(prompts, columns, strict=True)]
+    return Sheet(N_("Canvas's Student Analysis of a New Quiz"), quiz=True), items
+
+
+def _classic_quiz(header: Header) -> tuple[Sheet, list[_Item]]:
+    columns = classic_questions(header.cells)
+    prompts = attempts.numbered_apart([CLASSIC_QUESTION.sub("", header.cells[i], count=1) for i in columns])
+    items = [_Item(prompt, i, type=None) for prompt, i in zip(prompts, columns, strict=True)]
+    points = {item.prompt: number(header.cells[item.answer + 1]) or 0 for item in items}
+    return Sheet(N_("Canvas's Student Analysis of a Classic Quiz"), points=points, quiz=True), items
 
 
 def _of_students(sheet: Sheet, made: list[attempts.Attempt]) -> list[attempts.Attempt]:

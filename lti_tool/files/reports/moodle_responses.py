@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
-from lti_tool.files.errors import FileError, Tally
+from lti_tool.files.errors import Tally, repeated_column
 from lti_tool.files.formats.header import Header, body
 from lti_tool.files.formats.layouts import EMAIL, STATUS, position, response_slot, squashed
 from lti_tool.files.formulas import unguard_moodle
@@ -14,9 +15,12 @@ from lti_tool.files.sheet import LeftOut, Record, Row, Sheet
 from lti_tool.files.summaries import answer_in
 from lti_tool.messages import N_
 
+#: What the report was downloaded as. CSV counts as a spreadsheet.
+Form = Literal["html", "json", "spreadsheet"]
+
 # Moodle 5 has "Submitted" for an attempt that is handed in and awaits automatic grading.
 _HANDED_IN = frozenset({"finished", "completato", "submitted", "inviato"})
-_NAMES = (("firstname", "nome"), ("lastname", "surname", "cognome"))
+_NAMES = (("firstname", "nome"), ("lastname", "surname", "cognome"), ("username",))
 _QUESTION = re.compile(r"(?:question|domanda)(\d{1,4})")
 _RIGHT_ANSWER = re.compile(r"(?:rightanswer|rispostagiusta|rispostacorretta)(\d{0,4})")
 
@@ -31,21 +35,29 @@ class _Slot:
 
 
 def read_responses(
-    header: Header, records: Iterable[Record], choice: attempts.Choice, form: str, *, with_key: bool
+    header: Header, records: Iterable[Record], choice: attempts.Choice, form: Form, *, with_key: bool
 ) -> Sheet:
-    """`form` is "html", "json", or anything else for a spreadsheet."""
     names = [squashed(cell) for cell in header.cells]
     slots = _slots(names, header.line, form)
-    email, status = position(names, EMAIL), position(names, STATUS)
+    email = position(names, EMAIL)
+    status = position(names, STATUS)
     when = position(names, ("started", "startedon", "iniziato", "completed", "completato"))
-    shown = [i for spellings in (*_NAMES, ("username",)) if (i := position(names, spellings)) is not None]
+    name_columns = [position(names, spellings) for spellings in _NAMES]
+    shown = [column for column in name_columns if column is not None]
 
     def text(cell: str) -> str:
         # Outside HTML, a line break has become three spaces.
         cell = cell if form == "html" else unguard_moodle(cell).replace("   ", "\n")
         return "" if cell.strip() == "-" else cell
 
-    sheet, tally, finished = Sheet(N_("Moodle's Responses report"), quiz=True), Tally(), []
+    def prompt_in(cells: list[str], slot: _Slot) -> str:
+        if slot.question is None:
+            return slot.label
+        return text(cells[slot.question]) or slot.label
+
+    sheet = Sheet(N_("Moodle's Responses report"), quiz=True)
+    tally = Tally()
+    finished = []
     for line, cells in body(header, records):
         address = "" if email is None else cells[email].strip()
         student = address or " ".join(cells[i].strip() for i in shown).strip()
@@ -53,7 +65,7 @@ def read_responses(
             reason = N_("The attempt was not handed in.") if state else N_("No attempt.")
             sheet.left_out.append(LeftOut(line, student, reason))
             continue
-        prompts = [("" if slot.question is None else text(cells[slot.question])) or slot.label for slot in slots]
+        prompts = [prompt_in(cells, slot) for slot in slots]
         rows = []
         for slot, prompt in zip(slots, attempts.numbered_apart(prompts), strict=True):
             key = text(cells[slot.key]).strip() if with_key and slot.key is not None else ""
@@ -65,7 +77,11 @@ def read_responses(
         finished.append(attempts.Attempt(line, student, bool(address), started, rows))
     attempts.take(sheet, finished, choice)
     _drop_varying_keys(sheet.rows)
+    _note_losses(sheet, slots, form)
+    return sheet
 
+
+def _note_losses(sheet: Sheet, slots: list[_Slot], form: Form) -> None:
     if form != "html":
         sheet.loss = "report"
         sheet.warn(
@@ -81,18 +97,16 @@ def read_responses(
                 "random questions, download it again with “question text” ticked."
             )
         )
-    return sheet
 
 
-def _slots(names: list[str], line: int, form: str) -> list[_Slot]:
+def _slots(names: list[str], line: int, form: Form) -> list[_Slot]:
     slots: dict[int, _Slot] = {}
     for i, name in enumerate(names):
         if (number := response_slot(name)) is not None:
             if number in slots:
-                raise FileError(
-                    N_("Line %(line)s has two columns named “%(name)s”. Rename or remove one."), line=line, name=name
-                )
-            slots[number] = _Slot(f"{'Question' if name.startswith('response') else 'Domanda'} {number}", i)
+                raise repeated_column(line, name)
+            word = "Question" if name.startswith("response") else "Domanda"
+            slots[number] = _Slot(f"{word} {number}", i)
     by_column = {slot.answer: slot for slot in slots.values()}
     for i, name in enumerate(names):
         if (found := _QUESTION.fullmatch(name)) and (slot := slots.get(int(found[1]))):
@@ -100,7 +114,8 @@ def _slots(names: list[str], line: int, form: str) -> list[_Slot]:
         elif found := _RIGHT_ANSWER.fullmatch(name):
             # The Italian header has no number. In JSON that makes one name, which holds the last slot's value.
             unnumbered = slots[max(slots)] if form == "json" else by_column.get(i - 1)
-            if slot := slots.get(int(found[1])) if found[1] else unnumbered:
+            slot = slots.get(int(found[1])) if found[1] else unnumbered
+            if slot:
                 slot.key = i
     return [slots[number] for number in sorted(slots)]
 

@@ -25,6 +25,8 @@ KIND = N_("Moodle's submissions archive")
 _MEMBER = re.compile(
     r"(?<![^/])(?P<name>[^/_]*+)(?:_(?P<number>\d{1,15}))?_assignsubmission_(?P<plugin>onlinetext|file)_?[/_](?P<path>.+)"
 )
+#: Opens each member's entry, so members can be counted before `zipfile` holds them all in memory.
+_DIRECTORY_ENTRY = b"PK\x01\x02"
 _PAGE = "onlinetext.html"
 _INLINE_PICTURE = re.compile(rb"data:image/(png|jpeg|gif|webp);base64,([\w+/=]+)")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
@@ -54,7 +56,7 @@ def read_submissions(data: bytes) -> list[Submission] | None:
     """None if `data` is no such archive. An archive within it is never opened."""
     if not data.startswith(b"PK"):
         return None
-    if data.count(b"PK\x01\x02") > MAX_MEMBERS:
+    if data.count(_DIRECTORY_ENTRY) > MAX_MEMBERS:
         raise too_large()
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -68,7 +70,8 @@ def sheet_of(submissions: list[Submission]) -> Sheet:
     tally = Tally()
     for line, submission in enumerate(submissions, 1):
         student = submission.name if submission.number is None else f"{submission.name}_{submission.number}"
-        sheet.rows.append(row := Row(line, "", student, submission.text, identified=False))
+        row = Row(line, "", student, submission.text, identified=False)
+        sheet.rows.append(row)
         tally.count(row)
     sheet.warn(N_("The archive has no email addresses, and does not tell drafts from work that was handed in."))
     return sheet

@@ -114,11 +114,17 @@ def filled_worksheet(entries: list[Entry], language: str) -> Iterator[list[str]]
     width = len(header) if any(entry.feedback for entry in entries) else len(header) - 1
     yield header[:width]
     for entry in entries:
-        # Moodle stores the cell as HTML. The paragraph also keeps it from opening as a formula.
-        paragraph = entry.feedback and "<p>" + "<br>".join(html.escape(entry.feedback).splitlines()) + "</p>"
         # Moodle takes a decimal point in every language, and reads 6,5 as 6 in English.
         grade = f"{entry.grade:.2f}"
-        yield [f"{prefix}{entry.participant}", grade, entry.seen_at.isoformat(timespec="seconds"), paragraph][:width]
+        seen_at = entry.seen_at.isoformat(timespec="seconds")
+        cells = [f"{prefix}{entry.participant}", grade, seen_at, _paragraph(entry.feedback)]
+        yield cells[:width]
+
+
+def _paragraph(feedback: str) -> str:
+    """Moodle stores the cell as HTML. The paragraph also keeps it from opening as a formula."""
+    lines = html.escape(feedback).splitlines()
+    return f"<p>{'<br>'.join(lines)}</p>" if feedback else ""
 
 
 def _seat(given: dict[str, str], line: int) -> Seat:
@@ -130,7 +136,8 @@ def _seat(given: dict[str, str], line: int) -> Seat:
             value=excerpt(given["identifier"]),
         )
     graded = bool(given["grade"].strip("-") or given["feedback"])
-    return Seat(int(found[1]), number(given["maximum"]) or None, graded, squashed(given["open"]) == "no")
+    locked = squashed(given["open"]) == "no"
+    return Seat(int(found[1]), number(given["maximum"]) or None, graded, locked)
 
 
 class _Archive:
@@ -152,7 +159,10 @@ def _agree(flattened: str, whole: str) -> bool:
     # A spreadsheet turns a text that starts with "=" into an error.
     if flattened.startswith("#"):
         return True
-    letters = iter(_letters(whole[: len(flattened) * 20 + 1000]))
+    # Formatting adds far less than this, and the bound keeps a huge text from being searched to its end.
+    longest = len(flattened) * 20 + 1000
+    # `in` uses up the iterator, so the letters must come in this order.
+    letters = iter(_letters(whole[:longest]))
     return all(letter in letters for letter in _letters(flattened))
 
 

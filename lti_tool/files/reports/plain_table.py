@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from lti_tool.files.errors import FileError, Tally, excerpt, too_many_answers
+from lti_tool.files.errors import FileError, Tally, excerpt, repeated_column, too_many_answers
 from lti_tool.files.formats.header import COLUMNS, Header, body
 from lti_tool.files.formulas import unguard
 from lti_tool.files.limits import MAX_ANSWERS
@@ -20,7 +20,8 @@ def read_plain_table(header: Header, records: Iterable[Record], *, with_key: boo
     positions = _positions(header)
     if not with_key:
         positions.pop("key", None)
-    rows, tally = [], Tally()
+    rows = []
+    tally = Tally()
     own_output = set(RESULT_COLUMNS).issubset(header.names)
     for line, cells in body(header, records):
         if own_output:
@@ -47,16 +48,17 @@ def read_plain_table(header: Header, records: Iterable[Record], *, with_key: boo
 def _positions(header: Header) -> dict[str, int]:
     positions: dict[str, int] = {}
     for position, name in enumerate(header.names):
-        if name in COLUMNS and positions.setdefault(name, position) != position:
-            raise FileError(
-                N_("Line %(line)s has two columns named “%(name)s”. Rename or remove one."), line=header.line, name=name
-            )
+        if name in positions:
+            raise repeated_column(header.line, name)
+        if name in COLUMNS:
+            positions[name] = position
     return positions
 
 
 @lru_cache(maxsize=1)  # Most tables repeat the key on every row.
 def _key(cell: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(str.strip, cell.splitlines()))))
+    entries = (line.strip() for line in cell.splitlines())
+    return tuple(dict.fromkeys(filter(None, entries)))
 
 
 def _score(cell: str, line: int) -> float | None:

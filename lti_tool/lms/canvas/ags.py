@@ -43,7 +43,8 @@ class CanvasAgs(AgsGradebook):
 
     def _explain(self, reply: requests.Response) -> LmsError:
         # The shape of `errors` varies between versions; the words do not.
-        status, text = reply.status_code, reply.text.lower()
+        status = reply.status_code
+        text = reply.text.lower()
         if status == 400 and "timestamp" in text:
             return TransientError(STALE)
         if status == 422 and "concluded" in text:

@@ -12,6 +12,9 @@ from lti_tool.lms.errors import LmsError, TransientError
 from lti_tool.lms.native_api import Tokens
 from lti_tool.messages import N_
 
+#: The most rows that Canvas gives at once.
+_PAGE = 100
+
 
 class Refused(LmsError):
     """Canvas has no such thing, or does not let this teacher at it."""
@@ -30,7 +33,7 @@ class Api:
 
     def pages(self, url: str, params: dict[str, Any] | None) -> Iterator[tuple[list[dict[str, Any]], str | None]]:
         """Each page, with the address of the next. Without `params`, `url` is such an address."""
-        query = None if params is None else params | {"per_page": 100}
+        query = None if params is None else params | {"per_page": _PAGE}
         for _ in range(MOST_PAGES):
             reply = self._send("GET", url, params=query)
             following = reply.links.get("next", {}).get("url")

@@ -39,7 +39,8 @@ class Assignment:
     _include = "group"
 
     def __init__(self, api: Api, record: dict[str, Any]) -> None:
-        self._api, self._record = api, record
+        self._api = api
+        self._record = record
         self._url = f"{api.course}/assignments/{record['id']}/submissions"
         self._points = float(record.get("points_possible") or NOMINAL_POINTS)
         self._shared = bool(record.get("group_category_id") and not record.get("grade_group_students_individually"))
@@ -47,7 +48,9 @@ class Assignment:
 
     def describe(self) -> Description:
         record = self._record
-        notes = [*self._notes(), *([_MANUAL] if record.get("post_manually") else [])]
+        notes = self._notes()
+        if record.get("post_manually"):
+            notes.append(_MANUAL)
         anonymous = bool(record.get("anonymize_students", record.get("anonymous_grading")))
         return Description(record["name"], self._points, self._items(), anonymous, self._obstacle(), notes)
 
@@ -58,7 +61,8 @@ class Assignment:
         self, students: Sequence[str], cursor: str | None, known: Mapping[str, dict[str, Any]]
     ) -> Iterator[Batch]:
         current = set(students)
-        for page, following in self._api.pages(cursor or self._url, None if cursor else {"include[]": self._include}):
+        params = None if cursor else {"include[]": self._include}
+        for page, following in self._api.pages(cursor or self._url, params):
             rows = [row for row in page if str(row["user_id"]) in current]
             works = (Work(str(row["user_id"]), hold=EXCUSED) if row.get("excused") else self._work(row) for row in rows)
             yield Batch(list(works), following, len(rows))

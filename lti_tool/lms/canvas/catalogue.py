@@ -15,7 +15,8 @@ from lti_tool.lms.sources import ASSIGNMENT, GONE, QUIZ, Offer, Rights, Source
 
 class CanvasCatalogue:
     def __init__(self, api: Api, user_id: str) -> None:
-        self._api, self._user_id = api, user_id
+        self._api = api
+        self._user_id = user_id
 
     def offers(self) -> list[Offer]:
         if not self._may_grade:

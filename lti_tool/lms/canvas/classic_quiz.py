@@ -11,7 +11,9 @@ from lti_tool.lms.sources import Item, Response, Work
 from lti_tool.markup import text_of_html
 from lti_tool.messages import N_
 
-_ESSAY, _SHORT_ANSWER = "essay_question", "short_answer_question"
+_ESSAY = "essay_question"
+_SHORT_ANSWER = "short_answer_question"
+_TEXT_ONLY = "text_only_question"
 
 
 class ClassicQuiz(Assignment):
@@ -47,13 +49,9 @@ class ClassicQuiz(Assignment):
             return Work(user_id)
         latest = attempts[max(attempts)]
         given = latest["submission_data"]
-        if any(answer["question_id"] not in self._questions for answer in given):
-            # The quiz's own list lacks questions drawn from a bank, and the points that a group gives them.
-            params = {"quiz_submission_id": latest["id"], "quiz_submission_attempt": latest["attempt"]}
-            for question in self._api.rows(f"{self._quiz_url}/questions", params):
-                self._questions.setdefault(question["id"], question)
+        self._learn_questions(latest)
         dealt = [(answer, self._questions.get(answer["question_id"], {})) for answer in given]
-        numbered = [pair for pair in dealt if pair[1].get("question_type") != "text_only_question"]
+        numbered = [(answer, question) for answer, question in dealt if question.get("question_type") != _TEXT_ONLY]
         responses = []
         worth = {}
         for number, (answer, question) in enumerate(numbered, 1):
@@ -65,6 +63,14 @@ class ClassicQuiz(Assignment):
                 worth[item.id] = float(question["points_possible"])
         attempt = {"id": latest["id"], "number": latest["attempt"], "worth": worth}
         return Work(user_id, responses, attempt, address=self._page(user_id))
+
+    def _learn_questions(self, attempt: dict[str, Any]) -> None:
+        """The quiz's own list lacks questions drawn from a bank, and the points that a group gives them."""
+        if all(answer["question_id"] in self._questions for answer in attempt["submission_data"]):
+            return
+        params = {"quiz_submission_id": attempt["id"], "quiz_submission_attempt": attempt["attempt"]}
+        for question in self._api.rows(f"{self._quiz_url}/questions", params):
+            self._questions.setdefault(question["id"], question)
 
     def _item_of(self, dealt: dict[str, Any]) -> Item:
         question = self._as_edited.get(dealt["id"], dealt)
@@ -87,12 +93,13 @@ class _QuestionGrades(Submissions):
         parts: dict[str, tuple[float | None, str]] = {}
         automatic = True
         for answer in attempt.get("submission_data", []):
-            if (item := str(answer["question_id"])) in grade.parts:
+            item = str(answer["question_id"])
+            if item in grade.parts:
                 points = None if answer["correct"] == "undefined" else float(answer.get("points") or 0)
-                parts[item] = points, answer.get("more_comments") or ""
-                # Canvas's own verdict on a short answer stays in `correct` when a teacher changes the points.
-                by_itself = {"undefined": None, True: grade.attempt["worth"][item], False: 0.0}
-                automatic &= parts[item] == (by_itself.get(answer["correct"], -1), "")
+                remark = answer.get("more_comments") or ""
+                parts[item] = points, remark
+                if remark or not _marked_by_canvas(answer["correct"], points, grade.attempt["worth"][item]):
+                    automatic = False
         given = [points for points, _ in parts.values() if points is not None]
         comment = "\n".join(comment for _, comment in parts.values() if comment)
         return Grade(sum(given) if given else None, grade.maximum, comment, parts, automatic=automatic)
@@ -111,6 +118,12 @@ class _QuestionGrades(Submissions):
 
     def holds(self, found: Grade, grade: Grade) -> bool:
         return self.shows(found, grade)
+
+
+def _marked_by_canvas(verdict: bool | str, points: float | None, worth: float) -> bool:
+    """Canvas's own verdict on a short answer stays as it is when a teacher changes the points."""
+    own_points = {"undefined": None, True: worth, False: 0.0}
+    return verdict in own_points and points == own_points[verdict]
 
 
 def _finished(history: list[dict[str, Any] | None]) -> dict[int, dict[str, Any]]:

@@ -48,9 +48,7 @@ class NewQuiz(Assignment):
         essays = _essays(self._api.rows(f"{quiz}/items", {}))
         submissions = {str(row["user_id"]): row for row in self._api.rows(self._url, {})}
         try:
-            header, *rows = csv.reader(StringIO(report.decode("utf-8-sig"), newline=""))
-            table = sorted(filter(any, rows), key=lambda row: int(row[header.index("Attempt")] or 0))
-            latest = {row[header.index("ID")]: row for row in table}
+            header, latest = _latest_attempts(report)
             works = [
                 _work(user_id, header, latest[user_id], essays, submissions[user_id])
                 for user_id in students
@@ -80,6 +78,13 @@ class _Totals(SubmissionGrades):
         return own is not None and Grade(points, self._maximum).same_points(Grade(own, grade.maximum))
 
 
+def _latest_attempts(report: bytes) -> tuple[list[str], dict[str, list[str]]]:
+    """The report's header, and each student's last row by user id."""
+    header, *rows = csv.reader(StringIO(report.decode("utf-8-sig"), newline=""))
+    in_order = sorted(filter(any, rows), key=lambda row: int(row[header.index("Attempt")] or 0))
+    return header, {row[header.index("ID")]: row for row in in_order}
+
+
 def _essays(items: list[dict[str, Any]]) -> dict[str, Item | None]:
     """The quiz's essay questions by each name that a report may use. None where one name fits two of them."""
     essays: dict[str, Item | None] = {}
@@ -99,16 +104,21 @@ def _work(
         return Work(user_id, hold=EXCUSED)
     # Each question has the columns ItemID, ItemType, its prompt, EarnedPoints and Status.
     starts = [at for at, name in enumerate(header) if name == "ItemID" and row[at + 1]]
-    responses, ours, rest, hold = [], 0.0, 0.0, None
+    responses = []
+    ours = 0.0
+    rest = 0.0
+    hold = None
     for number, at in enumerate(starts, 1):
         item_id, kind, answer, earned = row[at : at + 4]
+        points = float(earned or 0)
         item = essays.get(_squeezed(text_of_html(header[at + 2]))) or essays.get(f"entry {item_id}")
         if kind == "essay" and item:
             responses.append(response_to(item, answer, str(number)))
-            ours += float(earned or 0)
+            ours += points
         else:
-            rest += float(earned or 0)
-            hold = _UNKNOWN if kind == "essay" and answer and not float(earned or 0) else hold
+            rest += points
+            if kind == "essay" and answer and not points:
+                hold = _UNKNOWN
     worth = float(row[header.index("PointsPossible")]) - sum(response.item.points for response in responses)
     # Points on an essay are a teacher's, so replacing them needs asking.
     attempt = {"number": submission.get("attempt"), "automatic": None if ours else rest}

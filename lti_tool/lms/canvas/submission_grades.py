@@ -5,9 +5,7 @@ from typing import Any
 from lti_tool.lms.canvas.api import Api, Refused
 from lti_tool.lms.errors import LmsError, StudentRefused
 from lti_tool.lms.gradebook import Grade
-from lti_tool.lms.sources import (
-    OUTDATED,
-)
+from lti_tool.lms.sources import OUTDATED
 from lti_tool.messages import N_
 
 EXCUSED = N_("Excused in Canvas.")
@@ -59,7 +57,8 @@ class SubmissionGrades(Submissions):
         comments = self._fetch(user_id, "submission_comments")
         attempt = self._row.get("attempt")
         # Each author's last word, of those that the student sees beside this attempt.
-        last = {c["author_id"]: c["comment"] for c in comments if (c.get("attempt") or attempt) == attempt}
+        beside = [one for one in comments if (one.get("attempt") or attempt) == attempt]
+        last = {one["author_id"]: one["comment"] for one in beside}
         there = any(comment.split() == grade.comment.split() for comment in last.values())
         # `score` is what a late policy leaves of the grade.
         points = self._row.get("entered_score", self._row.get("score"))

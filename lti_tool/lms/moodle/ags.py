@@ -54,7 +54,8 @@ class MoodleAgs(AgsGradebook):
 
     def shows(self, found: Grade, grade: Grade) -> bool:
         # To PHP the comment "0" is empty, so Moodle drops it.
-        return found.same_points(grade) and (found.same_comment(grade) or (grade.comment, found.comment) == ("0", ""))
+        dropped = grade.comment == "0" and not found.comment
+        return found.same_points(grade) and (found.same_comment(grade) or dropped)
 
     def _grade(self, result: dict[str, Any] | None) -> Grade:
         # The score is in the column's points, but `resultMaximum` is the maximum of the time when it was given.

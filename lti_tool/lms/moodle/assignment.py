@@ -42,7 +42,10 @@ def enabled(record: dict[str, Any], subtype: str, plugin: str) -> bool:
 
 class Assignment:
     def __init__(self, service: Service, course_id: str, record: dict[str, Any], may_release: bool) -> None:
-        self._service, self._course_id, self._record, self._may_release = service, course_id, record, may_release
+        self._service = service
+        self._course_id = course_id
+        self._record = record
+        self._may_release = may_release
         self._title = unescape(record["name"])
         # A negative grade is the id of a scale.
         points = float(record["grade"]) if record["grade"] > 0 else NOMINAL_POINTS

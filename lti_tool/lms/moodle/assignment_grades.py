@@ -9,9 +9,7 @@ from lti_tool.lms.errors import StudentRefused
 from lti_tool.lms.gradebook import Grade
 from lti_tool.lms.moodle.grade_report import GradeReport
 from lti_tool.lms.moodle.service import Service, Unreportable
-from lti_tool.lms.sources import (
-    OUTDATED,
-)
+from lti_tool.lms.sources import OUTDATED
 from lti_tool.markup import text_of_html
 from lti_tool.messages import N_
 
@@ -20,7 +18,10 @@ _FIXED = N_(
     "The grade is overridden or locked in Moodle's gradebook. In the grader report, choose “Edit grade” on the "
     "student's cell and untick “Overridden” and “Locked”. Then retry."
 )
+#: Moodle's `FORMAT_HTML`.
 _HTML = 1
+#: What Moodle stores for a grade that has not been given.
+_NO_GRADE = -1
 
 
 class AssignmentGrades:
@@ -36,16 +37,16 @@ class AssignmentGrades:
         self._since = 0
 
     def read(self, user_id: str, grade: Grade) -> Grade:
-        status = self._status = self._service.call(
-            "mod_assign_get_submission_status", assignid=self._record["id"], userid=user_id
-        )
+        status = self._service.call("mod_assign_get_submission_status", assignid=self._record["id"], userid=user_id)
+        self._status = status
         if "lastattempt" not in status:
             raise StudentRefused(NOT_A_STUDENT)
         # A grade below the pass mark may reopen the submission at once.
         for earlier in status.get("previousattempts", []):
             if earlier["attemptnumber"] == grade.attempt["number"]:
                 return self._grade(earlier.get("grade"), plugin_text(earlier.get("feedbackplugins", []), "comments"))
-        if "grade" in (feedback := status.get("feedback", {})):
+        feedback = status.get("feedback", {})
+        if "grade" in feedback:
             return self._grade(feedback["grade"], plugin_text(feedback.get("plugins", []), "comments"))
         if not (self._record["markingworkflow"] or self._record["blindmarking"]):
             return self._grade(None, "")
@@ -89,7 +90,7 @@ class AssignmentGrades:
         return self._in_gradebook and bool(self._flagged(user_id, "gradeisoverridden"))
 
     def _grade(self, row: dict[str, Any] | None, comment: str) -> Grade:
-        points = float(row["grade"] or -1) if row else -1
+        points = float(row["grade"] or _NO_GRADE) if row else _NO_GRADE
         return Grade(points if points >= 0 else None, self._maximum, comment)
 
     def _row(self, user_id: str) -> dict[str, Any] | None:
@@ -111,7 +112,8 @@ class AssignmentGrades:
             cells = self._report.cells(user_id)
         except Unreportable:
             return None
-        return any(cell.get(flag) for cell in cells if cell.get("cmid") == self._record["cmid"] for flag in flags)
+        own = [cell for cell in cells if cell.get("cmid") == self._record["cmid"]]
+        return any(cell.get(flag) for cell in own for flag in flags)
 
 
 def attempt_of(row: dict[str, Any]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from lti_tool.lms.moodle.quiz import Quiz
 from lti_tool.lms.moodle.service import NO_RIGHTS, Service
 from lti_tool.lms.sources import ASSIGNMENT, GONE, QUIZ, Offer, Rights, Source
 
+#: Moodle's `SEPARATEGROUPS`, a group mode.
 _SEPARATE_GROUPS = 1
 _GRADING = {ASSIGNMENT: "mod/assign:grade", QUIZ: "mod/quiz:grade"}
 _ALL_GROUPS = "moodle/site:accessallgroups"
@@ -46,7 +47,8 @@ class MoodleCatalogue:
         # An External tool activity has no group mode. There she sees those whom her limits elsewhere let her see.
         narrowed = [students for students in allowed.values() if students is not None]
         in_the_course = self._members(set().union(*narrowed)) if narrowed else None
-        return Rights(any(map(self._may, _GRADING.values())), list(limits), in_the_course, limits, unlisted)
+        grades = any(self._may(capability) for capability in _GRADING.values())
+        return Rights(grades, list(limits), in_the_course, limits, unlisted)
 
     def open(self, key: str) -> Source:
         if key.startswith(QUIZ):

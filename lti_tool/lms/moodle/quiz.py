@@ -23,6 +23,7 @@ _COLUMN = N_(
 _LAST = N_("Of several attempts, the last finished one is graded.")
 _FIRST = N_("Of several attempts, the first is graded.")
 _UNMARKED = N_("Another question of the quiz has yet to be marked in Moodle. Mark it there, then pull again.")
+#: Moodle's `QUIZ_ATTEMPTFIRST`, a grading method.
 _FIRST_ATTEMPT = 3
 #: Students between two saves of the pull.
 _BATCH = 10
@@ -30,13 +31,18 @@ _BATCH = 10
 
 class Quiz:
     def __init__(self, service: Service, course_id: str, record: dict[str, Any]) -> None:
-        self._service, self._course_id, self._record = service, course_id, record
+        self._service = service
+        self._course_id = course_id
+        self._record = record
         self._first = record.get("grademethod") == _FIRST_ATTEMPT
         self._items = QuizItems()
 
     def describe(self) -> Description:
-        notes = [_COLUMN] if self._record.get("attempts") == 1 else [_COLUMN, _FIRST if self._first else _LAST]
-        title, points = unescape(self._record["name"]), float(self._record.get("grade") or 0)
+        notes = [_COLUMN]
+        if self._record.get("attempts") != 1:
+            notes.append(_FIRST if self._first else _LAST)
+        title = unescape(self._record["name"])
+        points = float(self._record.get("grade") or 0)
         return Description(title, points, notes=notes, unwritable=True)
 
     def students(self) -> list[Member]:
@@ -59,7 +65,8 @@ class Quiz:
                 if covered:
                     yield Batch(works, cursor, covered)
                 raise
-            works += [self._as_worded_now(work)] if work else []
+            if work:
+                works.append(self._as_worded_now(work))
             cursor = user_id
             covered += 1
             if covered == _BATCH:
@@ -104,7 +111,8 @@ class Quiz:
         chosen = attempts[0]
         if chosen.items() <= known.items() and HELD not in known:
             return None
-        return self._read(user_id, chosen, known["items"] if known.get("id") == chosen["id"] else {})
+        pulled_as = known["items"] if known.get("id") == chosen["id"] else {}
+        return self._read(user_id, chosen, pulled_as)
 
     def _read(self, user_id: str, attempt: dict[str, Any], pulled_as: dict[str, str]) -> Work:
         responses = []

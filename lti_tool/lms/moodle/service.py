@@ -31,7 +31,8 @@ FUNCTIONS = (
 NO_RIGHTS = N_("Moodle's service user lacks a permission for %(function)s. Ask the administrator to check its role.")
 #: Members in one reply. Moodle looks each one up, so a whole large course would time out.
 _PAGE = 500
-_PASSING = ("dmlreadexception", "dmlwriteexception", "dbconnectionfailed", "sitemaintenance", "locktimeout")
+_TRANSIENT = ("dmlreadexception", "dmlwriteexception", "dbconnectionfailed", "sitemaintenance", "locktimeout")
+_NOT_PERMITTED = ("nopermissions", "nopermission", "requireloginerror", "errorcoursecontextnotvalid", "accessdenied")
 _NO_SUCH_USER = ("invaliduser", "userdeleted", "suspended", "usernotconfirmed")
 
 
@@ -41,7 +42,8 @@ class Unreportable(LmsError):
 
 class Service:
     def __init__(self, connection: Connection, token: str) -> None:
-        self._connection, self._token = connection, token
+        self._connection = connection
+        self._token = token
         self.site = connection.registration.issuer
         self._url = f"{self.site}/webservice/rest/server.php"
 
@@ -62,9 +64,10 @@ class Service:
         options |= {"onlyactive": 1, "userfields": "id,fullname,email", "limitnumber": _PAGE}
         members: list[Member] = []
         while True:
-            listed = [{"name": name, "value": value} for name, value in (options | {"limitfrom": len(members)}).items()]
+            this_page = options | {"limitfrom": len(members)}
+            listed = [{"name": name, "value": value} for name, value in this_page.items()]
             page = self.call("core_enrol_get_enrolled_users", courseid=course_id, options=listed)
-            members += [Member(str(u["id"]), None, u.get("fullname", ""), u.get("email", ""), "student") for u in page]
+            members += map(_member, page)
             if len(page) < _PAGE:
                 return members
 
@@ -73,10 +76,15 @@ class Service:
         return [name for name in FUNCTIONS if name not in offered]
 
 
+def _member(user: dict[str, Any]) -> Member:
+    return Member(str(user["id"]), None, user.get("fullname", ""), user.get("email", ""), "student")
+
+
 def _fields(name: str, value: Any) -> Iterator[tuple[str, str]]:
     """PHP's way of nesting in a form."""
     if isinstance(value, dict | list):
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+        entries = value.items() if isinstance(value, dict) else enumerate(value)
+        for key, inner in entries:
             yield from _fields(f"{name}[{key}]" if name else str(key), inner)
     else:
         yield name, str(value)
@@ -84,7 +92,7 @@ def _fields(name: str, value: Any) -> Iterator[tuple[str, str]]:
 
 def _error(function: str, code: str) -> LmsError:
     # Moodle's own message may quote what was sent, so only its code is passed on.
-    if code in _PASSING:
+    if code in _TRANSIENT:
         return TransientError(N_("Moodle is busy or under maintenance (%(code)s)."), code=code)
     if code == "invalidtoken":
         return LmsError(N_("Moodle's service token is wrong or has expired. Ask the administrator for a new one."))
@@ -93,7 +101,7 @@ def _error(function: str, code: str) -> LmsError:
             N_("Moodle's service token may not call %(function)s, or has expired. Ask the administrator to check it."),
             function=function,
         )
-    if code in ("nopermissions", "nopermission", "requireloginerror", "errorcoursecontextnotvalid", "accessdenied"):
+    if code in _NOT_PERMITTED:
         return LmsError(NO_RIGHTS, function=function)
     if code in _NO_SUCH_USER:
         return StudentRefused(N_("This student's Moodle account is suspended or deleted."))

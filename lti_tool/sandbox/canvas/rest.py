@@ -13,7 +13,7 @@ from lti_tool.sandbox.canvas.errors import not_found, refuse_with_list
 from lti_tool.sandbox.canvas.oauth import OAuth
 from lti_tool.sandbox.canvas.paging import page
 from lti_tool.sandbox.classroom import Course, Person
-from lti_tool.sandbox.coursework import Comment, Coursework
+from lti_tool.sandbox.coursework import Attempt, Comment, Coursework
 from lti_tool.sandbox.lineitems import json_reply, posted
 from lti_tool.sandbox.site import Site
 
@@ -52,7 +52,8 @@ def routes(lms: Site, oauth: OAuth) -> Blueprint:
         people = list(enter("members", course_id).people.values())
         only = request.args.get("user_id")
         types = request.args.getlist("type[]")
-        wanted = [p for p in people if _sees(p) and only in (None, p.id) and (not types or _type(p) in types)]
+        visible = [person for person in people if _sees(person) and only in (None, person.id)]
+        wanted = [person for person in visible if not types or _type(person) in types]
         return _paged(wanted, _enrolment)
 
     @blueprint.get(f"{COURSE}/assignments")
@@ -115,10 +116,8 @@ def routes(lms: Site, oauth: OAuth) -> Blueprint:
         work = quiz.work[user_id]
         with lms.state.changing():
             attempt = work.attempts[change["attempt"] - 1]
-            for response in () if work.versions_drifted else attempt.responses:
-                given = change["questions"].get(str(response.question.id), {})
-                response.points = response.points if given.get("score") is None else float(given["score"])
-                response.comment = response.comment if given.get("comment") is None else given["comment"]
+            if not work.versions_drifted:
+                _grade_responses(attempt, change["questions"])
             submissions.mark(course, quiz, user_id, attempt.total, None)
         return jsonify(quiz_submissions=[{"id": int(id)}])
 
@@ -165,6 +164,15 @@ def _paged(rows: list[Row], describe: Callable[[Row], dict[str, Any]]) -> Respon
     return json_reply([describe(row) for row in chosen], "application/json", link=link)
 
 
+def _grade_responses(attempt: Attempt, by_question: dict[str, Any]) -> None:
+    for response in attempt.responses:
+        given = by_question.get(str(response.question.id), {})
+        if given.get("score") is not None:
+            response.points = float(given["score"])
+        if given.get("comment") is not None:
+            response.comment = given["comment"]
+
+
 def _find(course: Course, coursework_id: object) -> Coursework:
     return course.coursework.get(str(coursework_id)) or not_found()
 
@@ -193,7 +201,8 @@ def _enrolment(person: Person) -> dict[str, Any]:
 
 
 def _student_analysis(quiz: Coursework) -> str:
-    table = csv.writer(text := StringIO())
+    text = StringIO()
+    table = csv.writer(text)
     asked = [name for q in quiz.questions for name in ("ItemID", "ItemType", q.prompt, "EarnedPoints", "Status")]
     table.writerow(["Name", "ID", "SISID", "Submitted", "Attempt", *asked, "PointsPossible", "OverallScore"])
     for user_id, work in quiz.work.items():

@@ -59,7 +59,8 @@ def post(course: Course, column: Column, message: dict[str, Any], now: datetime)
 def override(column: Column, grade: Grade, score: float | None, comment: str | None, now: datetime) -> None:
     """The teacher's score is copied into the result. Her comment is not, and the result keeps its time."""
     if score != grade.score:
-        maximum = grade.result.maximum = grade.result.maximum or column.maximum
+        maximum = grade.result.maximum or column.maximum
+        grade.result.maximum = maximum
         grade.result.score = score * maximum / column.maximum if score and column.maximum else score
         grade.score = score
         grade.overridden = True

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lti_tool.sandbox.classroom import Course
-from lti_tool.sandbox.coursework import Attempt, Comment, Coursework
+from lti_tool.sandbox.coursework import Attempt, Comment, Coursework, Response
 
 _TYPES = {"assignment": "online_text_entry", "quiz": "online_quiz", "new-quiz": "external_tool"}
 #: A Classic Quiz's id is not its assignment's.
@@ -72,6 +72,12 @@ def mark(course: Course, one: Coursework, user_id: str, score: float | None, com
         one.grade(user_id).comments.append(comment.text)
 
 
+def _verdict(response: Response) -> bool | str:
+    if response.right is not None:
+        return response.right
+    return "undefined" if response.points is None else "defined"
+
+
 def _answers(attempt: Attempt) -> Any:
     if not attempt.finished:
         return {f"question_{response.question.id}": response.text for response in attempt.responses}
@@ -80,9 +86,7 @@ def _answers(attempt: Attempt) -> Any:
             "question_id": response.question.id,
             "text": response.text,
             "points": response.points or 0,
-            "correct": ("undefined" if response.points is None else "defined")
-            if response.right is None
-            else response.right,
+            "correct": _verdict(response),
         }
         | ({"more_comments": response.comment} if response.comment else {})
         for response in attempt.responses

@@ -9,6 +9,9 @@ from lti_tool.sandbox.moodle.calls import Call, ServiceError, find
 from lti_tool.sandbox.site import Site
 
 _COMMENT = "plugindata[assignfeedbackcomments_editor][text]"
+#: Moodle's values for a grade that has not been given, and for the latest attempt.
+_NO_GRADE = -1
+_LATEST = -1
 
 
 class Assignments:
@@ -102,15 +105,15 @@ class Assignments:
 
 
 def mark(course: Course, assignment: Coursework, user_id: str, score: float | None, comment: str) -> None:
-    store(course, assignment, user_id, -1 if score is None else score, escape(comment), -1)
+    store(course, assignment, user_id, _NO_GRADE if score is None else score, escape(comment), _LATEST)
 
 
 def store(course: Course, assignment: Coursework, user_id: str, score: float, feedback: str, number: int) -> None:
     work = assignment.work_of(user_id)
     cell = assignment.grade(user_id)
     attempt = work.attempts[number]
-    if not (assignment.rubric or cell.overridden) and (score == -1 or 0 <= score <= assignment.column.maximum):
-        attempt.score = None if score == -1 else score
+    if not (assignment.rubric or cell.overridden) and (score == _NO_GRADE or 0 <= score <= assignment.column.maximum):
+        attempt.score = None if score == _NO_GRADE else score
     attempt.feedback = feedback if assignment.comments else ""
     attempt.graded_at = int(course.lms.now().timestamp())
     if attempt is work.attempts[-1] and not cell.overridden:
@@ -154,7 +157,7 @@ def _submission(attempts: list[Attempt], user_id: str) -> dict[str, Any]:
 
 
 def _grade(attempt: Attempt) -> dict[str, Any]:
-    score = -1 if attempt.score is None else attempt.score
+    score = _NO_GRADE if attempt.score is None else attempt.score
     return {"grade": f"{score:.5f}", "grader": 2, "timemodified": attempt.graded_at}
 
 

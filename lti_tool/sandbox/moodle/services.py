@@ -138,7 +138,8 @@ def _page(rows: list[dict[str, Any]]) -> tuple[list[dict[str, Any]], str | None]
     if limit <= 0:
         return rows, None
     end = start + limit
-    return rows[start:end], urlencode({**request.args.to_dict(), "from": end}) if end < len(rows) else None
+    following = urlencode({**request.args.to_dict(), "from": end}) if end < len(rows) else None
+    return rows[start:end], following
 
 
 def _lineitem(course: Course, column: Column) -> dict[str, Any]:

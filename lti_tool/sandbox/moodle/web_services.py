@@ -95,15 +95,19 @@ class _People:
             holds = "withcapability" not in options or person.role in _HOLDERS[options["withcapability"]]
             return holds and options.get("groupid", str(person.group)) == str(person.group)
 
-        people = [person for person in course.people.values() if wanted(person)][int(options.get("limitfrom", 0)) :]
-        page = people[: int(options.get("limitnumber", 0)) or None]
+        people = [person for person in course.people.values() if wanted(person)]
+        start = int(options.get("limitfrom", 0))
+        size = int(options.get("limitnumber", 0)) or len(people)
+        page = people[start : start + size]
         return [{"id": person.id, "fullname": person.name, "email": person.email} for person in page]
 
     def group_mode(self, call: Call) -> dict[str, Any]:
-        return {"groupmode": int(find(self._lms, call["cmid"])[1].separate_groups)}
+        _, coursework = find(self._lms, call["cmid"])
+        return {"groupmode": int(coursework.separate_groups)}
 
     def allowed_groups(self, call: Call) -> dict[str, Any]:
-        person = member(find(self._lms, call["cmid"])[0], call["userid"])
+        course, _ = find(self._lms, call["cmid"])
+        person = member(course, call["userid"])
         return {
             "groups": [{"id": person.group}] if person.group else [],
             "canaccessallgroups": person.role == "teacher",
