@@ -189,3 +189,9 @@ def test_any_text_is_read_or_refused(pieces):
 )
 def test_a_file_past_a_limit_is_refused_under_a_cap_on_memory_and_time(name):
     assert capped_read(PAST[name]())["outcome"] == "refused"
+
+
+@pytest.mark.parametrize("quoted", ['"Mark, out of 10"', ' "Mark, out of 10"'])
+def test_a_quoted_header_cell_does_not_hide_the_spaces_after_separators(quoted):
+    sheet = read(f"student,{quoted}, answer\ns1, 7, Canberra\n".encode())
+    assert [row.answer for row in sheet.rows] == ["Canberra"]

@@ -60,13 +60,23 @@ def _find(top: str) -> tuple[Header, str] | None:
 
 
 def _table(text: str, header: Header, separator: str) -> Table:
-    # A space after the separator belongs to the answer, unless the header is typed that way too.
-    padded = len(header.cells) > 1 and all(cell.startswith(" ") for cell in header.cells[1:])
+    padded = _is_padded(header, separator)
     records = _records(text, separator, padded=padded, first=header.line, strict=True)
     header = Header(*next(records))
     if len(header.cells) > MAX_COLUMNS:
         raise too_many_cells()
     return header, records
+
+
+def _is_padded(header: Header, separator: str) -> bool:
+    """A space after the separator belongs to the answer, unless the header is typed that way too.
+
+    A cell that needs quotation marks does not count against that, since some programs put no space before one.
+    """
+    later = header.cells[1:]
+    unspaced = [cell for cell in later if not cell.startswith(" ")]
+    needs_quoting = {separator, '"', "\n"}
+    return len(unspaced) < len(later) and all(needs_quoting.intersection(cell) for cell in unspaced)
 
 
 def decode(data: bytes) -> str:
