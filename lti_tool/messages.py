@@ -15,6 +15,10 @@ class Message(TypedDict):
     values: dict[str, object]
 
 
+def stored_message(template: str, **values: object) -> Message:
+    return {"template": template, "values": values}
+
+
 class UserError(Exception):
     """A failure with a cause that a person can read: a gettext template and its `%(name)s` values."""
 
@@ -25,4 +29,4 @@ class UserError(Exception):
 
     @property
     def message(self) -> Message:
-        return {"template": self.template, "values": self.values}
+        return stored_message(self.template, **self.values)

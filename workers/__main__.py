@@ -19,6 +19,9 @@ W = TypeVar("W", bound=Worker)
 WORKER_TTL = 20
 #: Seconds for which one thread keeps Python while another waits. At the usual 0.005 a small job crawls beside a large.
 SWITCH_INTERVAL = 0.001
+#: Grouping takes every cycle it is given. Students handing in on the same machine come first, but at a lower priority
+#: than this a busy machine would all but stop it.
+NICENESS = 10
 
 
 def main(names: list[str]) -> None:
@@ -29,9 +32,7 @@ def main(names: list[str]) -> None:
         stopping.callback(finish_lms_jobs)
         if MODELS in names:
             shared.engine()
-            # Grouping takes every cycle it is given. Students handing in on the same machine come first,
-            # but at a lower priority than this a busy machine would all but stop it.
-            os.nice(10)
+            os.nice(NICENESS)
             sys.setswitchinterval(SWITCH_INTERVAL)
             heavy = _worker(SecondWorker, [CHUNKS])
             heavy.start()

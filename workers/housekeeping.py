@@ -56,7 +56,7 @@ def renew_suggestions(tool: Tool) -> None:
 
 
 def _repeat(chore: Callable[[], object], seconds: float, purpose: str) -> None:
-    after_fault = min(max(seconds, SHORTEST_REST), LONGEST_REST)
+    after_error = min(max(seconds, SHORTEST_REST), LONGEST_REST)
 
     def loop() -> None:
         while True:
@@ -64,10 +64,10 @@ def _repeat(chore: Callable[[], object], seconds: float, purpose: str) -> None:
                 chore()
             except (RedisError, OperationalError) as error:
                 log.warning("Cannot %s: %s", purpose, type(error).__name__)
-                time.sleep(after_fault)
+                time.sleep(after_error)
             except Exception as error:
                 log_unexpected(error)
-                time.sleep(after_fault)
+                time.sleep(after_error)
             else:
                 time.sleep(seconds)
 

@@ -1,4 +1,7 @@
-"""The `groupgrade` command."""
+"""The `groupgrade` command: a module for each subcommand, what they do first (`startup`), and the supervisor of a
+running tool's processes. A command reads its options, calls the layers below and prints. It may import all of
+`lti_tool` and `nlp`, but never `workers`, which it starts as processes.
+"""
 
 from importlib import import_module
 from typing import Any
@@ -20,7 +23,11 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"{__name__}.{cmd_name}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

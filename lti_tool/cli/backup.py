@@ -9,7 +9,7 @@ import click
 from lti_tool.cli import BadInput
 from lti_tool.cli.startup import data_dir_option, open_existing_tool, read_settings
 from lti_tool.db.backup import write
-from lti_tool.runtime.vault import stored_secret
+from lti_tool.runtime.vault import secret_of
 
 
 @click.command()
@@ -21,7 +21,7 @@ def backup(file: Path, with_secret: bool, data_dir: Path | None) -> None:
     if file.exists():
         raise BadInput(f"{file} exists. A backup never replaces a file.")
     tool = open_existing_tool(read_settings(data_dir=data_dir))
-    secret = (tool.settings.secret or stored_secret(tool.settings.secret_file)) if with_secret else None
+    secret = secret_of(tool.settings) if with_secret else None
     try:
         with NamedTemporaryFile(dir=file.parent, delete=False) as draft:
             try:

@@ -13,14 +13,15 @@ from lti_tool.settings import Settings
 
 #: -P keeps the current folder, which may hold a `workers` or `nlp` of its own, out of the import path.
 _PYTHON = (sys.executable, "-P", "-m")
+#: Connections that may wait for the web server, as when a whole class hands in at once.
+_BACKLOG = 2048
 
 
 def listen(host: str, port: int) -> socket.socket:
     """The supervisor holds the port, so requests wait, rather than fail, while the web server restarts."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
-        )
+        return socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except OSError as error:
         raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}") from None
 
@@ -31,7 +32,8 @@ def web_servers(listener: socket.socket, count: int) -> list[Child]:
 
 
 def workers(models: int, lms: int) -> list[Child]:
-    return [Child(f"{name} worker", [*_PYTHON, "workers", name]) for name in [MODELS] * models + [LMS] * lms]
+    queues = [MODELS] * models + [LMS] * lms
+    return [Child(f"{queue} worker", [*_PYTHON, "workers", queue]) for queue in queues]
 
 
 def private_redis(settings: Settings) -> Child:
@@ -43,7 +45,6 @@ def private_redis(settings: Settings) -> Child:
     folder.mkdir(mode=0o700, exist_ok=True)
     if folder != settings.data_dir and folder.lstat().st_uid != os.getuid():
         raise click.ClickException(f"{folder} belongs to another user.")
-    options = ["--port", "0", "--unixsocket", str(settings.private_socket), "--unixsocketperm", "600"]
-    return Child(
-        "queue", [program, *options, "--dir", str(folder), "--save", "", "--logfile", os.devnull], stop_last=True
-    )
+    socket_only = ["--port", "0", "--unixsocket", str(settings.private_socket), "--unixsocketperm", "600"]
+    no_files = ["--dir", str(folder), "--save", "", "--logfile", os.devnull]
+    return Child("queue", [program, *socket_only, *no_files], stop_last=True)

@@ -32,11 +32,13 @@ def demo(port: int, data_dir: Path | None) -> None:
 
     listener = _beside(port)
     # Two host names make the frame cross-site, as it is in a real LMS.
-    lms_url, tool_url = f"http://{LOOPBACK}:{listener.getsockname()[1]}", f"http://localhost:{port}"
+    lms_url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+    tool_url = f"http://localhost:{port}"
     lms = PracticeLms(base_url=lms_url, tool_url=tool_url, flavour="moodle", state_file=state_file)
     lms.save()
     own = {"host": LOOPBACK, "base_url": tool_url, "lms_url": lms_url, "data_dir": folder, "workers": 1}
-    tool = open_tool(given.model_copy(update=own | dict.fromkeys(["database_url", "redis_url", "secret"])))
+    not_inherited = {"database_url": None, "redis_url": None, "secret": None}
+    tool = open_tool(given.model_copy(update=own | not_inherited))
     load_courses(tool, lms)
 
     logging.getLogger("werkzeug").setLevel(logging.ERROR)

@@ -18,6 +18,7 @@ from lti_tool.lms.registration import Registration
 from lti_tool.platforms import credentials, registry
 from lti_tool.runtime.tool import Tool
 from lti_tool.sandbox import PracticeLms
+from lti_tool.sandbox.classroom import Course as Classroom
 from lti_tool.sandbox.coursework import Question
 
 #: The made-up accounts' names, by course.
@@ -35,7 +36,13 @@ def load_courses(tool: Tool, lms: PracticeLms) -> None:
     """Safe to repeat: what an earlier run of the demo left is kept."""
     given = lms.registration
     registration = Registration(
-        given.issuer, given.client_id, given.auth_url, given.token_url, given.jwks_url, (given.issuer,), ()
+        issuer=given.issuer,
+        client_id=given.client_id,
+        auth_url=given.auth_url,
+        token_url=given.token_url,
+        jwks_url=given.jwks_url,
+        sites=(given.issuer,),
+        deployment_ids=(),
     )
     with tool.session.begin() as db:
         # The issuer has the port in it, which may differ from the last run's.
@@ -51,32 +58,51 @@ def load_courses(tool: Tool, lms: PracticeLms) -> None:
 
 
 def _load(db: Session, platform: Platform, lms: PracticeLms, content: dict[str, Any]) -> None:
-    language, title = content["language"], content["title"]
-    teacher, student = NAMES[language]
-    there = lms.add_course(id=language, title=title, language=language)
-    there.enrol(id="teacher", name=teacher, email="teacher@example.com", role="teacher")
-    db.add(course := Course(platform=platform, lms_id=language, title=title, language=language))
+    language = content["language"]
+    there = lms.add_course(id=language, title=content["title"], language=language)
+    course = Course(platform=platform, lms_id=language, title=content["title"], language=language)
+    db.add(course)
     db.flush()
 
     size = max(len(question["answers"]) for entry in content["activities"] for question in entry["questions"])
-    people = []
-    for number in range(1, size + LATECOMERS + 1):
+    students = _enrol(db, course, there, size + LATECOMERS)
+    for entry in content["activities"]:
+        _add_activity(db, course, there, students, entry)
+    first_question = content["activities"][0]["questions"][0]
+    _add_homework(course, there, students, first_question)
+
+
+def _enrol(db: Session, course: Course, there: Classroom, size: int) -> list[Person]:
+    """A teacher and that many students. Returns the students."""
+    teacher, student = NAMES[course.language]
+    there.enrol(id="teacher", name=teacher, email="teacher@example.com", role="teacher")
+    students = []
+    for number in range(1, size + 1):
         account = {"name": f"{student} {number:03}", "email": f"s{number}@example.com"}
         there.enrol(id=f"s{number}", role="student", **account)
-        people.append(Person(course_id=course.id, lms_id=f"s{number}", enrolled=True, **account))
-    db.add_all(people)
+        students.append(Person(course_id=course.id, lms_id=f"s{number}", enrolled=True, **account))
+    db.add_all(students)
+    return students
 
-    for entry in content["activities"]:
-        drafts = [QuestionDraft(None, q["prompt"], "\n".join(q["key"]), str(q["points"])) for q in entry["questions"]]
-        activity = activities.create(db, course, Draft(entry["title"], entry["pipeline"], language, drafts))
-        there.add_link(activity.title, {ACTIVITY: activity.uuid}, activity.points, activity.uuid)
-        for question, given in zip(activity.questions, entry["questions"], strict=True):
-            texts = {person.id: text.strip() for person, text in zip(people, given["answers"], strict=False)}
-            answers.store(db, question, texts)
 
-    first, (homework, picker) = content["activities"][0]["questions"][0], PULLING[language]
-    points = first["points"]
-    assignment = there.add_coursework("assignment", homework, [Question(1, escape(first["prompt"]), points)], points)
-    for person, text in zip(people, first["answers"], strict=False):
+def _add_activity(db: Session, course: Course, there: Classroom, students: list[Person], entry: dict[str, Any]) -> None:
+    drafts = [
+        QuestionDraft(prompt=given["prompt"], key="\n".join(given["key"]), points=str(given["points"]))
+        for given in entry["questions"]
+    ]
+    activity = activities.create(db, course, Draft(entry["title"], entry["pipeline"], course.language, drafts))
+    there.add_link(activity.title, {ACTIVITY: activity.uuid}, activity.points, activity.uuid)
+    for question, given in zip(activity.questions, entry["questions"], strict=True):
+        texts = {person.id: text.strip() for person, text in zip(students, given["answers"], strict=False)}
+        answers.store(db, question, texts)
+
+
+def _add_homework(course: Course, there: Classroom, students: list[Person], given: dict[str, Any]) -> None:
+    """An assignment of the LMS's own, with a link that only the teacher sees for pulling it."""
+    homework, picker = PULLING[course.language]
+    question = Question(1, escape(given["prompt"]), given["points"])
+    assignment = there.add_coursework("assignment", homework, [question], given["points"])
+    for person, text in zip(students, given["answers"], strict=False):
         there.hand_in(assignment, person.lms_id, {1: f"<p>{escape(text)}</p>"})
-    there.add_link(picker, {PICKER: "1"}, None).published = False
+    link = there.add_link(picker, {PICKER: "1"}, None)
+    link.published = False

@@ -16,6 +16,8 @@ from lti_tool.runtime.tool import Tool
 
 #: What was checked, whether it passed, and how to mend it.
 Check = tuple[str, bool, str]
+#: Seconds to wait for the tool's own address.
+_TIMEOUT = 10
 
 
 @click.command()
@@ -63,7 +65,8 @@ def _address(tool: Tool) -> Check:
     subject = f"This tool's public keys are at {url}"
     try:
         check_address(url)
-        published = [key["kid"] for key in requests.get(url, timeout=10, allow_redirects=False).json()["keys"]]
+        reply = requests.get(url, timeout=_TIMEOUT, allow_redirects=False)
+        published = [key["kid"] for key in reply.json()["keys"]]
     except (UserError, requests.RequestException, LookupError, TypeError) as error:
         cause = error if isinstance(error, UserError) else f"No keys came back ({type(error).__name__})."
         return subject, False, f"{cause} Check GROUPGRADE_BASE_URL, the proxy and its certificate."

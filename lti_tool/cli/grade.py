@@ -94,9 +94,10 @@ def grade(
 
 
 def _read(file: Path) -> File:
+    name = "Standard input" if file == _STANDARD_STREAM else file.name
     try:
         with click.open_file(file, "rb") as stream:
-            return stream.read(MAX_FILE_BYTES + 1), "Standard input" if file == _STANDARD_STREAM else file.name
+            return stream.read(MAX_FILE_BYTES + 1), name
     except OSError as error:
         raise BadInput(f"{file} can't be read: {error.strerror}.") from error
 
@@ -182,11 +183,17 @@ def _readable(rows: list[Row]) -> list[Row]:
     readable = []
     set_aside = defaultdict(list)
     for row in rows:
-        reason = _TOO_LONG if len(row.answer) > MAX_ANSWER_CHARS else _ATTACHED.get(attached_to(row.answer) or "")
-        if reason:
+        if reason := _why_unreadable(row.answer):
             set_aside[reason].append(str(row.line))
         else:
             readable.append(row)
     for reason, lines in set_aside.items():
         click.echo(f"Line {_some(lines)}: {reason}. It is left ungrouped and unsure, for you to read.", err=True)
     return readable
+
+
+def _why_unreadable(answer: str) -> str | None:
+    if len(answer) > MAX_ANSWER_CHARS:
+        return _TOO_LONG
+    attached = attached_to(answer)
+    return _ATTACHED.get(attached) if attached else None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from lti_tool.cli.startup import data_dir_option, open_tool, read_settings
+from lti_tool.cli.startup import ROW_NUMBER, data_dir_option, open_tool, read_settings
 from lti_tool.lms.families import CANVAS_ISSUER, complete_registration
 from lti_tool.platforms import credentials, invitations, registry
 
@@ -27,7 +27,7 @@ def invite(site: tuple[str, ...], data_dir: Path | None) -> None:
 
 
 @platform.command()
-@click.argument("number", type=click.IntRange(1, 2**31 - 1))
+@click.argument("number", type=ROW_NUMBER)
 @click.option("--api-key-id", help="Canvas only: the id of the API developer key.")
 @click.option("--off", is_flag=True, help="Forget the secret, which stops pulling and writing back.")
 @data_dir_option
@@ -90,7 +90,7 @@ def list_(data_dir: Path | None) -> None:
 
 
 @platform.command()
-@click.argument("number", type=click.IntRange(1, 2**31 - 1))
+@click.argument("number", type=ROW_NUMBER)
 @data_dir_option
 def remove(number: int, data_dir: Path | None) -> None:
     """Stop a platform's launches and releases. Its courses are kept, and come back if it is added again."""

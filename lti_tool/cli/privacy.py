@@ -10,7 +10,7 @@ from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session
 
 from lti_tool.cli import BadInput
-from lti_tool.cli.startup import data_dir_option, open_existing_tool, read_settings
+from lti_tool.cli.startup import ROW_NUMBER, data_dir_option, open_existing_tool, read_settings
 from lti_tool.db.courses import Course, Person
 from lti_tool.files.output.csv_output import write_csv
 from lti_tool.grading.privacy import erasure, records
@@ -18,12 +18,13 @@ from lti_tool.runtime.tool import Tool
 
 #: Seconds for which an erasure waits for other readers of the database.
 PATIENCE = 30
+#: Seconds between its tries.
+_PAUSE = 0.2
 _STILL_READ = (
     "The rows are deleted, but the database's files still hold copies, because another program is reading them. "
     "Close it. A running groupgrade then removes the copies by itself, and so does running this command again."
 )
-_NUMBER = click.IntRange(1, 2**31 - 1)
-_course_option = click.option("--course", "number", type=_NUMBER, help="A number from `groupgrade privacy courses`.")
+_course_option = click.option("--course", "number", type=ROW_NUMBER, help="A number from `groupgrade privacy courses`.")
 _student_option = click.option("--student", help="An LMS id or email address. Without --course, in every course.")
 
 
@@ -52,7 +53,7 @@ def export(number: int | None, student: str | None, data_dir: Path | None) -> No
             found: object = records.of_course(db, _course(db, number))
         else:
             people = _people(db, number, student)
-            found = [{"course": _course(db, p.course_id).title, **records.of_person(db, p)} for p in people]
+            found = [{"course": _course_title(db, person), **records.of_person(db, person)} for person in people]
     click.echo(json.dumps(found, indent=1, ensure_ascii=False, default=str))
 
 
@@ -67,7 +68,7 @@ def erase(number: int | None, student: str | None, yes: bool, data_dir: Path | N
     erasure.clear_copies(tool)
     with tool.session() as db:
         people = [] if student is None else _people(db, number, student)
-        targets = [f"{p.label} in {_course(db, p.course_id).title}" for p in people]
+        targets = [f"{person.label} in {_course_title(db, person)}" for person in people]
         what = _shown("; ".join(targets) or f"all of {_course(db, number).title}")
         if not yes:
             click.confirm(f"Erase {what}?", abort=True)
@@ -94,7 +95,7 @@ def _wait_until_gone(tool: Tool) -> None:
     while not erasure.clear_copies(tool):
         if time.monotonic() > end:
             raise click.ClickException(_STILL_READ)
-        time.sleep(0.2)
+        time.sleep(_PAUSE)
 
 
 def _shown(text: str) -> str:
@@ -108,13 +109,21 @@ def _course(db: Session, number: int | None) -> Course:
     raise BadInput("Give --course with a number from `groupgrade privacy courses`.")
 
 
+def _course_title(db: Session, person: Person) -> str:
+    return _course(db, person.course_id).title
+
+
 def _people(db: Session, number: int | None, student: str) -> list[Person]:
     named = or_(Person.lms_id == student, Person.native_id == student, func.lower(Person.email) == student.lower())
     query = select(Person).where(named).order_by(Person.id)
-    people = list(db.scalars(query.filter_by(course_id=_course(db, number).id) if number else query)) if student else []
+    if student and number:
+        query = query.filter_by(course_id=_course(db, number).id)
+    # An empty name would match everyone who has no address.
+    people = list(db.scalars(query)) if student else []
     if not people:
         raise BadInput(f"Nobody has the id or address “{student}”.")
     # User 7 of one Moodle is not user 7 of another, and a family may share an address.
-    if len({(_course(db, person.course_id).platform_id, person.lms_id) for person in people}) > 1:
+    accounts = {(_course(db, person.course_id).platform_id, person.lms_id) for person in people}
+    if len(accounts) > 1:
         raise BadInput(f"“{student}” names more than one person. Give --course, and an LMS id.")
     return people

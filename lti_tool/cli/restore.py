@@ -25,11 +25,12 @@ def restore(file: Path, data_dir: Path | None) -> None:
     settings = read_settings(data_dir=data_dir)
 
     def adopt_secret(secret: str | None) -> None:
-        if secret is not None and settings.secret not in (None, secret):
+        if secret is None:
+            return
+        if settings.secret not in (None, secret):
             raise UserError("The backup has a secret of its own. Restore it without GROUPGRADE_SECRET.")
-        if secret is not None:
-            settings.secret_file.touch(mode=0o600)
-            settings.secret_file.write_text(secret)
+        settings.secret_file.touch(mode=0o600)
+        settings.secret_file.write_text(secret)
 
     with explaining_failures():
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -32,7 +32,9 @@ def run(tool: Tool, announcement: str) -> None:
 
     def announce() -> bool:
         up = health(tool)
-        if ready := up["database"] and up["queue"] and (up["workers"] or not settings.workers):
+        workers_up = up["workers"] or not settings.workers
+        ready = up["database"] and up["queue"] and workers_up
+        if ready:
             click.echo(f"{announcement}\nCtrl-C stops it.")
         return ready
 

@@ -13,6 +13,9 @@ from lti_tool.cli import BadInput
 from lti_tool.runtime.tool import Tool
 from lti_tool.settings import PREFIX, Settings
 
+#: A platform's or a course's number, within what a database's integer holds.
+ROW_NUMBER = click.IntRange(1, 2**31 - 1)
+
 data_dir_option = click.option(
     "--data-dir", type=click.Path(file_okay=False, path_type=Path), help="Where the data is kept."
 )

@@ -15,6 +15,8 @@ log = logging.getLogger(__name__)
 
 #: Seconds between restarts of a process that keeps dying.
 RESTART_PAUSE = 1
+#: Seconds between looks at whether the tool has started.
+STARTING_PAUSE = 0.2
 #: Seconds that a process gets to finish before it is killed. Its work is in the database either way.
 GRACE = 6
 _PR_SET_PDEATHSIG = 1
@@ -38,9 +40,10 @@ def supervise(children: Sequence[Child], environment: Mapping[str, str], until_t
     try:
         running.extend(_start(child, environment) for child in children)
         settled = False
-        while not stopping.wait(RESTART_PAUSE if settled else 0.2):
+        while not stopping.wait(RESTART_PAUSE if settled else STARTING_PAUSE):
             for index, child in enumerate(children):
-                if (status := running[index].poll()) is not None and not stopping.wait(RESTART_PAUSE):
+                status = running[index].poll()
+                if status is not None and not stopping.wait(RESTART_PAUSE):
                     log.warning("The %s stopped with status %s. Starting it again.", child.name, status)
                     running[index] = _start(child, environment)
             settled = settled or until_true()

@@ -55,6 +55,10 @@ class Activity(Row):
         return "#" + blake2s(secret.encode(), digest_size=4).hexdigest()
 
     @property
+    def question_ids(self) -> list[int]:
+        return [question.id for question in self.questions]
+
+    @property
     def points(self) -> float:
         return round(sum(question.points for question in self.questions), 2)
 

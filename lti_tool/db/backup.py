@@ -22,6 +22,10 @@ from lti_tool.db.migrations import alembic_config, exclusively
 from lti_tool.messages import UserError
 
 FORMAT = "groupgrade-backup-1"
+#: Rows that are in memory at once.
+_BATCH = 1000
+#: How to read back the kinds of column that JSON has only as text.
+_PARSERS: dict[type, Callable[[str], object]] = {DateTime: datetime.fromisoformat, LargeBinary: b64decode}
 
 
 def write(engine: Engine, file: IO[bytes], secret: str | None) -> int:
@@ -36,7 +40,8 @@ def write(engine: Engine, file: IO[bytes], secret: str | None) -> int:
         print(json.dumps({"format": FORMAT, "revision": revision, "secret": secret}), file=lines)
         for table in _tables(connection).values():
             print(json.dumps({"table": table.name, "columns": table.columns.keys()}), file=lines)
-            for row in connection.execute(select(table).order_by(*table.primary_key).execution_options(yield_per=1000)):
+            in_order = select(table).order_by(*table.primary_key)
+            for row in connection.execute(in_order.execution_options(yield_per=_BATCH)):
                 print(json.dumps(list(row), default=_as_text), file=lines)
                 count += 1
         print(json.dumps({"rows": count}), file=lines)
@@ -79,15 +84,17 @@ def _as_text(value: datetime | bytes) -> str:
 
 
 def _records(table: Table, columns: list[str], rows: Iterable[list[Any]]) -> Iterator[dict[str, Any]]:
-    kinds: dict[type, Callable[[str], object]] = {DateTime: datetime.fromisoformat, LargeBinary: b64decode}
-    parsers = {n: parse for n in columns for kind, parse in kinds.items() if isinstance(table.c[n].type, kind)}
+    parsers: dict[str, Callable[[str], object]] = {}
+    for kind, parse in _PARSERS.items():
+        parsers |= {name: parse for name in columns if isinstance(table.c[name].type, kind)}
     for row in rows:
         record = dict(zip(columns, row, strict=True))
         yield record | {name: parse(record[name]) for name, parse in parsers.items() if record[name] is not None}
 
 
 def _insert(connection: Connection, lines: Iterator[Any]) -> int:
-    tables, count = _tables(connection), 0
+    tables = _tables(connection)
+    count = 0
     heading: dict[str, Any] = {}
     for are_rows, run in groupby(lines, lambda line: isinstance(line, list)):
         if not are_rows:
@@ -95,12 +102,18 @@ def _insert(connection: Connection, lines: Iterator[Any]) -> int:
             continue
         table = tables[heading["table"]]
         records = _records(table, heading["columns"], run)
-        while batch := list(islice(records, 1000)):
+        while batch := list(islice(records, _BATCH)):
             connection.execute(table.insert(), batch)
             count += len(batch)
-        if connection.dialect.name == "postgresql" and (serial := table.autoincrement_column) is not None:
-            sequence = func.pg_get_serial_sequence(f'"{table.name}"', serial.name)
-            connection.execute(select(func.setval(sequence, func.max(serial))))
+        _continue_ids(connection, table)
     if heading.get("rows") != count:
         raise EOFError
     return count
+
+
+def _continue_ids(connection: Connection, table: Table) -> None:
+    """PostgreSQL does not move a sequence past ids that were given with their rows."""
+    serial = table.autoincrement_column
+    if connection.dialect.name == "postgresql" and serial is not None:
+        sequence = func.pg_get_serial_sequence(f'"{table.name}"', serial.name)
+        connection.execute(select(func.setval(sequence, func.max(serial))))

@@ -3,13 +3,13 @@
 Both run as "read committed": a SQLite transaction starts at its first write, and waits there for its turn.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from sqlite3 import Connection
 from typing import Any, TypeVar
 
-from sqlalchemy import Engine, Executable, create_engine, event, make_url, select
+from sqlalchemy import ColumnElement, Engine, Executable, Integer, bindparam, create_engine, event, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from lti_tool.db.base import Base, Row
 from lti_tool.db.writers import LONGEST_WAIT, FairConnection
@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 #: Connections that a process keeps open between uses: one for each thread of a web process.
 KEPT_CONNECTIONS = 8
+#: Values in one `IN` list. SQLite takes 32,766 parameters in a statement, and PostgreSQL 65,535.
+LONGEST_LIST = 10_000
 
 
 def connect(url: str) -> Engine:
@@ -65,5 +67,10 @@ def update_if(db: Session, statement: Executable) -> bool:
 
 
 def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    """Slices short enough for an `IN` list: SQLite takes 32,766 parameters and PostgreSQL 65,535."""
-    return (items[start : start + 10_000] for start in range(0, len(items), 10_000))
+    """Slices short enough for an `IN` list."""
+    return (items[start : start + LONGEST_LIST] for start in range(0, len(items), LONGEST_LIST))
+
+
+def among(column: InstrumentedAttribute[int], ids: Collection[int]) -> ColumnElement[bool]:
+    """An `IN` list of any length: the ids are written into the statement, and so are no parameters."""
+    return column.in_(bindparam(None, list(ids), type_=Integer, expanding=True, literal_execute=True))

@@ -3,15 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Table, or_, select
+from sqlalchemy import Column, ColumnElement, Table, delete, or_, select
+from sqlalchemy.orm import Session
 
 from lti_tool.db.base import Base
+
+#: For each table, a condition on its rows. Parents come first.
+Rows = dict[Table, ColumnElement[bool]]
 
 
 def belonging_to(
     root: Table, condition: ColumnElement[bool], follow: Callable[[Column[Any]], bool] = lambda column: True
-) -> dict[Table, ColumnElement[bool]]:
-    """For each table, the condition on its rows that hang from the chosen rows of `root`. Parents come first."""
+) -> Rows:
+    """The chosen rows of `root`, and all that hang from them."""
     found = {root: condition}
     for table in Base.metadata.sorted_tables:
         links = [
@@ -23,3 +27,9 @@ def belonging_to(
         if links and table is not root:
             found[table] = or_(*links)
     return found
+
+
+def delete_rows(db: Session, rows: Rows) -> None:
+    db.flush()
+    for table, condition in reversed(rows.items()):
+        db.execute(delete(table).where(condition))

@@ -1,11 +1,15 @@
 """Holding rows against other writers, in the one order that keeps two of them from waiting for each other."""
 
 import warnings
+from collections.abc import Iterable
+from typing import TypeVar
 
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.base import Row
+
+R = TypeVar("R", bound=Row)
 
 #: A transaction locks these tables in this order, and the rows of each by id. It locks any other table's rows last.
 ORDER = ("course", "activity", "question")
@@ -18,7 +22,7 @@ class LockOrderWarning(RuntimeWarning):
 def lock(db: Session, *rows: Row) -> None:
     """Hold the rows until the commit, and reload them."""
     db.flush()
-    for row in sorted(rows, key=_place):
+    for row in in_lock_order(rows):
         table = type(row)
         place = _place(row)
         db.execute(update(table).where(table.id == row.id).values(created_at=table.created_at))
@@ -26,12 +30,19 @@ def lock(db: Session, *rows: Row) -> None:
         _note(db, place)
 
 
+def in_lock_order(rows: Iterable[R]) -> list[R]:
+    """For a loop that locks its rows one at a time."""
+    return sorted(rows, key=_place)
+
+
 def _place(row: Row) -> tuple[int, int]:
     name = row.__tablename__
-    return ORDER.index(name) if name in ORDER else len(ORDER), row.id
+    rank = ORDER.index(name) if name in ORDER else len(ORDER)
+    return rank, row.id
 
 
 def _note(db: Session, place: tuple[int, int]) -> None:
+    """Remember what the transaction holds, and warn of a row that it should have locked sooner."""
     rank = place[0]
     if rank == len(ORDER):
         return

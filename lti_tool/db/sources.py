@@ -82,7 +82,7 @@ class LmsPermissions(Row):
     person_id: Mapped[int] = mapped_column(ForeignKey("person.id"), unique=True)
     checked_at: Mapped[datetime]
     offers: Mapped[list[dict[str, Any]]]
-    #: The keys of the sources for which her reach was worked out.
+    #: The keys of the sources for which the LMS has said whom she may grade.
     keys: Mapped[list[str]]
     #: By key, the ids of the students whom she may grade there, or None for all. Other keys follow her `Reach`.
     limits: Mapped[dict[str, Any]] = mapped_column(server_default="{}")

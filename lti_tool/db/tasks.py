@@ -33,7 +33,7 @@ class Task(Row):
     job_id: Mapped[str | None]
     #: When it was put in Redis or, once running, when its worker last showed life.
     alive_at: Mapped[datetime] = mapped_column(default=now)
-    #: Runs in a row that ended in a passing fault or a dead worker.
+    #: Runs in a row that ended in a transient error or a dead worker.
     setbacks: Mapped[int] = mapped_column(default=0)
     done: Mapped[int] = mapped_column(default=0)
     total: Mapped[int] = mapped_column(default=0)

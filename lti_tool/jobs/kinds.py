@@ -3,7 +3,8 @@
 from enum import StrEnum
 
 #: Model work has a queue to itself, so that grouping a large class holds up no release.
-MODELS, LMS = "models", "lms"
+MODELS = "models"
+LMS = "lms"
 #: Large questions and their chunks. Each model worker serves it on a second thread, so a small class waits for none.
 CHUNKS = "chunks"
 

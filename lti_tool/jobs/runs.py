@@ -24,9 +24,9 @@ from lti_tool.runtime.tool import Tool
 
 log = logging.getLogger(__name__)
 
-#: Seconds between tries after a passing fault. The last repeats.
+#: Seconds between tries after a transient error. The last repeats.
 BACK_OFF = (1, 2, 4, 8, 15, 30, 60)
-#: Tries before a passing fault counts as a failure: about four hours.
+#: Tries before a transient error counts as a failure: about four hours.
 MOST_SETBACKS = 240
 #: Seconds between writes of a job's progress.
 PROGRESS_INTERVAL = 1
@@ -50,14 +50,15 @@ class Run:
         self.unfinished = False
         #: Seconds for which an unfinished job then rests, unless it is asked for.
         self.pause = 0.0
-        #: Set by a job that got somewhere, so that a fault after that starts the back-off afresh.
+        #: Set by a job that got somewhere, so that an error after that starts the back-off afresh.
         self.advanced = False
         self._mine = update(Task).filter_by(id=task.id, job_id=task.job_id, state=TaskState.RUNNING)
         self._shown_at = time.monotonic()
         self._shown_progress = (0, 0)
 
     def progress(self, done: int, total: int) -> None:
-        self.done, self.total = done, total
+        self.done = done
+        self.total = total
 
     def commit(self) -> None:
         """Commit the job's work, unless the task has gone to another worker."""
@@ -128,7 +129,8 @@ def _outcome(task: Task, run: Run, error: UserError | None) -> dict[str, Any]:
     setbacks = 0 if run.advanced or not error else task.setbacks
     outcome = {"job_id": None, "again": False, "cause": error and error.message, "setbacks": setbacks}
     if isinstance(error, TransientError) and setbacks < MOST_SETBACKS:
-        wait = timedelta(seconds=BACK_OFF[min(setbacks, len(BACK_OFF) - 1)])
+        step = min(setbacks, len(BACK_OFF) - 1)
+        wait = timedelta(seconds=BACK_OFF[step])
         return outcome | {"state": TaskState.QUEUED, "setbacks": setbacks + 1, "due_at": now() + wait}
     if task.again:
         return outcome | {"state": TaskState.QUEUED, "cause": None}

@@ -20,10 +20,10 @@ from lti_tool.db.locks import lock
 from lti_tool.db.tasks import Task, TaskState
 from lti_tool.jobs import turns
 from lti_tool.jobs.kinds import CHUNKS, LMS, MODELS, Kind, worker_of
-from lti_tool.messages import N_, UserError
+from lti_tool.messages import N_, stored_message
 from lti_tool.runtime.tool import Tool
 
-__all__ = ["Kind", "commit", "dispatch", "find", "queue", "request", "sweep"]
+__all__ = ["Kind", "commit", "dispatch", "find", "is_busy", "queue", "request", "sweep"]
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +39,11 @@ def queue(name: str, redis: Redis) -> Queue:
 
 def find(db: Session, kind: Kind, subject_id: int) -> Task | None:
     return db.scalar(select(Task).filter_by(kind=kind, subject_id=subject_id))
+
+
+def is_busy(db: Session, kind: Kind, subject_id: int) -> bool:
+    task = find(db, kind, subject_id)
+    return task is not None and task.busy
 
 
 def request(db: Session, kind: Kind, subject_id: int, delay: float = 0) -> None:
@@ -117,6 +122,6 @@ def _after_crash(task: Task) -> dict[str, Any]:
     setbacks = task.setbacks + 1
     values = {"state": TaskState.QUEUED, "job_id": None, "again": False, "setbacks": setbacks}
     if worker_of(task.kind) == MODELS and setbacks >= MOST_CRASHES:
-        cause = UserError(N_("The worker keeps stopping on this job. The server may be short of memory."))
-        return values | {"state": TaskState.FAILED, "cause": cause.message}
+        cause = stored_message(N_("The worker keeps stopping on this job. The server may be short of memory."))
+        return values | {"state": TaskState.FAILED, "cause": cause}
     return values

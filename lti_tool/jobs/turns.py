@@ -84,8 +84,9 @@ def next_up(db: Session, redis: Redis) -> list[Pending]:
             places.take(task)
         else:
             waiting.append(task)
+    candidates = [task for task in waiting if places.fit(task)]
     chosen = []
-    for task in _longest_unserved_first([task for task in waiting if places.fit(task)], redis):
+    for task in _longest_unserved_first(candidates, redis):
         if places.fit(task):
             places.take(task)
             chosen.append(task)
@@ -95,7 +96,9 @@ def next_up(db: Session, redis: Redis) -> list[Pending]:
 def queue_of(db: Session, task: Pending) -> str:
     if worker_of(task.kind) == LMS:
         return LMS
-    return MODELS if task.kind == Kind.ANALYSE and workload.is_light(db, task.subject_id) else CHUNKS
+    if task.kind == Kind.ANALYSE and workload.is_light(db, task.subject_id):
+        return MODELS
+    return CHUNKS
 
 
 def note_turn(redis: Redis, task: Pending) -> None:

@@ -28,13 +28,9 @@ OVERLAP = timedelta(days=1)
 
 def add_key(db: Session, vault: Vault) -> ToolKey:
     private = rsa.generate_private_key(public_exponent=65537, key_size=2048)
-    key = ToolKey(
-        kid=uuid4().hex,
-        public_pem=private.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo).decode(),
-        encrypted_private_pem=vault.encrypt(
-            private.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()).decode()
-        ),
-    )
+    private_pem = private.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()).decode()
+    public_pem = private.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo).decode()
+    key = ToolKey(kid=uuid4().hex, public_pem=public_pem, encrypted_private_pem=vault.encrypt(private_pem))
     db.add(key)
     db.commit()
     return key
@@ -43,7 +39,8 @@ def add_key(db: Session, vault: Vault) -> ToolKey:
 def signing_key(db: Session, vault: Vault) -> SigningKey:
     """The newest key that every LMS has had time to fetch, or else the oldest. The first is made on first use."""
     keys = db.scalars(select(ToolKey).order_by(ToolKey.id)).all() or [add_key(db, vault)]
-    key = next((key for key in reversed(keys) if key.created_at < now() - PUBLISHED_FOR), keys[0])
+    fetched = [key for key in keys if key.created_at < now() - PUBLISHED_FOR]
+    key = fetched[-1] if fetched else keys[0]
     return SigningKey(key.kid, vault.decrypt(key.encrypted_private_pem))
 
 

@@ -11,7 +11,7 @@ from lti_tool.lms.connection import Connection
 from lti_tool.lms.registration import Registration, SigningKey
 from lti_tool.runtime import signing_keys
 from lti_tool.runtime.registrations import registration_of
-from lti_tool.runtime.vault import Vault, stored_secret
+from lti_tool.runtime.vault import Vault, secret_of
 from lti_tool.runtime.write_probe import Storage
 from lti_tool.settings import Settings
 
@@ -22,7 +22,7 @@ class Tool:
         self.settings = settings
         self.database = connect(settings.store_url)
         self.session = sessionmaker(self.database, expire_on_commit=False)
-        self.vault = Vault(settings.secret or stored_secret(settings.secret_file))
+        self.vault = Vault(secret_of(settings))
         # No page waits for a Redis that is down: the work is in the database, and is queued later.
         self.redis = Redis.from_url(
             settings.queue_url, socket_timeout=2, socket_connect_timeout=1, retry=Retry(NoBackoff(), 1)

@@ -11,9 +11,14 @@ from tempfile import NamedTemporaryFile
 from cryptography.fernet import Fernet, InvalidToken
 
 from lti_tool.messages import N_, UserError
+from lti_tool.settings import Settings
 
 
-def stored_secret(path: Path) -> str:
+def secret_of(settings: Settings) -> str:
+    return settings.secret or _stored_secret(settings.secret_file)
+
+
+def _stored_secret(path: Path) -> str:
     """Made on first use. Linking a finished file means that processes which start together agree on one."""
     if not path.exists():
         with NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
@@ -27,6 +32,7 @@ def stored_secret(path: Path) -> str:
 class Vault:
     def __init__(self, secret: str) -> None:
         self._secret = secret.encode()
+        # Whatever is stored was encrypted under this purpose, so its name cannot change.
         self._fernet = Fernet(urlsafe_b64encode(self.derive("sealing")))
 
     def derive(self, purpose: str) -> bytes:

@@ -53,7 +53,8 @@ class Storage:
                 self._over.clear()
                 threading.Thread(target=self._try, daemon=True).start()
         wait = LONGEST_TRIAL if self._passed is None else FRESH
-        if not self._over.wait(max(0, wait - self._age())) and self._age() >= LONGEST_TRIAL:
+        ended = self._over.wait(max(0, wait - self._age()))
+        if not ended and self._age() >= LONGEST_TRIAL:
             return False
         return bool(self._passed)
 

@@ -11,6 +11,9 @@ from sqlalchemy import Connection, Engine
 
 from lti_tool.messages import UserError
 
+#: Names the lock on PostgreSQL. Any number would do, as long as every release uses the same.
+_ADVISORY_LOCK = 7170
+
 
 def alembic_config(connection: Connection) -> Config:
     config = Config(attributes={"connection": connection})
@@ -23,7 +26,7 @@ def exclusively(engine: Engine) -> Iterator[Connection]:
     """One transaction, schema changes included, under a lock, so that several processes can start together."""
     with engine.begin() as connection:
         sqlite = engine.dialect.name == "sqlite"
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if sqlite else "SELECT pg_advisory_xact_lock(7170)")
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if sqlite else f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})")
         yield connection
 
 

@@ -20,7 +20,7 @@ from lti_tool.messages import N_
 
 #: Deliveries that share two commits.
 BATCH = 50
-#: Passing faults on one student before the teacher is asked to retry.
+#: Transient errors on one student before the teacher is asked to retry.
 MOST_ATTEMPTS = 30
 #: Tries at reporting a student's hand-in before their grade may go without it.
 MOST_REPORTS = 3
@@ -38,10 +38,11 @@ def deliver(run: Run) -> None:
         hand_in_reports.report_all(turn, destinations)
     except TurnOver:
         # A turn that only met refusals would meet them again.
-        run.unfinished = run.advanced or turn.fault is not None
+        run.unfinished = run.advanced or turn.error is not None
     # The back-off begins once everyone has had a try.
-    if turn.fault and not (run.unfinished and courier.someone_is_untried()):
-        raise turn.fault
+    if turn.error is None or (run.unfinished and courier.someone_is_untried()):
+        return
+    raise turn.error
 
 
 class _Courier:
@@ -58,15 +59,15 @@ class _Courier:
             try:
                 destination = self._destinations.open(sender_id)
                 self._send(destination, [delivery for delivery in batch if delivery.sender_id == sender_id])
-            except TransientError as fault:
+            except TransientError as error:
                 if not self._destinations.to_original:
                     raise
-                # A fault in sending with one person's rights says nothing about another's.
+                # An error in sending with one person's rights says nothing about another's.
                 for person_id in self._db.scalars(hers.with_only_columns(Delivery.person_id)).all():
-                    self._turn.delay(person_id, fault)
+                    self._turn.delay(person_id, error)
             except LmsError as error:
                 failed = update(Delivery).where(Delivery.id.in_(hers.with_only_columns(Delivery.id)))
-                self._db.execute(failed.values(state=DeliveryState.FAILED, cause=error.message))
+                self._db.execute(failed.values(_failure(error)))
                 self._turn.run.commit()
 
     def someone_is_untried(self) -> bool:
@@ -99,13 +100,13 @@ class _Courier:
                     if delivery.person_id in outdated:
                         raise StudentRefused(_OUTDATED)
                     outcomes[delivery.id] = self._send_one(handover, hand_ins.get(delivery.person_id))
-                except TransientError as fault:
-                    outcomes[delivery.id] = _after_a_fault(delivery, fault)
-                    self._turn.delay(delivery.person_id, fault)
+                except TransientError as error:
+                    outcomes[delivery.id] = _after_a_transient_error(delivery, error)
+                    self._turn.delay(delivery.person_id, error)
                 except ConsentNeeded:
                     raise
                 except LmsError as error:
-                    outcomes[delivery.id] = {"state": DeliveryState.FAILED, "cause": error.message}
+                    outcomes[delivery.id] = _failure(error)
                 if delivery.person_id not in self._turn.delayed:
                     self._turn.advance()
                 self._turn.check_time()
@@ -146,8 +147,12 @@ class _Courier:
         db.expire_all()
 
 
-def _after_a_fault(delivery: Delivery, fault: TransientError) -> Outcome:
+def _failure(error: LmsError) -> Outcome:
+    return {"state": DeliveryState.FAILED, "cause": error.message}
+
+
+def _after_a_transient_error(delivery: Delivery, error: TransientError) -> Outcome:
     # Being asked for a pause says nothing about this student.
-    attempts = delivery.attempts if isinstance(fault, Throttled) else delivery.attempts + 1
+    attempts = delivery.attempts if isinstance(error, Throttled) else delivery.attempts + 1
     state = DeliveryState.WAITING if attempts < MOST_ATTEMPTS else DeliveryState.FAILED
-    return {"state": state, "cause": fault.message, "attempts": attempts}
+    return {"state": state, "cause": error.message, "attempts": attempts}

@@ -25,15 +25,19 @@ class Turn:
         self.activity = run.db.get_one(Activity, run.subject_id)
         #: The students who have had their try, and must wait for a later turn, by person id.
         self.delayed: set[int] = set()
-        #: The last fault that delayed someone. The task ends with it, so that it is run again.
-        self.fault: TransientError | None = None
+        #: The last transient error that delayed someone. The task ends with it, so that it is run again.
+        self.error: TransientError | None = None
         self._end = float("inf")
 
-    def delay(self, person_id: int, fault: TransientError) -> None:
+    def delay(self, person_id: int, error: TransientError) -> None:
         """Go on without this student, unless the LMS wants to hear of nobody for a while."""
-        if isinstance(fault, Throttled):
-            raise fault
-        self.fault = fault
+        if isinstance(error, Throttled):
+            raise error
+        self.error = error
+        self.delayed.add(person_id)
+
+    def skip(self, person_id: int) -> None:
+        """Go on without this student, and have no other turn on their account."""
         self.delayed.add(person_id)
 
     def advance(self) -> None:

@@ -21,7 +21,7 @@ from lti_tool.lms.families import ags_for
 from lti_tool.lms.gradebook import Gradebook
 from lti_tool.lms.moodle.ags import MoodleAgs
 from lti_tool.lms.moodle.grade_report import GradeReport
-from lti_tool.messages import N_, UserError
+from lti_tool.messages import N_, UserError, stored_message
 from lti_tool.platforms import credentials
 
 #: Tries at emptying a cell that a resize filled, before the class's grades go on without that.
@@ -122,7 +122,8 @@ class Destinations:
     def _resize(self, row: GradebookColumn, maximum: float) -> None:
         try:
             # Stored first, so that the repair is made even if the reply is lost or the worker dies.
-            row.repair = {"zeros": [self._digest(user_id) for user_id in self.column.doubtful_zeros()], "passes": 0}
+            true_zeros = [self._digest(user_id) for user_id in self.column.doubtful_zeros()]
+            row.repair = {"zeros": true_zeros, "passes": 0}
             self._run.commit()
             self.column.resize(maximum)
         except TransientError:
@@ -133,7 +134,7 @@ class Destinations:
 
     def _empty_false_zeros(self, row: GradebookColumn, repair: dict[str, Any]) -> None:
         true_zeros = set(repair["zeros"])
-        faults = []
+        errors = []
         for user_id, found in self.column.doubtful_zeros().items():
             if self._digest(user_id) in true_zeros:
                 continue
@@ -142,19 +143,19 @@ class Destinations:
             except Throttled:
                 raise
             except LmsError as error:
-                faults.append(error)
+                errors.append(error)
             else:
                 self._turn.advance()
                 self._turn.check_time()
         passes = repair["passes"] + 1
-        passing = [fault for fault in faults if isinstance(fault, TransientError)]
-        if passing and passes < MOST_PASSES:
+        transient = [error for error in errors if isinstance(error, TransientError)]
+        if transient and passes < MOST_PASSES:
             row.repair = repair | {"passes": passes}
             self._run.commit()
-            raise passing[0]
+            raise transient[0]
         row.repair = None
-        if faults:
-            row.cause = UserError(_ZEROS_LEFT, count=len(faults)).message
+        if errors:
+            row.cause = stored_message(_ZEROS_LEFT, count=len(errors))
         self._run.commit()
 
     def _digest(self, user_id: str) -> str:

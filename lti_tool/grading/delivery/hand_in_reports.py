@@ -23,11 +23,11 @@ def report_all(turn: Turn, destinations: Destinations) -> None:
         for hand_in in batch:
             try:
                 report(turn, destinations, hand_in)
-            except TransientError as fault:
-                turn.delay(hand_in.person_id, fault)
+            except TransientError as error:
+                turn.delay(hand_in.person_id, error)
             except LmsError:
                 # It is tried again with the next hand-in, and before this student's grade.
-                turn.delayed.add(hand_in.person_id)
+                turn.skip(hand_in.person_id)
             turn.check_time()
 
 

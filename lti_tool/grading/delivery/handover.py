@@ -13,7 +13,7 @@ from lti_tool.db.sources import SourceQuestion
 from lti_tool.grading.delivery.destinations import Destination
 from lti_tool.lms.errors import StudentRefused
 from lti_tool.lms.gradebook import Grade, goes_by_question
-from lti_tool.messages import N_, UserError
+from lti_tool.messages import N_, stored_message
 
 #: New values for a delivery's columns.
 Outcome = dict[str, Any]
@@ -56,7 +56,7 @@ class Handover:
             return self._sent(found)
         conflict = self._conflict(found)
         if self.delivery.overwrite and conflict["found"]["overridden"]:
-            return conflict | {"cause": UserError(_STILL_OVERRIDDEN).message}
+            return conflict | {"cause": stored_message(_STILL_OVERRIDDEN)}
         raise StudentRefused(_SHOWS_ANOTHER)
 
     def reread(self) -> Outcome:
@@ -118,7 +118,8 @@ class Handover:
         return found.untouched
 
     def _is_agreed_to(self, found: Grade, shown: dict[str, Any]) -> bool:
-        if self._in_column(found).cell().items() <= shown.items():
+        cell = self._in_column(found).cell()
+        if cell.items() <= shown.items():
             return True
         if not shown.get("overridden") or found.comment not in ("", shown["comment"]):
             return False

@@ -3,7 +3,7 @@
 from sqlalchemy import select, update
 from sqlalchemy.orm import joinedload
 
-from lti_tool.db.releases import Delivery, DeliveryState, GradebookColumn
+from lti_tool.db.releases import Delivery, DeliveryState
 from lti_tool.grading.delivery.delivery_turn import Turn, about_one_student
 from lti_tool.grading.delivery.destinations import Destination, Destinations
 from lti_tool.grading.delivery.handover import Handover, handovers
@@ -25,7 +25,7 @@ def check_the_gradebook(turn: Turn, destinations: Destinations) -> None:
                 _reread_all(turn, destinations, column.maximum, column)
     except LmsError:
         # Nobody waits for a mere look, and the next visit to the pages asks for another.
-        row = turn.db.scalar(select(GradebookColumn).filter_by(activity_id=turn.activity.id))
+        row = columns.of(turn.db, turn.activity)
         if row and (row.resize_to or row.repair):
             raise
 
@@ -37,7 +37,8 @@ def _reread_all(turn: Turn, destinations: Destinations, maximum: float, column: 
     while batch := turn.db.scalars(stale.where(Delivery.person_id.not_in(turn.delayed))).all():
         sender_id = batch[0].sender_id
         destination = column or destinations.open(sender_id)
-        for handover in handovers(turn.db, destination, [one for one in batch if one.sender_id == sender_id]):
+        hers = [delivery for delivery in batch if delivery.sender_id == sender_id]
+        for handover in handovers(turn.db, destination, hers):
             _reread(turn, handover, maximum)
             turn.check_time()
 
@@ -49,7 +50,7 @@ def _reread(turn: Turn, handover: Handover, maximum: float) -> None:
     except Throttled:
         raise
     except LmsError:
-        turn.delayed.add(handover.delivery.person_id)
+        turn.skip(handover.delivery.person_id)
         return
     unless_retried = update(Delivery).filter_by(id=handover.delivery.id).where(_WAS_READ)
     turn.db.connection().execute(unless_retried.values(outcome | {"read_maximum": maximum}))

@@ -1,9 +1,9 @@
 """Storing answers, whatever their source. A new text is a new version, and a grade stays with the text that got it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import exists, func, insert, literal, select, update
+from sqlalchemy import exists, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Question
@@ -19,9 +19,16 @@ from lti_tool.grading.marking import reanalysis
 from lti_tool.markers import attached_to
 from nlp.reading.wording import wording_of
 
+#: Seconds for which the answers of a pull or a file gather, so that they are not analysed after every piece.
+GATHERING = 60
 #: The engine's view of an answer that it has yet to see.
 _UNSEEN = dict.fromkeys(("cluster", "subcluster", "p_pass", "suggestion", "ask_rank", "typicality", "nearest"))
 _NEW_VERSION = (Change.ADDED, Change.REPLACED, Change.COMPLETED)
+
+
+class Current(NamedTuple):
+    id: int
+    mark_id: int | None
 
 
 def store(
@@ -107,11 +114,15 @@ def came_from_a_file(db: Session, activity: Activity) -> bool:
     return bool(db.scalar(select(taken | untyped)))
 
 
-def tally(db: Session, question: Question) -> tuple[int, int]:
-    """How many current answers there are, and how many of them are graded."""
-    counts = select(func.count(), func.count(Answer.mark_id)).where(Answer.question_id == question.id, Answer.current)
-    answered, graded = db.execute(counts).one()
-    return answered, graded
+def any_current(db: Session, question: Question) -> bool:
+    return bool(db.scalar(select(exists().where(Answer.question_id == question.id, Answer.current))))
+
+
+def current_of(db: Session, question_id: int, person_ids: Collection[int]) -> dict[int, Current]:
+    """By person id, for no more people than one piece has."""
+    current = select(Answer.person_id, Answer.id, Answer.mark_id).filter_by(question_id=question_id, current=True)
+    rows = db.execute(current.where(Answer.person_id.in_(person_ids)))
+    return {person_id: Current(answer_id, mark_id) for person_id, answer_id, mark_id in rows}
 
 
 def _new_version(incoming: Incoming, old: Version | None) -> dict[str, Any]:
@@ -130,11 +141,12 @@ def _new_version(incoming: Incoming, old: Version | None) -> dict[str, Any]:
 def _learn_of_attachments(db: Session, steps: Collection[Step]) -> None:
     """An answer that stays may have been stored without its fingerprint, or with the address of an earlier attempt."""
     for step in steps:
-        if step.change in (Change.NONE, Change.RESTORED) and step.kept and step.incoming:
-            given = vars(step.incoming.enclosure)
-            news = {name: value for name, value in given.items() if value and value != getattr(step.kept, name)}
-            if news and attached_to(step.kept.text):
-                db.connection().execute(update(Answer).filter_by(id=step.kept.id).values(news))
+        if step.change not in (Change.NONE, Change.RESTORED) or not step.kept or not step.incoming:
+            continue
+        given = vars(step.incoming.enclosure)
+        news = {name: value for name, value in given.items() if value and value != getattr(step.kept, name)}
+        if news and attached_to(step.kept.text):
+            db.connection().execute(update(Answer).filter_by(id=step.kept.id).values(news))
 
 
 def _pass_grade_on(db: Session, question_id: int, person_id: int, old: Version) -> None:

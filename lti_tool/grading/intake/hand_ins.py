@@ -12,7 +12,7 @@ from lti_tool.db.answers import Answer, HandIn
 from lti_tool.db.base import now
 from lti_tool.db.courses import Visit
 from lti_tool.db.database import insert_new
-from lti_tool.db.locks import lock
+from lti_tool.db.locks import in_lock_order, lock
 from lti_tool.db.releases import Delivery
 from lti_tool.files.limits import MAX_ANSWER_CHARS
 from lti_tool.grading.authoring import closing
@@ -25,6 +25,8 @@ from lti_tool.runtime import forms
 
 #: Seconds for which hand-ins gather before the worker looks at them, so that an exam is not analysed per student.
 GATHERING = 5
+#: Likewise, before the LMS is told of them.
+REPORT_DELAY = 1
 
 _IN_THE_LMS = N_("You answer these questions in the course's own assignment or quiz, not here.")
 _FROM_A_FILE = N_("Your teacher collects the answers to these questions elsewhere, so you cannot write any here.")
@@ -76,7 +78,7 @@ def hand_in(db: Session, visit: Visit, activity: Activity, texts: Mapping[int, T
     lock(db, activity)
     if closed := _closed(db, visit, activity, arrived):
         raise UserError(closed)
-    asked = sorted((question for question in activity.questions if question.id in texts), key=lambda own: own.id)
+    asked = in_lock_order(question for question in activity.questions if question.id in texts)
     checked = {question: forms.text(texts[question.id].text, MAX_ANSWER_CHARS) for question in asked}
     orphaned = {question.id: texts[question.id] for question in activity.removed_questions if question.id in texts}
     if not any(checked.values()):
@@ -98,7 +100,7 @@ def _give_receipt(db: Session, visit: Visit, activity: Activity, arrived: dateti
     db.execute(update(HandIn).filter_by(**hers).where(HandIn.saved_at < arrived).values(saved_at=arrived))
     wants_report = ags_for(visit.course.platform.family).takes_hand_ins
     if wants_report and not db.scalar(select(HandIn.reported).filter_by(**hers)):
-        tasks.request(db, tasks.Kind.DELIVER, activity.id, delay=1)
+        tasks.request(db, tasks.Kind.DELIVER, activity.id, delay=REPORT_DELAY)
 
 
 def _answers(db: Session, activity: Activity, person_id: int) -> dict[int, Typed]:

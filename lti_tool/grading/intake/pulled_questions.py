@@ -11,7 +11,7 @@ from lti_tool.grading.authoring import activities
 from lti_tool.grading.launch import links
 from lti_tool.grading.marking import marks, reanalysis
 from lti_tool.lms.sources import Item
-from lti_tool.messages import N_
+from lti_tool.messages import N_, stored_message
 from lti_tool.runtime import forms
 
 _POINTS = N_("Question %(number)s is now worth %(new)s points, not %(old)s. Every mark keeps its share of them.")
@@ -39,7 +39,9 @@ class PulledQuestions:
         return self._followed[item]
 
     def _given(self, item: Item) -> tuple[str, list[str]]:
-        return forms.plain(item.prompt) or self._activity.title, [forms.plain(entry) for entry in item.key]
+        prompt = forms.plain(item.prompt) or self._activity.title
+        key = [forms.plain(entry) for entry in item.key]
+        return prompt, key
 
     def _add(self, item: Item) -> Question:
         activity = self._activity
@@ -68,18 +70,25 @@ class PulledQuestions:
         if question.points != item.points:
             self._tell(question, _POINTS, old=question.points, new=item.points)
             activities.set_points(question, item.points)
-        if prompt not in (before["prompt"], question.prompt):
+        with reanalysis.if_changed(self._db, [question]):
+            self._follow_prompt(question, before["prompt"], prompt)
+            self._follow_key(question, before["key"], key)
+        return question
+
+    def _follow_prompt(self, question: Question, before: str, prompt: str) -> None:
+        if prompt not in (before, question.prompt):
             self._tell(question, _PROMPT)
             question.prompt = prompt
-        kept = [entry for entry in question.key if entry in key or entry not in before["key"]]
-        added = [entry for entry in key if entry not in before["key"] and entry not in kept]
+
+    def _follow_key(self, question: Question, before: list[str], key: list[str]) -> None:
+        withdrawn = set(before) - set(key)
+        kept = [entry for entry in question.key if entry not in withdrawn]
+        added = [entry for entry in key if entry not in before and entry not in kept]
         if kept + added != question.key:
             self._tell(question, _KEY)
             question.key = kept + added
-        return question
 
     def _tell(self, question: Question, template: str, **values: float) -> None:
-        message = {"template": template, "values": {"number": question.position + 1, **values}}
-        self._source.changes = [*self._source.changes, message]
+        message = stored_message(template, number=question.position + 1, **values)
+        self._source.changes = [*self._source.changes, dict(message)]
         self._activity.revision += 1
-        reanalysis.request(self._db, question.id)

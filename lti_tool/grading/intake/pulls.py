@@ -3,37 +3,37 @@
 import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Question
-from lti_tool.db.answers import Answer
 from lti_tool.db.base import now
-from lti_tool.db.courses import ERASED, Person
+from lti_tool.db.courses import Person
 from lti_tool.db.database import batches
-from lti_tool.db.locks import lock
+from lti_tool.db.locks import in_lock_order, lock
 from lti_tool.db.revisions import act_as
 from lti_tool.db.sources import Source, Submission
 from lti_tool.grading.intake import answers
 from lti_tool.grading.intake.attachments import Enclosure
 from lti_tool.grading.intake.pulled_questions import PulledQuestions
 from lti_tool.grading.marking import reanalysis
-from lti_tool.grading.people import roster
+from lti_tool.grading.people import erased, roster
 from lti_tool.grading.people.visibility import viewer_of
 from lti_tool.jobs.runs import Run
 from lti_tool.lms.claims import Member
 from lti_tool.lms.errors import TransientError
 from lti_tool.lms.sources import HELD, Description, Work
-from lti_tool.messages import N_
+from lti_tool.messages import N_, stored_message
 from lti_tool.platforms import credentials
 from lti_tool.runtime import forms
 
 #: Seconds that one pull keeps the worker before others get their turn. Each turn begins with the list of students.
 TURN = 15
-#: Seconds for which the answers of a pull gather, so that they are not analysed after every batch.
-GATHERING = 60
+#: However long that list took, the work gets at least this many times as long.
+WORK_PER_LISTING = 4
 #: Students whose work is stored in one transaction. SQLite has one writer for all courses.
 PIECE = 200
 LEFT = N_("No longer a student of this course, or of this assignment or quiz.")
@@ -63,8 +63,8 @@ def pull(run: Run) -> None:
     run.progress(source.covered, len(store.people))
     run.commit()
 
-    # However long the list took, most of a turn goes to the work.
-    end = time.monotonic() + max(TURN, 4 * (time.monotonic() - start))
+    listing_time = time.monotonic() - start
+    end = time.monotonic() + max(TURN, WORK_PER_LISTING * listing_time)
     for batch in original.batches(list(store.people), source.cursor, known):
         if batch.waiting:
             raise TransientError(N_("The LMS is preparing its report."))
@@ -85,6 +85,16 @@ def pull(run: Run) -> None:
     store.finish()
 
 
+@dataclass
+class _Arrivals:
+    """What some students' work holds for one question, by person id."""
+
+    texts: dict[int, str] = field(default_factory=dict)
+    enclosures: dict[int, Enclosure] = field(default_factory=dict)
+    #: Those who had an answer to it, and no longer do.
+    withdrawn: list[int] = field(default_factory=list)
+
+
 class _Store:
     def __init__(self, db: Session, activity: Activity, source: Source, puller: Person) -> None:
         self._db = db
@@ -103,7 +113,8 @@ class _Store:
         if source.cursor is None:
             source.covered = source.news = 0
             source.changes = []
-            self._count(_SOME_ERASED, len({member.api_id for member in members}) - len(self.people))
+            listed = {member.api_id for member in members}
+            self._count(_SOME_ERASED, len(listed) - len(self.people))
         activity.title = description.title
         activity.anonymous = description.anonymous
         source.points = description.points
@@ -118,7 +129,9 @@ class _Store:
     def known_attempts(self) -> dict[str, dict[str, Any]]:
         stored = select(Submission.person_id, Submission.attempt, Submission.hold)
         rows = self._db.execute(stored.filter_by(activity_id=self._activity.id))
-        attempts = {person_id: attempt | {HELD: True} if hold else attempt for person_id, attempt, hold in rows}
+        attempts = {}
+        for person_id, attempt, hold in rows:
+            attempts[person_id] = attempt | {HELD: True} if hold else attempt
         return {user_id: attempts[person_id] for user_id, person_id in self.people.items() if person_id in attempts}
 
     def keep(self, works: Sequence[Work]) -> None:
@@ -126,13 +139,11 @@ class _Store:
         self._lock()
         by_person = {self.people[work.user_id]: work for work in works}
         # Someone may have been erased while the LMS was answering.
-        present = set(db.scalars(select(Person.id).where(Person.id.in_(by_person), ~Person.lms_id.startswith(ERASED))))
+        present = set(db.scalars(select(Person.id).where(Person.id.in_(by_person), erased.NOT_ERASED)))
         theirs = select(Submission).filter_by(activity_id=self._activity.id).where(Submission.person_id.in_(present))
         submissions = {row.person_id: row for row in db.scalars(theirs.execution_options(populate_existing=True))}
 
-        texts: defaultdict[int, dict[int, str]] = defaultdict(dict)
-        enclosures: defaultdict[int, dict[int, Enclosure]] = defaultdict(dict)
-        undealt: defaultdict[int, list[int]] = defaultdict(list)
+        arrivals: defaultdict[int, _Arrivals] = defaultdict(_Arrivals)
         for person_id, work in by_person.items():
             if person_id not in present:
                 continue
@@ -140,17 +151,14 @@ class _Store:
             for response in work.responses:
                 question_id = self._questions.of(response.item).id
                 numbers[str(question_id)] = response.number
-                texts[question_id][person_id] = forms.plain(response.text)
-                enclosures[question_id][person_id] = Enclosure(work.address, response.fingerprint)
+                arrivals[question_id].texts[person_id] = forms.plain(response.text)
+                arrivals[question_id].enclosures[person_id] = Enclosure(work.address, response.fingerprint)
             for question_id in self._note_submission(submissions.get(person_id), person_id, work, numbers):
-                undealt[question_id].append(person_id)
+                arrivals[question_id].withdrawn.append(person_id)
 
-        for question_id in sorted(texts.keys() | undealt.keys()):
-            question = db.get_one(Question, question_id)
-            answers.withdraw(db, question, undealt[question_id], GATHERING)
-            graded_before = self._graded(question, texts[question_id])
-            self._source.news += answers.store(db, question, texts[question_id], GATHERING, enclosures[question_id])
-            self._count(_SOME_UNGRADED, len(graded_before - self._graded(question, graded_before)))
+        questions = [db.get_one(Question, question_id) for question_id in arrivals]
+        for question in in_lock_order(questions):
+            self._store_answers(question, arrivals[question.id])
 
     def finish(self) -> None:
         db = self._db
@@ -158,20 +166,32 @@ class _Store:
         self._source.pulled_at = now()
         # The LMS may not show a limited puller the whole class.
         if not viewer_of(db, self._puller, self._activity).limited:
-            pulled = db.scalars(select(Submission.person_id).filter_by(activity_id=self._activity.id))
-            leaving = update(Submission).filter_by(activity_id=self._activity.id).values(hold=LEFT)
-            for people in batches(sorted(set(pulled) - set(self.people.values()))):
-                db.execute(leaving.where(Submission.person_id.in_(people)))
-        for question in self._activity.questions if self._source.news or self._source.changes else ():
-            reanalysis.request(db, question.id)
+            self._hold_those_who_left()
+        if self._source.news or self._source.changes:
+            for question in self._activity.questions:
+                reanalysis.request(db, question.id)
+
+    def _store_answers(self, question: Question, arrivals: _Arrivals) -> None:
+        answers.withdraw(self._db, question, arrivals.withdrawn, answers.GATHERING)
+        graded_before = self._graded(question, arrivals.texts)
+        self._source.news += answers.store(self._db, question, arrivals.texts, answers.GATHERING, arrivals.enclosures)
+        still_graded = self._graded(question, graded_before)
+        self._count(_SOME_UNGRADED, len(graded_before - still_graded))
+
+    def _hold_those_who_left(self) -> None:
+        pulled = self._db.scalars(select(Submission.person_id).filter_by(activity_id=self._activity.id))
+        left = set(pulled) - set(self.people.values())
+        holding = update(Submission).filter_by(activity_id=self._activity.id).values(hold=LEFT)
+        for people in batches(sorted(left)):
+            self._db.execute(holding.where(Submission.person_id.in_(people)))
 
     def _graded(self, question: Question, person_ids: Collection[int]) -> set[int]:
         """Those of these students whose answer has a grade."""
-        graded = select(Answer.person_id).filter_by(question_id=question.id, current=True)
-        return set(self._db.scalars(graded.where(Answer.mark_id.is_not(None), Answer.person_id.in_(person_ids))))
+        current = answers.current_of(self._db, question.id, person_ids)
+        return {person_id for person_id, answer in current.items() if answer.mark_id is not None}
 
     def _lock(self) -> None:
-        """An erasure holds the course's lock."""
+        """The course's lock keeps an erasure out."""
         lock(self._db, self._activity.course, self._activity)
 
     def _note_submission(self, row: Submission | None, person_id: int, work: Work, numbers: dict[str, str]) -> set[int]:
@@ -202,4 +222,4 @@ class _Store:
         others = [change for change in self._source.changes if change["template"] != template]
         before = sum(change["values"]["count"] for change in self._source.changes if change["template"] == template)
         if more:
-            self._source.changes = [*others, {"template": template, "values": {"count": before + more}}]
+            self._source.changes = [*others, dict(stored_message(template, count=before + more))]

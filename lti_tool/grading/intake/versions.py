@@ -85,7 +85,9 @@ def compare(versions: Sequence[Version], incoming: Incoming) -> Step:
     if old and _is_same(old, incoming):
         return Step(Change.NONE, old, incoming, kept=old)
     completes = old is not None and _completes(old, incoming)
-    if not (old and old.mark_id and completes):
+    # The grade of the text that is being completed is newer than any earlier version's.
+    keeps_its_grade = old and old.mark_id and completes
+    if not keeps_its_grade:
         for earlier in versions:
             if not earlier.current and _is_same(earlier, incoming):
                 return Step(Change.RESTORED, old, incoming, kept=earlier)
@@ -101,8 +103,10 @@ def is_same_text(text: str, incoming: Incoming) -> bool:
 
 
 def _is_same(version: Version, incoming: Incoming) -> bool:
-    known = {version.fingerprint, incoming.enclosure.fingerprint} - {None}
-    return len(known) < 2 and is_same_text(version.text, incoming)
+    before = version.fingerprint
+    after = incoming.enclosure.fingerprint
+    other_attachments = before is not None and after is not None and before != after
+    return not other_attachments and is_same_text(version.text, incoming)
 
 
 def _completes(version: Version, incoming: Incoming) -> bool:

@@ -5,28 +5,23 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Question
 from lti_tool.db.courses import Course, Person
-from lti_tool.db.locks import lock
+from lti_tool.db.locks import in_lock_order, lock
 from lti_tool.grading.authoring import reuse
 from lti_tool.grading.marking import marks
 from lti_tool.lms.claims import ACTIVITY, Launch
 
 
 def activity_for(db: Session, course: Course, person: Person, launch: Launch) -> Activity:
-    linked = select(Activity).filter_by(course_id=course.id, link_id=launch.link_id)
-    named = db.scalar(select(Activity).filter_by(uuid=launch.custom.get(ACTIVITY, "")))
-    if named and (named.pulled or named.course.platform_id != course.platform_id):
-        named = None
-    activity = db.scalar(linked)
+    """A launch has two clues: the LMS's id for the link, and the uuid of the activity that the link was made for."""
+    named = _named_by(db, course, launch)
+    activity = _linked_to(db, course, launch)
     if activity is None or _awaits_link(named, course):
-        lock(db, course)
-        if named:
-            db.refresh(named)
-        activity = _link(db, course, launch, db.scalar(linked), named)
+        activity = _link(db, course, launch, named)
     activity.title = launch.link_title or activity.title
     # Moodle drops this claim once the link has a second column.
     activity.column_url = launch.column_url or activity.column_url
     if person.role == "staff":
-        for question in activity.questions:
+        for question in in_lock_order(activity.questions):
             _inherit(db, question, person)
     return activity
 
@@ -39,41 +34,69 @@ def inherit_pulled(db: Session, question: Question, teacher: Person) -> None:
     activity = question.activity
     earlier = reuse.open_questions(db, teacher).where(Activity.pulled, Activity.course_id != activity.course_id)
     same = earlier.where(Activity.title == activity.title, Question.prompt == question.prompt)
-    if original := db.scalar(same.order_by(Question.id.desc()).limit(1)):
+    original = db.scalar(same.order_by(Question.id.desc()).limit(1))
+    if original:
         question.key = list(dict.fromkeys([*question.key, *original.key]))
         reuse.copy_marks(db, question, original)
 
 
+def _linked_to(db: Session, course: Course, launch: Launch) -> Activity | None:
+    return db.scalar(select(Activity).filter_by(course_id=course.id, link_id=launch.link_id))
+
+
+def _named_by(db: Session, course: Course, launch: Launch) -> Activity | None:
+    """The activity whose uuid the link carries. For a link that the LMS duplicated, that is the original."""
+    named = db.scalar(select(Activity).filter_by(uuid=launch.custom.get(ACTIVITY, "")))
+    if named is None or named.pulled or named.course.platform_id != course.platform_id:
+        return None
+    return named
+
+
 def _awaits_link(activity: Activity | None, course: Course) -> bool:
+    """Whether it was written in this course, and has yet to be launched."""
     return activity is not None and activity.course_id == course.id and activity.link_id is None
 
 
-def _link(db: Session, course: Course, launch: Launch, linked: Activity | None, named: Activity | None) -> Activity:
+def _link(db: Session, course: Course, launch: Launch, named: Activity | None) -> Activity:
+    """Give the link its activity. Another launch may be doing the same, so both clues are read again under the lock."""
+    lock(db, course)
+    if named:
+        db.refresh(named)
+    linked = _linked_to(db, course, launch)
     if named and _awaits_link(named, course):
         if linked:
-            # The teacher chose new content for an old link. The old activity keeps its answers, out of the way.
-            linked.link_id, linked.column_url = f"replaced-{linked.uuid}", None
-            db.flush()
+            _set_aside(db, linked)
         named.link_id = launch.link_id
         return named
-    if linked:
-        return linked
+    return linked or _create(db, course, launch, original=named)
+
+
+def _set_aside(db: Session, activity: Activity) -> None:
+    """The teacher chose new content for its link. It keeps its answers, out of the way."""
+    activity.link_id = f"replaced-{activity.uuid}"
+    activity.column_url = None
+    db.flush()
+
+
+def _create(db: Session, course: Course, launch: Launch, original: Activity | None) -> Activity:
     activity = Activity(course=course, link_id=launch.link_id, title=launch.link_title or "groupgrade")
-    if named:
-        activity.pipeline = named.pipeline
-        activity.questions = [
-            Question(
-                position=question.position,
-                prompt=question.prompt,
-                points=question.points,
-                copied_from_id=question.copied_from_id or question.id,
-                marks=marks.first_marks(question.points, course.language),
-            )
-            for question in named.questions
-        ]
+    if original:
+        activity.pipeline = original.pipeline
+        activity.questions = [_bare_copy(question, course.language) for question in original.questions]
     db.add(activity)
     db.flush()
     return activity
+
+
+def _bare_copy(original: Question, language: str) -> Question:
+    """Without the original's key and marks, which `_inherit` gives."""
+    return Question(
+        position=original.position,
+        prompt=original.prompt,
+        points=original.points,
+        copied_from_id=original.copied_from_id or original.id,
+        marks=marks.first_marks(original.points, language),
+    )
 
 
 def _inherit(db: Session, copy: Question, teacher: Person) -> None:

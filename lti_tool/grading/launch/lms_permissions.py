@@ -27,12 +27,13 @@ GRACE = timedelta(minutes=15)
 
 
 def of(db: Session, visit: Visit) -> LmsPermissions | None:
-    """Her clearance, if it is recent enough for this visit or no newer one can be had."""
-    clearance = _latest(db, visit.person_id)
+    """Her permissions, if they are recent enough for this visit or no newer ones can be had."""
+    permissions = _latest(db, visit.person_id)
+    if permissions is None:
+        return None
     launched_at = visit.expires_at - visits.LIFETIME
-    if clearance and (clearance.checked_at > launched_at - GRACE or not visit.course.platform.encrypted_secret):
-        return clearance
-    return None
+    recent = permissions.checked_at > launched_at - GRACE
+    return permissions if recent or not visit.course.platform.encrypted_secret else None
 
 
 def covers(db: Session, visit: Visit) -> bool:
@@ -41,8 +42,8 @@ def covers(db: Session, visit: Visit) -> bool:
     if activity is None:
         return True
     if source := pulled_sources.of(db, activity):
-        clearance = of(db, visit)
-        return clearance is not None and source.key in clearance.keys
+        permissions = of(db, visit)
+        return permissions is not None and source.key in permissions.keys
     return _knows_her_groups(db, visit, activity)
 
 
@@ -62,8 +63,8 @@ def check(run: Run) -> None:
         rights = catalogue.rights(sorted(pulled_sources.pulled_keys(db, course.id)))
     except LmsError:
         # An expired token takes nobody's grades away: her launch still says staff, within the limits last known.
-        if clearance := _latest(db, staff.id):
-            clearance.checked_at = now()
+        if permissions := _latest(db, staff.id):
+            permissions.checked_at = now()
         if listing == roles.ABSENT:
             roles.follow(db, staff, listing, asked_at)
         run.commit()
@@ -94,18 +95,22 @@ def _knows_her_groups(db: Session, visit: Visit, activity: Activity) -> bool:
 
 def _store(db: Session, staff: Person, offers: list[Offer], rights: Rights) -> None:
     def ids_of(students: list[Member] | None) -> list[int] | None:
-        return None if students is None else sorted(roster.people_for(db, staff.course_id, students).values())
+        """None stands for everyone."""
+        if students is None:
+            return None
+        return sorted(roster.people_for(db, staff.course_id, students).values())
 
     in_the_course = ids_of(rights.in_the_course)
     staff.limited = in_the_course is not None
     db.execute(delete(Reach).filter_by(staff_id=staff.id))
     insert_new(db, Reach, [{"staff_id": staff.id, "student_id": person_id} for person_id in in_the_course or []])
 
-    clearance = get_or_create(db, LmsPermissions, {"checked_at": now(), "offers": [], "keys": []}, person_id=staff.id)
+    empty = {"checked_at": now(), "offers": [], "keys": []}
+    permissions = get_or_create(db, LmsPermissions, empty, person_id=staff.id)
     # What the LMS no longer lists stays open to her as it last was.
-    still_hers = [key for key in rights.unlisted if key in clearance.keys]
-    old_limits = {key: limit for key, limit in clearance.limits.items() if key in still_hers}
-    clearance.limits = old_limits | {key: ids_of(students) for key, students in rights.limits.items()}
-    clearance.keys = [*rights.keys, *still_hers]
-    clearance.offers = [asdict(offer) for offer in offers]
-    clearance.checked_at = now()
+    still_hers = [key for key in rights.unlisted if key in permissions.keys]
+    old_limits = {key: limit for key, limit in permissions.limits.items() if key in still_hers}
+    permissions.limits = old_limits | {key: ids_of(students) for key, students in rights.limits.items()}
+    permissions.keys = [*rights.keys, *still_hers]
+    permissions.offers = [asdict(offer) for offer in offers]
+    permissions.checked_at = now()

@@ -24,7 +24,7 @@ _REPLAYED = N_("This launch has already been used.")
 
 
 def open_visit(db: Session, platform: Platform, launch: Launch, nonce: str, storage_target: str | None) -> Visit:
-    role, language = launch.member.role, language_of(launch.locale)
+    role = launch.member.role
     if db.get(Visit, nonce):
         raise LaunchRefused(_REPLAYED)
     if role is None:
@@ -36,19 +36,8 @@ def open_visit(db: Session, platform: Platform, launch: Launch, nonce: str, stor
         raise LaunchRefused(N_("Only a teacher can add an activity."))
 
     platform.family = launch.family or platform.family
-    course = get_or_create(db, Course, {"language": language}, platform_id=platform.id, lms_id=launch.course_id)
-    course.title = launch.course_title or course.title
-    # Moodle leaves these out of some launches.
-    course.roster_url = launch.roster_url or course.roster_url
-    course.columns_url = launch.columns_url or course.columns_url
-    course.native_id = launch.native_course_id or course.native_id
-    roster.adopt(db, course.id, [launch.member])
-    person = get_or_create(db, Person, course_id=course.id, lms_id=launch.member.lms_id)
-    roster.describe(person, launch.member)
-    roles.take_from_launch(person, role)
-    act_as(db, person.id)
-    if role == "staff" and launch.member.sections:
-        person.limited = launch.restricted
+    course = _course_of(db, platform, launch)
+    person = _person_of(db, course, launch)
     activity = None if launch.deep_link or launch.picking else links.activity_for(db, course, person, launch)
     # The button beside an assignment is launched on every view of its page, so it asks the LMS nothing.
     if role == "staff" and not launch.beside:
@@ -61,7 +50,7 @@ def open_visit(db: Session, platform: Platform, launch: Launch, nonce: str, stor
         course=course,
         activity_id=activity.id if activity else None,
         role=role,
-        locale=language,
+        locale=language_of(launch.locale),
         locks_at=launch.locks_at,
         storage_target=storage_target,
         deep_link=launch.deep_link,
@@ -75,6 +64,31 @@ def open_visit(db: Session, platform: Platform, launch: Launch, nonce: str, stor
     return visit
 
 
+def _course_of(db: Session, platform: Platform, launch: Launch) -> Course:
+    """Created, or brought up to date."""
+    defaults = {"language": language_of(launch.locale)}
+    course = get_or_create(db, Course, defaults, platform_id=platform.id, lms_id=launch.course_id)
+    course.title = launch.course_title or course.title
+    # Moodle leaves these out of some launches.
+    course.roster_url = launch.roster_url or course.roster_url
+    course.columns_url = launch.columns_url or course.columns_url
+    course.native_id = launch.native_course_id or course.native_id
+    return course
+
+
+def _person_of(db: Session, course: Course, launch: Launch) -> Person:
+    """Created, or brought up to date. Whatever the launch goes on to change is done in their name."""
+    member = launch.member
+    roster.adopt(db, course.id, [member])
+    person = get_or_create(db, Person, course_id=course.id, lms_id=member.lms_id)
+    roster.describe(person, member)
+    roles.take_from_launch(person, member.role)
+    act_as(db, person.id)
+    if member.role == "staff" and member.sections:
+        person.limited = launch.restricted
+    return person
+
+
 def _end_role(db: Session, platform: Platform, launch: Launch) -> None:
     """The launch is refused, but what it says of her stands."""
     course_id = db.scalar(select(Course.id).filter_by(platform_id=platform.id, lms_id=launch.course_id))
@@ -85,15 +99,25 @@ def _end_role(db: Session, platform: Platform, launch: Launch) -> None:
 
 def branch(db: Session, visit: Visit, activity_id: int | None) -> Visit:
     """Another visit on the strength of the same launch, which ends when that one does."""
-    same = ("expires_at", "person_id", "course_id", "role", "locale", "storage_target")
-    other = Visit(id=secrets.token_hex(16), activity_id=activity_id, **{name: getattr(visit, name) for name in same})
+    other = Visit(
+        id=secrets.token_hex(16),
+        activity_id=activity_id,
+        expires_at=visit.expires_at,
+        person_id=visit.person_id,
+        course_id=visit.course_id,
+        role=visit.role,
+        locale=visit.locale,
+        storage_target=visit.storage_target,
+    )
     db.add(other)
     return other
 
 
 def find(db: Session, visit_id: str) -> Visit | None:
     visit = db.get(Visit, visit_id)
-    return visit if visit and visit.expires_at > now() and not visit.course.platform.removed else None
+    if visit is None or visit.expires_at <= now() or visit.course.platform.removed:
+        return None
+    return visit
 
 
 def role_has_ended(visit: Visit) -> bool:

@@ -6,9 +6,12 @@ from hashlib import sha256
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lti_tool.db.courses import ErasedPerson, Person
+from lti_tool.db.courses import ERASED, ErasedPerson, Person
 from lti_tool.db.database import insert_new
 from lti_tool.lms.claims import Member
+
+#: For a query of people: leaves out those who stay in the history as nobody in particular.
+NOT_ERASED = ~Person.lms_id.startswith(ERASED)
 
 
 def remember(db: Session, person: Person) -> None:

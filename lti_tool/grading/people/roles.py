@@ -12,8 +12,11 @@ from lti_tool.lms.errors import LmsError
 from lti_tool.lms.roster import possible_staff
 from lti_tool.runtime.tool import Tool
 
+STAFF = "staff"
+OTHER = "other"
+ABSENT = "absent"
 #: What the roster can say of someone, from most to least.
-STAFF, OTHER, ABSENT = _STANDINGS = ("staff", "other", "absent")
+_STANDINGS = (STAFF, OTHER, ABSENT)
 #: How long a role is trusted before the LMS is asked again.
 TRUSTED_FOR = timedelta(minutes=10)
 

@@ -34,12 +34,22 @@ def people_for(db: Session, course_id: int, students: Collection[Member]) -> dic
 
     ids = known()
     listed = {member.api_id: member for member in erased.without(db, course_id, students)}
-    fields = ("lms_id", "native_id", "name", "email")
-    new = [{name: getattr(member, name) for name in fields} for api_id, member in listed.items() if api_id not in ids]
+    new = [_student_row(course_id, member) for api_id, member in listed.items() if api_id not in ids]
     if new:
-        insert_new(db, Person, [{"course_id": course_id, "enrolled": True} | row for row in new])
+        insert_new(db, Person, new)
         ids = known()
     return {api_id: ids[api_id] for api_id in listed}
+
+
+def _student_row(course_id: int, member: Member) -> dict[str, object]:
+    return {
+        "course_id": course_id,
+        "enrolled": True,
+        "lms_id": member.lms_id,
+        "native_id": member.native_id,
+        "name": member.name,
+        "email": member.email,
+    }
 
 
 def adopt(db: Session, course_id: int, members: Collection[Member]) -> None:
@@ -49,9 +59,9 @@ def adopt(db: Session, course_id: int, members: Collection[Member]) -> None:
         return
     theirs = select(Person.lms_id).filter_by(course_id=course_id)
     # A launch names one member, and must not read the whole class.
-    taken = set(
-        db.scalars(theirs.where(Person.lms_id.in_([*wanted, *wanted.values()])) if len(wanted) == 1 else theirs)
-    )
+    if len(wanted) == 1:
+        theirs = theirs.where(Person.lms_id.in_([*wanted, *wanted.values()]))
+    taken = set(db.scalars(theirs))
     for provisional, lms_id in wanted.items():
         if provisional in taken and lms_id not in taken:
             db.execute(update(Person).filter_by(course_id=course_id, lms_id=provisional).values(lms_id=lms_id))

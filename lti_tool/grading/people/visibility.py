@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, bindparam, false, or_, select, true
+from sqlalchemy import ColumnElement, false, or_, select, true
 from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
 
 from lti_tool.db.activities import Activity
 from lti_tool.db.courses import Person, Reach
+from lti_tool.db.database import among
 from lti_tool.db.sources import LmsPermissions, Source
 from lti_tool.messages import N_, UserError
 
@@ -30,7 +31,7 @@ class Viewer:
         if not self.limited:
             return true()
         if self.student_ids is not None:
-            return student_id.in_(bindparam(None, self.student_ids, expanding=True, literal_execute=True))
+            return among(student_id, self.student_ids)
         other = aliased(Person)
         sections = filter(None, (self.person.sections or "").split(","))
         shares_a_section = or_(false(), *(other.sections.contains(f",{section},") for section in sections))
@@ -51,5 +52,7 @@ def viewer_of(db: Session, staff: Person, activity: Activity | None) -> Viewer:
         limits = db.scalar(select(LmsPermissions.limits).filter_by(person_id=staff.id)) or {}
         if key in limits:
             allowed = limits[key]
-            return Viewer(staff, limited=False) if allowed is None else Viewer(staff, True, tuple(allowed))
+            if allowed is None:
+                return Viewer(staff, limited=False)
+            return Viewer(staff, limited=True, student_ids=tuple(allowed))
     return Viewer(staff, staff.limited)

@@ -1,8 +1,9 @@
 """Erasing a student or a course, and the retention period."""
 
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import uuid4
 
@@ -14,7 +15,7 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.audits import Audit
 from lti_tool.db.base import Base, now
 from lti_tool.db.courses import ERASED, Course, Person, Visit
-from lti_tool.db.graph import belonging_to
+from lti_tool.db.graph import Rows, belonging_to, delete_rows
 from lti_tool.db.locks import lock
 from lti_tool.db.outputs import Chunk
 from lti_tool.db.platforms import Grant
@@ -38,17 +39,21 @@ def _names_an_actor(column: Column[Any]) -> bool:
     return column.references(_TABLES["person"].c.id) and column.name not in OWNERSHIP
 
 
-def rows_of_people(which: ColumnElement[bool]) -> dict[Table, ColumnElement[bool]]:
+def _holds_personal_data(table: Table) -> bool:
+    return any(column.info.get("personal") for column in table.c)
+
+
+def rows_of_people(which: ColumnElement[bool]) -> Rows:
     return belonging_to(_TABLES["person"], which, lambda column: not _names_an_actor(column))
 
 
-def rows_of_course(course: Course) -> dict[Table, ColumnElement[bool]]:
+def rows_of_course(course: Course) -> Rows:
     return belonging_to(_TABLES["course"], Course.id == course.id)
 
 
 def derived_tables() -> list[Table]:
     """Those that hold personal data about a question's whole class."""
-    personal = (table for table in _TABLES.values() if any(column.info.get("personal") for column in table.c))
+    personal = filter(_holds_personal_data, _TABLES.values())
     owned = rows_of_people(true())
     return [table for table in personal if "question_id" in table.c and table not in owned]
 
@@ -64,36 +69,13 @@ def erase_person(db: Session, person: Person) -> None:
 def erase_people(db: Session, course: Course, which: ColumnElement[bool]) -> None:
     """Erase the course's people who meet the condition, and all that was derived from their answers."""
     which &= Person.course_id == course.id
-    # Pulls hold the course's lock while they store, and hand-ins, uploads and releases their activity's.
-    lock(db, course)
-    for activity in db.scalars(select(Activity).filter_by(course_id=course.id).order_by(Activity.id)).all():
-        lock(db, activity)
+    questions = _hold(db, course, which)
     rows = rows_of_people(which)
-    # Those they answered, and those in other courses that learn from their answers as examples.
-    touched = union(*(select(table.c.question_id).where(rows[table]) for table in rows if "question_id" in table.c))
-    questions = db.scalars(select(Question).where(Question.id.in_(touched)).order_by(Question.id)).all()
-    for question in questions:
-        lock(db, question)
     del rows[_TABLES["person"]]
-    _delete(db, rows)
-
-    # Someone who graded stays in the history, as nobody in particular.
-    db.execute(update(Audit).where(Audit.releaser_id.in_(select(Person.id).where(which))).values(releaser_id=None))
-    acted = [exists().where(c == Person.id) for table in _TABLES.values() for c in table.c if _names_an_actor(c)]
-    db.execute(delete(Person).where(which, *(~condition for condition in acted)))
-    for person in db.scalars(select(Person).where(which)).all():
-        person.lms_id = f"{ERASED}{person.id}"
-        person.name = person.email = ""
-        person.native_id = person.sections = person.role = None
-
-    # A teacher's consent serves all her courses, and goes with the last of them.
-    still_here = select(Person.lms_id).join(Course).filter_by(platform_id=course.platform_id)
-    db.execute(delete(Grant).where(Grant.platform_id == course.platform_id, Grant.lms_id.not_in(still_here)))
-
-    # A file that waits in its preview may hold anybody's rows.
-    uploads = _TABLES["upload"]
-    activities = select(Activity.id).filter_by(course_id=course.id)
-    _delete(db, belonging_to(uploads, uploads.c.activity_id.in_(activities)))
+    delete_rows(db, rows)
+    _delete_or_anonymise(db, which)
+    _drop_unused_grants(db, course)
+    _drop_uploads(db, course)
     derived = derived_tables()
     for question in questions:
         _forget_derived(db, question, derived)
@@ -101,7 +83,7 @@ def erase_people(db: Session, course: Course, which: ColumnElement[bool]) -> Non
 
 def erase_course(db: Session, course: Course) -> None:
     erase_people(db, course, true())
-    _delete(db, rows_of_course(course))
+    delete_rows(db, rows_of_course(course))
 
 
 def apply_retention(tool: Tool) -> None:
@@ -110,11 +92,10 @@ def apply_retention(tool: Tool) -> None:
         return
     since = now() - timedelta(days=tool.settings.retention_days)
     with tool.session() as db:
-        holds_people = exists().where(Person.course_id == Course.id, ~Person.lms_id.startswith(ERASED))
+        holds_people = exists().where(Person.course_id == Course.id, erased.NOT_ERASED)
         in_use = exists().where(Visit.course_id == Course.id, Visit.expires_at > since)
         for course in db.scalars(select(Course).where(holds_people, ~in_use, Course.created_at < since)).all():
-            dated = ((table, rows) for table, rows in rows_of_course(course).items() if "created_at" in table.c)
-            if not any(db.scalar(select(exists().where(rows, table.c.created_at > since))) for table, rows in dated):
+            if not _added_to_since(db, course, since):
                 erase_people(db, course, true())
                 commit(tool, db)
 
@@ -140,10 +121,48 @@ def clear_copies(tool: Tool) -> bool:
     return True
 
 
-def _delete(db: Session, rows: dict[Table, ColumnElement[bool]]) -> None:
-    db.flush()
-    for table, condition in reversed(rows.items()):
-        db.execute(delete(table).where(condition))
+def _hold(db: Session, course: Course, which: ColumnElement[bool]) -> Sequence[Question]:
+    """Keep out whatever could store more about these people. Returns the questions that their erasure touches."""
+    lock(db, course)
+    lock(db, *db.scalars(select(Activity).filter_by(course_id=course.id)))
+    # Those they answered, and those in other courses that learn from their answers as examples.
+    rows = rows_of_people(which)
+    mentions = [select(table.c.question_id).where(rows[table]) for table in rows if "question_id" in table.c]
+    questions = db.scalars(select(Question).where(Question.id.in_(union(*mentions))).order_by(Question.id)).all()
+    lock(db, *questions)
+    return questions
+
+
+def _delete_or_anonymise(db: Session, which: ColumnElement[bool]) -> None:
+    """Someone who graded stays in the history, as nobody in particular."""
+    db.execute(update(Audit).where(Audit.releaser_id.in_(select(Person.id).where(which))).values(releaser_id=None))
+    actor_columns = [column for table in _TABLES.values() for column in table.c if _names_an_actor(column)]
+    never_acted = [~exists().where(column == Person.id) for column in actor_columns]
+    db.execute(delete(Person).where(which, *never_acted))
+    for person in db.scalars(select(Person).where(which)).all():
+        person.lms_id = f"{ERASED}{person.id}"
+        person.name = person.email = ""
+        person.native_id = person.sections = person.role = None
+
+
+def _drop_unused_grants(db: Session, course: Course) -> None:
+    """A teacher's consent serves all her courses, and goes with the last of them."""
+    still_here = select(Person.lms_id).join(Course).filter_by(platform_id=course.platform_id)
+    db.execute(delete(Grant).where(Grant.platform_id == course.platform_id, Grant.lms_id.not_in(still_here)))
+
+
+def _drop_uploads(db: Session, course: Course) -> None:
+    """A file that waits in its preview may hold anybody's rows."""
+    uploads = _TABLES["upload"]
+    activities = select(Activity.id).filter_by(course_id=course.id)
+    delete_rows(db, belonging_to(uploads, uploads.c.activity_id.in_(activities)))
+
+
+def _added_to_since(db: Session, course: Course, since: datetime) -> bool:
+    for table, its_own in rows_of_course(course).items():
+        if "created_at" in table.c and db.scalar(select(exists().where(its_own, table.c.created_at > since))):
+            return True
+    return False
 
 
 def _forget_derived(db: Session, question: Question, derived: list[Table]) -> None:
@@ -154,7 +173,7 @@ def _forget_derived(db: Session, question: Question, derived: list[Table]) -> No
     db.execute(running.filter_by(kind=Kind.ANALYSE, subject_id=question.id))
     db.execute(running.filter_by(kind=Kind.READ).where(Task.subject_id.in_(chunks)))
     for table in derived:
-        _delete(db, belonging_to(table, table.c.question_id == question.id))
+        delete_rows(db, belonging_to(table, table.c.question_id == question.id))
     db.execute(update(Answer).filter_by(question_id=question.id).values(nearest=None))
     question.clusters = []
     reanalysis.request(db, question.id)

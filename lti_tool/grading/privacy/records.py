@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, LargeBinary, Table, select
+from sqlalchemy import Column, Executable, LargeBinary, select
 from sqlalchemy.orm import Session, aliased
 
 from lti_tool.db.activities import Activity, Mark, Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.decisions import DecidedAnswer, Decision, Reversal, Scope
+from lti_tool.db.graph import Rows
 from lti_tool.db.releases import Delivery, Release
 from lti_tool.grading.privacy.erasure import rows_of_course, rows_of_people
 
@@ -29,6 +30,8 @@ LOG_COLUMNS = (
 )
 #: Sign-ins and vectors say nothing that the other tables do not.
 _LEFT_OUT = ("visit", "model_output", "chunk")
+#: Starts the name of each column that is stored encrypted.
+_ENCRYPTED = "sealed"
 
 
 def of_course(db: Session, course: Course) -> dict[str, list[dict[str, Any]]]:
@@ -41,33 +44,44 @@ def of_person(db: Session, person: Person) -> dict[str, list[dict[str, Any]]]:
     for answer in records.get("answer", []):
         del answer["nearest"]
     own = select(Answer).filter_by(person_id=person.id).subquery()
-    context = {
-        "question": select(Question.id, Question.prompt, Question.points).where(
-            Question.id.in_(select(own.c.question_id))
-        ),
-        "mark": select(Mark.id, Mark.name, Mark.points, Mark.feedback).where(Mark.id.in_(select(own.c.mark_id))),
-    }
-    return records | {name: [dict(row) for row in db.execute(query).mappings()] for name, query in context.items()}
+    questions = select(Question.id, Question.prompt, Question.points).where(Question.id.in_(select(own.c.question_id)))
+    marks = select(Mark.id, Mark.name, Mark.points, Mark.feedback).where(Mark.id.in_(select(own.c.mark_id)))
+    return records | {"question": _as_dicts(db, questions), "mark": _as_dicts(db, marks)}
 
 
 def log(db: Session, course: Course) -> list[list[str]]:
     """One row per student and event, oldest first, in `LOG_COLUMNS`. Marks are shown as they are worded now."""
     events = sorted(_events(db, course), key=lambda event: event["time"])
-    return [["" if event.get(name) is None else str(event[name]) for name in LOG_COLUMNS] for event in events]
+    return [_log_row(event) for event in events]
 
 
-def _read(db: Session, rows: dict[Table, ColumnElement[bool]]) -> dict[str, list[dict[str, Any]]]:
+def _log_row(event: dict[str, Any]) -> list[str]:
+    values = map(event.get, LOG_COLUMNS)
+    return ["" if value is None else str(value) for value in values]
+
+
+def _read(db: Session, rows: Rows) -> dict[str, list[dict[str, Any]]]:
     records = {}
     for table, condition in rows.items():
-        if table.name not in _LEFT_OUT:
-            shown = (c for c in table.c if not isinstance(c.type, LargeBinary) and not c.name.startswith("sealed"))
-            found = db.execute(select(*shown).where(condition).order_by(*table.primary_key)).mappings()
-            records[table.name] = [dict(row) for row in found]
-    return {name: found for name, found in records.items() if found}
+        if table.name in _LEFT_OUT:
+            continue
+        readable = select(*filter(_is_readable, table.c))
+        if found := _as_dicts(db, readable.where(condition).order_by(*table.primary_key)):
+            records[table.name] = found
+    return records
+
+
+def _is_readable(column: Column[Any]) -> bool:
+    return not isinstance(column.type, LargeBinary) and not column.name.startswith(_ENCRYPTED)
+
+
+def _as_dicts(db: Session, query: Executable) -> list[dict[str, Any]]:
+    return [dict(row) for row in db.execute(query).mappings()]
 
 
 def _events(db: Session, course: Course) -> Iterator[dict[str, Any]]:
-    author, student = aliased(Person), aliased(Person)
+    author = aliased(Person)
+    student = aliased(Person)
     people = (author.lms_id.label("by"), student.lms_id.label("student"), Activity.title.label("activity"))
     decided = (
         select(*people, (Question.position + 1).label("question"), Decision.id.label("decision"), Decision.scope)
@@ -84,10 +98,12 @@ def _events(db: Session, course: Course) -> Iterator[dict[str, Any]]:
     made = decided.add_columns(Decision.created_at.label("time")).join(author, Decision.author_id == author.id)
     for row in db.execute(made).mappings():
         yield {**row, "event": "decided", "scope": Scope(row["scope"]).name.lower()}
-    reversed_ = decided.add_columns(Reversal.created_at.label("time"), Reversal.undone).join(
-        Reversal, Reversal.decision_id == Decision.id
+    reversals = (
+        decided.add_columns(Reversal.created_at.label("time"), Reversal.undone)
+        .join(Reversal, Reversal.decision_id == Decision.id)
+        .join(author, Reversal.author_id == author.id)
     )
-    for row in db.execute(reversed_.join(author, Reversal.author_id == author.id)).mappings():
+    for row in db.execute(reversals).mappings():
         yield {**row, "event": "undone" if row["undone"] else "redone", "scope": Scope(row["scope"]).name.lower()}
     released = (
         select(*people, Release.created_at.label("time"), Delivery.points, Delivery.state)

@@ -24,7 +24,8 @@ from lti_tool.lms.families import ags_for
 from lti_tool.messages import N_, Message, UserError
 
 #: What she can do about a column with another maximum: change it, or have the grades scaled to it.
-RESIZE, SCALE = "resize", "scale"
+RESIZE = "resize"
+SCALE = "scale"
 #: The maximum on offer for an activity whose grades she would rather have as percentages.
 PERCENT = 100.0
 
@@ -74,12 +75,16 @@ def order(db: Session, activity: Activity, choice: str | None) -> float:
     maximum = ags_for(activity.course.platform.family).column_maximum(points)
     if maximum != points and choice not in (RESIZE, SCALE):
         raise Undecided(points, maximum)
-    column = GradebookColumn(activity_id=activity.id, maximum=maximum)
+    scaled_from = None
     if maximum != points and choice == SCALE:
-        column.maximum = maximum = PERCENT
-        column.scaled_from = points
-    db.add(column)
+        maximum = PERCENT
+        scaled_from = points
+    db.add(GradebookColumn(activity_id=activity.id, maximum=maximum, scaled_from=scaled_from))
     return maximum
+
+
+def of(db: Session, activity: Activity) -> GradebookColumn | None:
+    return db.scalar(select(GradebookColumn).filter_by(activity_id=activity.id))
 
 
 def fit_of(db: Session, activity: Activity) -> Fit:
@@ -87,7 +92,7 @@ def fit_of(db: Session, activity: Activity) -> Fit:
     if source and not source.own_column:
         return Fit(source.points)
     points = source.points if source and source.points else _worth(db, activity)
-    column = db.scalar(select(GradebookColumn).filter_by(activity_id=activity.id))
+    column = of(db, activity)
     if column is None:
         return Fit(points)
     resizing = column.resize_to == points
@@ -110,10 +115,9 @@ def choose(db: Session, activity: Activity, viewer: Viewer, choice: str, seal: s
     column.cause = None
     target = fit.points if choice == RESIZE else fit.maximum
     on_their_way = update(Delivery).filter_by(activity_id=activity.id).where(released.is_latest(activity))
-    stopped = on_their_way.filter_by(state=DeliveryState.FAILED).where(
-        Delivery.column_maximum.is_distinct_from(fit.maximum)
-    )
-    db.execute(stopped.values(state=DeliveryState.WAITING, attempts=0, cause=None, sender_id=viewer.id))
+    for_another_maximum = Delivery.column_maximum.is_distinct_from(fit.maximum)
+    stopped = on_their_way.filter_by(state=DeliveryState.FAILED).where(for_another_maximum)
+    db.execute(released.sent_again(stopped, viewer))
     db.execute(on_their_way.filter_by(state=DeliveryState.WAITING).values(column_maximum=target))
     tasks.request(db, tasks.Kind.DELIVER, activity.id)
 
@@ -138,12 +142,11 @@ def may_erase_feedback(db: Session, activity: Activity, person_ids: Iterable[int
 
 def _worth(db: Session, activity: Activity) -> float:
     """The most that a student can get. Where a quiz drew its questions at random, that is less than all of them."""
-    question_ids = [question.id for question in activity.questions]
+    question_ids = activity.question_ids
     undealt = select(func.sum(Question.points)).join(Undealt).where(Question.id.in_(question_ids))
     spared = db.scalars(undealt.group_by(Undealt.person_id)).all()
-    answered = select(func.count(Answer.person_id.distinct())).where(
-        Answer.current, Answer.question_id.in_(question_ids)
-    )
+    students = select(func.count(Answer.person_id.distinct()))
+    answered = students.where(Answer.current, Answer.question_id.in_(question_ids))
     if not spared or len(spared) < db.scalars(answered).one():
         return activity.points
     return round(activity.points - min(spared), 2)

@@ -16,12 +16,16 @@ from lti_tool.files.output.csv_output import csv_bytes
 from lti_tool.files.output.xlsx_output import Cell, xlsx_bytes
 from lti_tool.files.reports.moodle_worksheet import Entry, filled_worksheet
 from lti_tool.grading.people.visibility import Viewer
-from lti_tool.grading.release import releases
+from lti_tool.grading.release import previews
 from lti_tool.grading.release.totals import Total
 from lti_tool.grading.sources import takings
 from lti_tool.messages import N_, UserError
 from lti_tool.runtime import forms
 from lti_tool.translations import catalogue
+
+#: In characters: the most that an LMS takes.
+_LONGEST_TITLE = 255
+_NOTHING_YET = N_("There is no grade to put in this file yet.")
 
 
 @dataclass
@@ -54,33 +58,31 @@ def worksheets(db: Session, activity: Activity, staff: Viewer) -> list[Worksheet
     seats = select(WorksheetRow).where(WorksheetRow.question_id.in_(sheets), staff.sees(WorksheetRow.person_id))
     rows = db.scalars(seats.order_by(WorksheetRow.seen_at, WorksheetRow.person_id)).all()
     # Only the worksheet's own question goes back, so a missing answer to another counts for nothing.
-    totals = releases.preview(db, activity, staff, missing_as_zero=True).complete if rows else {}
+    totals = previews.preview(db, activity, staff, missing_as_zero=True).complete if rows else {}
     for row in rows:
-        sheet, total = sheets[row.question_id], totals.get(row.person_id)
+        sheet = sheets[row.question_id]
         sheet.maximum = row.maximum
-        part = next((part for part in total.parts if part["question_id"] == row.question_id), None) if total else None
-        if not (total and part and row.maximum):
+        entry = _entry(row, totals.get(row.person_id))
+        if entry is None:
             sheet.ungraded += 1
         elif row.locked:
             sheet.locked += 1
+        elif row.graded:
+            sheet.replacing.append(entry)
         else:
-            feedback = total.comment if len(total.parts) == 1 else part["feedback"]
-            entry = Entry(int(row.number), part["points"] / part["maximum"] * row.maximum, feedback, row.seen_at)
-            (sheet.replacing if row.graded else sheet.fresh).append(entry)
+            sheet.fresh.append(entry)
     used = {row.question_id for row in rows}
     return [sheet for question_id, sheet in sheets.items() if question_id in used]
 
 
 def worksheet_file(db: Session, question: Question, staff: Viewer, language: str, *, replace: bool) -> bytes:
     takings.check_settled(db, question.activity)
-    entries = [
-        entry
-        for sheet in worksheets(db, question.activity, staff)
-        if sheet.question is question
-        for entry in sheet.fresh + (sheet.replacing if replace else [])
-    ]
+    entries = []
+    for sheet in worksheets(db, question.activity, staff):
+        if sheet.question is question:
+            entries = sheet.fresh + sheet.replacing if replace else sheet.fresh
     if not entries:
-        raise UserError(N_("There is no grade to put in this file yet."))
+        raise UserError(_NOTHING_YET)
     return csv_bytes(filled_worksheet(entries, language))
 
 
@@ -90,7 +92,7 @@ def canvas_grades(
     """The complete grades of students whose Canvas id is known. An id would give away an anonymous student."""
     if activity.anonymous:
         return []
-    preview = releases.preview(db, activity, staff, missing_as_zero=missing_as_zero)
+    preview = previews.preview(db, activity, staff, missing_as_zero=missing_as_zero)
     totals = {person_id: total for person_id, total in preview.complete.items() if person_id not in preview.held}
     people = select(Person).filter_by(course_id=activity.course_id).where(Person.native_id.is_not(None))
     return [(person, totals[person.id]) for person in db.scalars(people.order_by(Person.name)) if person.id in totals]
@@ -100,30 +102,42 @@ def canvas_file(
     db: Session, activity: Activity, staff: Viewer, title: str, out_of: str, *, missing_as_zero: bool
 ) -> bytes:
     takings.check_settled(db, activity)
-    title = " ".join(forms.text(title, 255, missing=N_("Give the column a title.")).split())
+    title = forms.text(title, _LONGEST_TITLE, missing=N_("Give the column a title."))
+    title = " ".join(title.split())
     maximum = forms.number(out_of, 0.01, forms.MOST_POINTS)
     grades = [
         (activity.name_of(person), person.native_id or "", total.points / (total.maximum or 1) * maximum)
         for person, total in canvas_grades(db, activity, staff, missing_as_zero=missing_as_zero)
     ]
     if not grades:
-        raise UserError(N_("There is no grade to put in this file yet."))
+        raise UserError(_NOTHING_YET)
     return csv_bytes(gradebook_rows(title, grades))
+
+
+def _entry(row: WorksheetRow, total: Total | None) -> Entry | None:
+    """The student's grade for the worksheet's question, on the assignment's scale. None if there is none to give."""
+    if total is None or not row.maximum:
+        return None
+    part = next((part for part in total.parts if part["question_id"] == row.question_id), None)
+    if part is None:
+        return None
+    points = part["points"] / part["maximum"] * row.maximum
+    feedback = total.comment if len(total.parts) == 1 else part["feedback"]
+    return Entry(int(row.number), points, feedback, row.seen_at)
 
 
 def _result_rows(db: Session, activity: Activity, staff: Viewer) -> Iterator[list[Cell]]:
     marks = {mark.id: mark for question in activity.questions for mark in question.marks}
     given: defaultdict[int, dict[int, list[Cell]]] = defaultdict(dict)
     current = select(Answer.person_id, Answer.question_id, Answer.text, Answer.mark_id).where(
-        Answer.current, Answer.question_id.in_([q.id for q in activity.questions]), staff.sees(Answer.person_id)
+        Answer.current, Answer.question_id.in_(activity.question_ids), staff.sees(Answer.person_id)
     )
     for person_id, question_id, text, mark_id in db.execute(current):
         mark = marks.get(mark_id or 0)
         given[person_id][question_id] = [text, mark.name, mark.points, mark.feedback] if mark else [text, "", "", ""]
-    totals = releases.preview(db, activity, staff).complete
-    people = [
-        person for person in db.scalars(select(Person).filter_by(course_id=activity.course_id)) if person.id in given
-    ]
+    totals = previews.preview(db, activity, staff).complete
+    everyone = db.scalars(select(Person).filter_by(course_id=activity.course_id))
+    people = [person for person in everyone if person.id in given]
     # Sorted by the shown name, since any other order could give away an anonymous student.
     for person in sorted(people, key=lambda person: activity.name_of(person).casefold()):
         total = totals.get(person.id)

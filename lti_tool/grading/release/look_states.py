@@ -14,7 +14,7 @@ from lti_tool.db.decisions import Scope
 from lti_tool.db.releases import Delivery
 from lti_tool.db.second_looks import LookState, SecondLook
 from lti_tool.fingerprints import fingerprint
-from lti_tool.grading.marking import clashes
+from lti_tool.grading.marking import clashes, standing
 from lti_tool.grading.marking.clashes import Clash
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.release import released
@@ -34,7 +34,7 @@ class Offer:
 
     @property
     def seal(self) -> str:
-        return _seal(self.answer_ids, self.clash.seal)
+        return fingerprint((self.answer_ids, self.clash.seal))
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,12 @@ class Request:
     def seen(self) -> str:
         """Seals the grade that a reply would replace, and the marks to choose from."""
         choices = [(mark.id, mark.points, mark.feedback) for mark in self.question.marks]
-        return _seal(self.look.answer.mark_id, self.colleague, choices)
+        return fingerprint((self.look.answer.mark_id, self.colleague, choices))
 
 
 def hers(activity: Activity, staff: Viewer) -> Select[SecondLook]:
     """Those about a question that has been removed go with it."""
-    in_the_activity = Answer.question_id.in_([question.id for question in activity.questions])
+    in_the_activity = Answer.question_id.in_(activity.question_ids)
     looks = select(SecondLook).join(SecondLook.answer).options(contains_eager(SecondLook.answer))
     return looks.where(SecondLook.activity_id == activity.id, staff.sees(SecondLook.person_id), in_the_activity)
 
@@ -121,10 +121,11 @@ def _described(db: Session, staff: Viewer, look: SecondLook, delivery: Delivery 
 
 
 def _offers(db: Session, staff: Viewer, answer: Answer, mark: Mark) -> tuple[list[Offer], int]:
-    others = select(Answer.id, Answer.scope).filter_by(question_id=answer.question_id, wording=answer.wording)
+    others = select(Answer.id, standing.yields_to(Scope.WORDING))
+    others = others.where(Answer.question_id == answer.question_id, Answer.wording == answer.wording)
     others = others.where(Answer.current, Answer.mark_id.is_distinct_from(mark.id), staff.sees(Answer.person_id))
     twins = db.execute(others.order_by(Answer.id)).all()
-    answer_ids = [twin.id for twin in twins if (twin.scope or 0) <= Scope.WORDING]
+    answer_ids = [answer_id for answer_id, yields in twins if yields]
     singled_out = len(twins) - len(answer_ids)
     if not answer_ids:
         return [], singled_out
@@ -132,7 +133,8 @@ def _offers(db: Session, staff: Viewer, answer: Answer, mark: Mark) -> tuple[lis
     unharmed = sorted(set(answer_ids) - everyone.lowered)
     if not unharmed or not everyone.lowered:
         return [everyone], singled_out
-    return [everyone, Offer(unharmed, clashes.of_giving(db, staff, Scope.WORDING, unharmed, mark))], singled_out
+    the_others = Offer(unharmed, clashes.of_giving(db, staff, Scope.WORDING, unharmed, mark))
+    return [everyone, the_others], singled_out
 
 
 def _mark_of(db: Session, answer: Answer) -> Mark | None:
@@ -149,7 +151,3 @@ def _regraded(db: Session, look: SecondLook) -> bool:
 def _carries(delivery: Delivery, mark: Mark) -> bool:
     wanted = {"question_id": mark.question_id, "points": mark.points, "feedback": mark.feedback}
     return any(wanted.items() <= part.items() for part in delivery.parts)
-
-
-def _seal(*shown: object) -> str:
-    return fingerprint(shown)

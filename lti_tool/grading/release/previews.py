@@ -1,16 +1,16 @@
 """What a release would send, and who would get nothing."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from sqlalchemy import ColumnElement, Integer, bindparam, func, or_, select
-from sqlalchemy.orm import InstrumentedAttribute, Session, defer
+from sqlalchemy import func, or_, select
+from sqlalchemy.orm import Session, defer
 
 from lti_tool.db.activities import Activity
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
-from lti_tool.db.decisions import Scope
+from lti_tool.db.database import among
 from lti_tool.db.files import PARTICIPANT, Undealt
 from lti_tool.db.releases import Delivery, DeliveryState
 from lti_tool.db.sources import Submission
@@ -70,14 +70,11 @@ def preview(
     newest = select(func.max(Delivery.id)).filter_by(activity_id=activity.id)
     result = Preview(columns.fit_of(db, activity), db.scalar(newest) or 0)
     people = select(Person.id, Person.role).where(Person.course_id == activity.course_id, viewer.sees(Person.id))
-    roles = {id_: role for id_, role in db.execute(people) if only is None or id_ in only}
+    roles = {person_id: role for person_id, role in db.execute(people) if only is None or person_id in only}
     pulled = {row.person_id: row for row in db.scalars(select(Submission).filter_by(activity_id=activity.id))}
     undealt = _undealt(db, activity)
     given_by_person = _given(db, activity, viewer, only)
-
-    question_ids = {question.id for question in activity.questions}
-    short = [id_ for id_, given in given_by_person.items() if len(given) + len(undealt[id_]) < len(question_ids)]
-    zeroed = _released_as_zero(db, activity, set(short).difference(pulled))
+    missing_an_answer = _missing_an_answer(db, activity, given_by_person, undealt, pulled)
 
     composer = Composer(activity)
     # Also of team mates whom she does not see, since a grade would spread to them.
@@ -85,17 +82,16 @@ def preview(
     for person_id, given in given_by_person.items():
         seen = person_id in roles
         submission = pulled.get(person_id)
-        skipped = undealt[person_id].difference(given)
-        missing = question_ids.difference(given, skipped, zeroed.get(person_id, ()))
-        whole = submission is not None or not missing
-        if activity.pulled and (hold := submission.hold if submission else _NOT_PULLED):
+        incomplete = person_id in missing_an_answer
+        hold = submission.hold if submission else _NOT_PULLED
+        if activity.pulled and hold:
             result.held[person_id] = hold
         elif any(answer.mark_id is None for answer in given.values()):
             result.ungraded += seen
         else:
-            result.incomplete += seen and not whole
-            if whole or missing_as_zero:
-                totals[person_id] = composer.total(given, submission, skipped)
+            result.incomplete += seen and incomplete
+            if missing_as_zero or not incomplete:
+                totals[person_id] = composer.total(given, submission, undealt[person_id].difference(given))
 
     result.complete = {person_id: total for person_id, total in totals.items() if person_id in roles}
     result.held |= dict.fromkeys(_split_teams(pulled.values(), totals), _SPLIT_TEAM)
@@ -113,27 +109,39 @@ def _given(
     """By person id and question id, for the students in question and for everyone who is in a team."""
     wanted = viewer.sees(Answer.person_id)
     if only is not None:
-        wanted &= _among(Answer.person_id, only)
+        wanted &= among(Answer.person_id, only)
     in_a_team = select(Submission.person_id).where(Submission.activity_id == activity.id, Submission.team.is_not(None))
-    current = select(Answer.person_id, Answer.question_id, Answer.id, Answer.mark_id, Answer.scope).where(
+    current = select(Answer.person_id, Answer.question_id, Answer.id, Answer.mark_id).where(
         Answer.current,
-        Answer.question_id.in_([question.id for question in activity.questions]),
+        Answer.question_id.in_(activity.question_ids),
         or_(wanted, Answer.person_id.in_(in_a_team)),
     )
     given: defaultdict[int, dict[int, Given]] = defaultdict(dict)
-    for person_id, question_id, answer_id, mark_id, scope in db.execute(current.order_by(Answer.question_id)):
-        given[person_id][question_id] = Given(answer_id, mark_id, scope == Scope.SUGGESTIONS)
+    for person_id, question_id, answer_id, mark_id in db.execute(current.order_by(Answer.question_id)):
+        given[person_id][question_id] = Given(answer_id, mark_id)
     return given
 
 
-def _among(column: InstrumentedAttribute[int], ids: Collection[int]) -> ColumnElement[bool]:
-    # Written into the statement, as there may be more of them than a database takes parameters.
-    return column.in_(bindparam(None, list(ids), type_=Integer, expanding=True, literal_execute=True))
+def _missing_an_answer(
+    db: Session,
+    activity: Activity,
+    given_by_person: Mapping[int, Mapping[int, Given]],
+    undealt: defaultdict[int, set[int]],
+    pulled: Container[int],
+) -> set[int]:
+    """The students who have no answer to a question that they were dealt. Pulled work has all that it was dealt."""
+    question_ids = set(activity.question_ids)
+    unanswered = {}
+    for person_id, given in given_by_person.items():
+        if person_id not in pulled and (missing := question_ids.difference(given, undealt[person_id])):
+            unanswered[person_id] = missing
+    zeroed = _released_as_zero(db, activity, unanswered)
+    return {person_id for person_id, missing in unanswered.items() if missing.difference(zeroed.get(person_id, ()))}
 
 
 def _released_as_zero(db: Session, activity: Activity, person_ids: Collection[int]) -> dict[int, set[int]]:
     """By person id, the questions whose missing answer she has counted as 0 before. That choice stands."""
-    theirs = select(Delivery).where(released.is_latest(activity), _among(Delivery.person_id, person_ids))
+    theirs = select(Delivery).where(released.is_latest(activity), among(Delivery.person_id, person_ids))
     return {
         delivery.person_id: {part["question_id"] for part in delivery.parts} - set(map(int, delivery.answers))
         for delivery in db.scalars(theirs)
@@ -143,7 +151,7 @@ def _released_as_zero(db: Session, activity: Activity, person_ids: Collection[in
 def _undealt(db: Session, activity: Activity) -> defaultdict[int, set[int]]:
     rows = select(Undealt.person_id, Undealt.question_id)
     undealt = defaultdict(set)
-    for person_id, question_id in db.execute(rows.where(Undealt.question_id.in_([q.id for q in activity.questions]))):
+    for person_id, question_id in db.execute(rows.where(Undealt.question_id.in_(activity.question_ids))):
         undealt[person_id].add(question_id)
     return undealt
 
@@ -164,7 +172,7 @@ def _split_teams(submissions: Iterable[Submission], totals: dict[int, Total]) ->
 
 def _find_the_news(db: Session, activity: Activity, viewer: Viewer, result: Preview, people: Collection[int]) -> None:
     """Fill in `outdated` and `ready`."""
-    # The parts are left out: confirming an accepted suggestion by hand changes one, but nothing that the LMS holds.
+    # The parts are left out: they are slow to load, and the comment already says all that they do.
     deliveries = db.scalars(released.latest(activity, viewer).options(defer(Delivery.parts)))
     last = {delivery.person_id: delivery for delivery in deliveries if delivery.person_id in people}
     graded = {person_id: delivery.answers for person_id, delivery in last.items()}
@@ -182,6 +190,6 @@ def _is_news(total: Total, last: Delivery, fit: columns.Fit) -> bool:
     if last.state == DeliveryState.SENT and last.found and not goes_by_question(total.attempt):
         # The gradebook's maximum has changed, or is about to.
         due = Grade(total.points, total.maximum).scaled_to(fit.target)
-        held = Grade(last.found["points"], last.found["maximum"])
-        return last.read_maximum is not None and not (held.maximum == due.maximum and held.same_points(due))
+        held = released.grade_in(last.found)
+        return last.read_maximum is not None and not released.same_figures(held, due)
     return last.state == DeliveryState.FAILED and last.column_maximum != fit.target

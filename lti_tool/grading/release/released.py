@@ -1,8 +1,9 @@
 """What has been released: each student's latest delivery, and whether it still fits their answers."""
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, Select, cast, func, select
+from sqlalchemy import BigInteger, ColumnElement, Select, Update, cast, func, select
 from sqlalchemy.orm import Session, defer, joinedload
 
 from lti_tool.db.activities import Activity
@@ -27,26 +28,48 @@ def is_latest(activity: Activity) -> ColumnElement[bool]:
     return Delivery.id.in_(newest)
 
 
+def recipients(db: Session, activity: Activity) -> set[int]:
+    """The ids of the students to whom any grade has been released, arrived or not."""
+    return set(db.scalars(select(Delivery.person_id).filter_by(activity_id=activity.id).distinct()))
+
+
+def sent_again(deliveries: Update, sender: Viewer) -> Update:
+    """Has these deliveries start afresh, with her rights."""
+    return deliveries.values(state=DeliveryState.WAITING, attempts=0, cause=None, sender_id=sender.id)
+
+
 def listed(db: Session, activity: Activity, viewer: Viewer, changed: Collection[int], page: slice) -> list[Delivery]:
     """A page of the latest deliveries. Those that need her come first, and then those of the `changed` students."""
-    brief = latest(activity, viewer).options(
-        defer(Delivery.parts), defer(Delivery.answers), joinedload(Delivery.person)
-    )
+    brief = latest(activity, viewer).options(defer(Delivery.parts), defer(Delivery.answers))
 
     def place(delivery: Delivery) -> tuple[int, bool, str | int]:
         # The roster's order would give an anonymous student's name away.
         who = activity.name_of(delivery.person) if activity.anonymous else delivery.person_id
-        return _URGENCY.get(delivery.state, len(_URGENCY)), delivery.person_id not in changed, who
+        urgency = _URGENCY.get(delivery.state, len(_URGENCY))
+        return urgency, delivery.person_id not in changed, who
 
-    return sorted(db.scalars(brief), key=place)[page]
+    return sorted(db.scalars(brief.options(joinedload(Delivery.person))), key=place)[page]
+
+
+def grade_of(delivery: Delivery) -> Grade:
+    return Grade(delivery.points, delivery.maximum)
+
+
+def grade_in(found: Mapping[str, Any]) -> Grade:
+    """The gradebook's grade, from a `Delivery.found`."""
+    return Grade(found["points"], found["maximum"])
+
+
+def same_figures(held: Grade, due: Grade) -> bool:
+    """The same points out of the same maximum, and not merely the same share."""
+    return held.maximum == due.maximum and held.same_points(due)
 
 
 def arrived_otherwise(delivery: Delivery) -> bool:
     """Whether the gradebook holds a sent grade in other figures than it was released in."""
     if delivery.found is None or goes_by_question(delivery.attempt):
         return False
-    held = Grade(delivery.found["points"], delivery.found["maximum"])
-    return held.maximum != delivery.maximum or not held.same_points(Grade(delivery.points, delivery.maximum))
+    return not same_figures(grade_in(delivery.found), grade_of(delivery))
 
 
 def outdated(db: Session, activity: Activity, viewer: Viewer) -> set[int]:
@@ -60,18 +83,18 @@ def changed_questions(db: Session, activity: Activity, graded: Graded) -> dict[i
 
     A text that went away and came back has not changed.
     """
-    question_ids = [question.id for question in activity.questions]
+    question_ids = activity.question_ids
+    versions = select(Answer.id, Answer.person_id, Answer.question_id, Answer.current, Answer.text, Answer.fingerprint)
+    versions = versions.where(Answer.question_id.in_(question_ids))
     changed = {}
     for people in batches(_suspects(db, question_ids, graded)):
-        versions = select(
-            Answer.id, Answer.person_id, Answer.question_id, Answer.current, Answer.text, Answer.fingerprint
-        )
-        rows = db.execute(versions.where(Answer.person_id.in_(people), Answer.question_id.in_(question_ids))).all()
+        rows = db.execute(versions.where(Answer.person_id.in_(people))).all()
         content = {row.id: (row.text, row.fingerprint) for row in rows}
-        standing = {(row.person_id, row.question_id): content[row.id] for row in rows if row.current}
+        current = {(row.person_id, row.question_id): content[row.id] for row in rows if row.current}
         for person_id in people:
             then = {int(question_id): content.get(answer_id) for question_id, answer_id in graded[person_id].items()}
-            if differing := {id_ for id_ in question_ids if then.get(id_) != standing.get((person_id, id_))}:
+            differing = {id_ for id_ in question_ids if then.get(id_) != current.get((person_id, id_))}
+            if differing:
                 changed[person_id] = differing
     return changed
 

@@ -11,8 +11,7 @@ from lti_tool.db.locks import lock
 from lti_tool.db.releases import Delivery, DeliveryState, Release
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.release import columns, released
-from lti_tool.grading.release.previews import Preview
-from lti_tool.grading.release.previews import preview as preview
+from lti_tool.grading.release.previews import Preview, preview
 from lti_tool.grading.release.totals import Total
 from lti_tool.grading.sources import pulled_sources, takings
 from lti_tool.jobs import tasks
@@ -30,7 +29,8 @@ def states(db: Session, activity: Activity, staff: Viewer) -> dict[str, int]:
 def release(db: Session, activity: Activity, author: Viewer, seal: str, *, missing_as_zero: bool = False) -> None:
     """Send what the Release page showed with this seal, and change the column's maximum if it said so."""
     shown = preview(db, activity, author, missing_as_zero=missing_as_zero)
-    if release_shown(db, activity, author, shown, seal) and shown.fit.undecided and not author.limited:
+    count = release_shown(db, activity, author, shown, seal)
+    if count and shown.fit.undecided and not author.limited:
         columns.choose(db, activity, author, columns.RESIZE, shown.fit.seal)
 
 
@@ -38,7 +38,8 @@ def release_shown(db: Session, activity: Activity, author: Viewer, shown: Previe
     """Freeze a preview that was made without a lock, since a large class's takes long. Returns for how many."""
     if not shown.ready:
         return 0
-    if (source := pulled_sources.of(db, activity)) and source.blocked and source.obstacle:
+    source = pulled_sources.of(db, activity)
+    if source and source.blocked and source.obstacle:
         raise UserError(source.obstacle)
     if shown.seal != seal:
         raise UserError(_CHANGED)
@@ -48,7 +49,8 @@ def release_shown(db: Session, activity: Activity, author: Viewer, shown: Previe
     since = select(Delivery.person_id).where(Delivery.activity_id == activity.id, Delivery.id > shown.last_delivery_id)
     served = set(db.scalars(since))
     totals = {person_id: total for person_id, total in shown.ready.items() if person_id not in served}
-    if released.changed_questions(db, activity, {person_id: total.answers for person_id, total in totals.items()}):
+    graded = {person_id: total.answers for person_id, total in totals.items()}
+    if released.changed_questions(db, activity, graded):
         raise UserError(_CHANGED)
     return _freeze(db, activity, author, totals, shown.fit.target)
 
@@ -79,7 +81,8 @@ def _freeze(db: Session, activity: Activity, author: Viewer, totals: dict[int, T
         "sender_id": author.id,
         "column_maximum": column_maximum,
     }
-    db.execute(insert(Delivery), [shared | {"person_id": p} | vars(total) for p, total in sorted(totals.items())])
+    rows = [shared | {"person_id": person_id} | vars(total) for person_id, total in sorted(totals.items())]
+    db.execute(insert(Delivery), rows)
     tasks.request(db, tasks.Kind.DELIVER, activity.id)
     return len(totals)
 
@@ -88,7 +91,7 @@ def retry(db: Session, activity: Activity, staff: Viewer, delivery_id: int | Non
     """Try one failed delivery again, or all of them."""
     failed = _hers(db, activity, staff, DeliveryState.FAILED)
     chosen = failed if delivery_id is None else failed.filter_by(id=delivery_id)
-    db.execute(chosen.values(state=DeliveryState.WAITING, attempts=0, cause=None, sender_id=staff.id))
+    db.execute(released.sent_again(chosen, staff))
     tasks.request(db, tasks.Kind.DELIVER, activity.id)
 
 
@@ -97,8 +100,8 @@ def overwrite(db: Session, activity: Activity, staff: Viewer, delivery_id: int |
     conflict = _hers(db, activity, staff, DeliveryState.CONFLICT).filter_by(id=delivery_id)
     # She has seen the gradebook's maximum beside that grade.
     maximum = func.coalesce(Delivery.read_maximum, Delivery.column_maximum)
-    agreed = conflict.values(overwrite=True, column_maximum=maximum, sender_id=staff.id)
-    db.execute(agreed.values(state=DeliveryState.WAITING, attempts=0, cause=None))
+    agreed = conflict.values(overwrite=True, column_maximum=maximum)
+    db.execute(released.sent_again(agreed, staff))
     tasks.request(db, tasks.Kind.DELIVER, activity.id)
 
 

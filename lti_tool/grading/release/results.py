@@ -64,19 +64,19 @@ def result_of(db: Session, activity: Activity, person_id: int) -> Result | None:
     # A later release that met someone's change in the gradebook has seen it more recently.
     last_read = next(one for one in deliveries if one.found or one is delivery)
     held = _held(last_read)
-    ours = Grade(delivery.points, delivery.maximum)
-    adjusted = held is None or not held.same_points(ours)
+    adjusted = held is None or not held.same_points(released.grade_of(delivery))
     return Result(delivery, _parts(db, activity, delivery), held, adjusted, goes_by_question(delivery.attempt))
 
 
 def _held(delivery: Delivery) -> Grade | None:
-    found = delivery.found
+    ours = released.grade_of(delivery)
     arrived = delivery.state == DeliveryState.SENT
-    if found is None or (arrived and goes_by_question(delivery.attempt)):
-        return Grade(delivery.points, delivery.maximum)
-    held = Grade(found["points"], found["maximum"])
+    if delivery.found is None or (arrived and goes_by_question(delivery.attempt)):
+        return ours
+    held = released.grade_in(delivery.found)
     # The tool's own grade is the student's to see by the release. Someone else's is only once the LMS shows it.
-    if found.get("hidden") and not (arrived and held.same_points(Grade(delivery.points, delivery.maximum))):
+    is_ours = arrived and held.same_points(ours)
+    if delivery.found.get("hidden") and not is_ours:
         return None
     return held
 
@@ -95,14 +95,14 @@ def _parts(db: Session, activity: Activity, delivery: Delivery) -> dict[int, Par
         decision = decided.get(answer_id or 0)
         look = look_at.get(answer_id or 0)
         parts[question_id] = Part(
-            part["points"],
-            part["maximum"],
-            part["feedback"],
-            answer_id,
-            _how(decision) if decision else None,
-            look,
-            look is not None and look_states.is_open(db, look),
-            question_id in changed,
+            points=part["points"],
+            maximum=part["maximum"],
+            feedback=part["feedback"],
+            answer_id=answer_id,
+            how=_how(decision) if decision else None,
+            look=look,
+            awaits_reply=look is not None and look_states.is_open(db, look),
+            outdated=question_id in changed,
         )
     return parts
 

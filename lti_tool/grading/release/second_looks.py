@@ -89,14 +89,13 @@ def unreleased(db: Session, activity: Activity, staff: Viewer) -> previews.Previ
     """The new totals of those who asked, and of those who got an agreed mark with them. Nobody gets a first grade."""
     asked = aliased(Answer)
     replied = select(SecondLook).where(SecondLook.activity_id == activity.id, SecondLook.state != LookState.OPEN)
-    agreed = replied.with_only_columns(asked.question_id, asked.wording, SecondLook.mark_id).join(
-        asked, SecondLook.answer
-    )
+    agreed = replied.with_only_columns(asked.question_id, asked.wording, SecondLook.mark_id)
+    agreed = agreed.join(asked, SecondLook.answer)
     got_an_agreed_mark = tuple_(Answer.question_id, Answer.wording, Answer.mark_id).in_(agreed)
     had_an_agreement = Answer.id.in_(replied.with_only_columns(SecondLook.answer_id).filter_by(state=LookState.AGREED))
     regraded = select(Answer.person_id).where(
         Answer.current,
-        Answer.question_id.in_([question.id for question in activity.questions]),
+        Answer.question_id.in_(activity.question_ids),
         got_an_agreed_mark | had_an_agreement,
         Answer.person_id.in_(select(Delivery.person_id).filter_by(activity_id=activity.id)),
     )

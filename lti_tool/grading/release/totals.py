@@ -8,16 +8,15 @@ from lti_tool.db.activities import Activity
 from lti_tool.db.sources import Submission
 from lti_tool.translations import catalogue, number
 
-#: For one question: its id, its number as the student saw it, the mark's id, and whether the mark was a suggested one.
-_Line = tuple[int, str, int | None, bool]
+#: For one question: its id, its number as the student saw it, and the mark's id.
+_Line = tuple[int, str, int | None]
 
 
 class Given(NamedTuple):
-    """An answer with its mark, and whether that was a suggested one."""
+    """An answer with its mark."""
 
     answer_id: int | None = None
     mark_id: int | None = None
-    suggested: bool = False
 
 
 _NO_ANSWER = Given()
@@ -49,7 +48,7 @@ class Composer:
         lines = []
         for question_id, label in self._numbers(submission, undealt).items():
             answer = given.get(question_id, _NO_ANSWER)
-            lines.append((question_id, label, answer.mark_id, answer.suggested))
+            lines.append((question_id, label, answer.mark_id))
         rest = None
         if submission and submission.rest_maximum:
             rest = (submission.rest_points or 0, submission.rest_maximum)
@@ -70,24 +69,24 @@ class Composer:
         gettext = catalogue(self._language).gettext
         parts: list[dict[str, Any]] = []
         worded = []
-        for question_id, label, mark_id, suggested in lines:
+        for question_id, label, mark_id in lines:
             mark = self._marks.get(mark_id or 0)
             points = mark.points if mark else 0.0
             feedback = mark.feedback if mark else gettext("No answer.")
             maximum = self._questions[question_id].points
-            part = {"question_id": question_id, "points": points, "maximum": maximum, "feedback": feedback}
-            parts.append(part | {"suggested": suggested})
+            parts.append({"question_id": question_id, "points": points, "maximum": maximum, "feedback": feedback})
             values = self._figures(points, maximum) | {"number": label}
             heading = gettext("Question %(number)s (%(points)s/%(maximum)s)") % values
             worded.append(f"{heading}: {feedback}" if feedback else heading)
         if rest:
             worded.append(gettext("Other questions (%(points)s/%(maximum)s)") % self._figures(*rest))
         rest_points, rest_maximum = rest or (0, 0)
+        only_question = len(parts) == 1 and not rest
         return Total(
-            round(rest_points + sum(part["points"] for part in parts), 2),
-            round(rest_maximum + sum(part["maximum"] for part in parts), 2),
-            parts[0]["feedback"] if len(worded) == len(parts) == 1 else "\n".join(worded),
-            parts,
+            points=round(rest_points + sum(part["points"] for part in parts), 2),
+            maximum=round(rest_maximum + sum(part["maximum"] for part in parts), 2),
+            comment=parts[0]["feedback"] if only_question else "\n".join(worded),
+            parts=parts,
         )
 
     def _figures(self, points: float, maximum: float) -> dict[str, str]:

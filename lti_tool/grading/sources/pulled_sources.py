@@ -32,16 +32,18 @@ def pulled_keys(db: Session, course_id: int) -> set[str]:
     return set(db.scalars(select(Source.key).join(Activity).where(Activity.course_id == course_id)))
 
 
-def choices(db: Session, course_id: int, clearance: LmsPermissions | None, *, pullable: bool) -> list[Choice]:
+def choices(db: Session, course_id: int, permissions: LmsPermissions | None, *, pullable: bool) -> list[Choice]:
     """What the picker lists: the LMS's offers while they are `pullable`, and whatever was pulled before."""
-    if clearance is None:
+    if permissions is None:
         return []
     titles = select(Source.key, Activity.title).join(Activity).where(Activity.course_id == course_id)
     pulled = dict(db.execute(titles.order_by(Activity.id)).all())
-    offers = [Offer(**offer) for offer in clearance.offers] if pullable else []
+    offers = [Offer(**offer) for offer in permissions.offers] if pullable else []
     listed = {offer.key: Choice(offer.key, offer.title, offer.kind, offer.key in pulled) for offer in offers}
-    kept = [key for key in pulled if key in clearance.keys and key not in listed]
-    return [*listed.values(), *(Choice(key, pulled[key], None, pulled=True) for key in kept)]
+    for key, title in pulled.items():
+        if key in permissions.keys and key not in listed:
+            listed[key] = Choice(key, title, None, pulled=True)
+    return list(listed.values())
 
 
 def choose(db: Session, staff: Person, choice: Choice) -> Activity:
@@ -57,8 +59,7 @@ def choose(db: Session, staff: Person, choice: Choice) -> Activity:
 def pull_again(db: Session, source: Source, staff: Person) -> None:
     lock(db, source)
     source.puller_id = staff.id
-    task = tasks.find(db, tasks.Kind.PULL, source.activity_id)
-    if task is None or not task.busy:
+    if not tasks.is_busy(db, tasks.Kind.PULL, source.activity_id):
         source.cursor = None
     tasks.request(db, tasks.Kind.PULL, source.activity_id)
 

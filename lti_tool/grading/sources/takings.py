@@ -29,8 +29,6 @@ PIECE_ROWS = 500
 PIECE_BYTES = 2 * MEGABYTE
 #: A writer that has been silent for this long has crashed.
 SILENCE = timedelta(seconds=15)
-#: Seconds for which the analysis of a question waits for its other pieces.
-GATHERING = 60
 
 
 class Busy(UserError):
@@ -76,12 +74,15 @@ def is_alive(taking: Taking) -> bool:
     return taking.alive_at is not None and now() - taking.alive_at < SILENCE
 
 
+def check_idle(taking: Taking) -> None:
+    if is_alive(taking):
+        raise Busy
+
+
 def check_settled(db: Session, activity: Activity) -> None:
     """Refuse to let grades out while a file is only partly in. A release calls this under the activity's lock."""
-    taking = unfinished(db, activity)
-    if taking and is_alive(taking):
-        raise Busy
-    if taking:
+    if taking := unfinished(db, activity):
+        check_idle(taking)
         raise UserError(N_("A file was only partly taken or undone. Finish that on the Upload page first."))
 
 
@@ -104,8 +105,7 @@ def keep_as_it_is(db: Session, activity: Activity, taking: Taking) -> None:
     """Settle for the part that was written."""
     lock(db, activity)
     db.refresh(taking)
-    if is_alive(taking):
-        raise Busy
+    check_idle(taking)
     if taking.state == TakingState.TAKING:
         taking.state = TakingState.TAKEN
         taking.writer = None
@@ -131,8 +131,7 @@ class Writer:
 
     def __init__(self, db: Session, activity: Activity, taking: Taking) -> None:
         """The caller holds the activity's lock."""
-        if is_alive(taking):
-            raise Busy
+        check_idle(taking)
         self._db = db
         self._activity = activity
         taking.writer = uuid4().hex
@@ -144,12 +143,11 @@ class Writer:
     @contextmanager
     def piece(self, question: Question | None = None) -> Iterator[None]:
         """One transaction. If it fails, the taking is left for the next request to go on with."""
+        held = [self._activity, question] if question else [self._activity]
         try:
-            lock(self._db, self._activity)
+            lock(self._db, *held)
             if not update_if(self._db, self._while_ours.values(alive_at=now())):
                 raise Busy
-            if question:
-                lock(self._db, question)
             yield
             self._db.commit()
         except Exception:

@@ -13,8 +13,9 @@ from lti_tool.db.courses import Person
 from lti_tool.db.database import insert_new
 from lti_tool.db.decisions import DecidedAnswer
 from lti_tool.db.files import PARTICIPANT, WorksheetRow
-from lti_tool.db.graph import belonging_to
+from lti_tool.db.graph import belonging_to, delete_rows
 from lti_tool.db.takings import TakenAnswer
+from lti_tool.grading.uploading.uploads import LONGEST_NAME
 from lti_tool.runtime import forms
 
 #: A `WorksheetRow` as plain data: `number`, `maximum`, `graded`, `locked`, and `seen_at` in ISO format.
@@ -59,7 +60,10 @@ def add_stand_ins(db: Session, activity: Activity, names: Mapping[int, str]) -> 
     """A person id for each of these participant numbers."""
     numbers = {f"{_prefix(activity)}{number}": number for number in names}
     shared = {"course_id": activity.course_id, "role": PARTICIPANT}
-    rows = [shared | {"lms_id": lms_id, "name": forms.plain(names[number])[:255]} for lms_id, number in numbers.items()]
+    rows = []
+    for lms_id, number in numbers.items():
+        name = forms.plain(names[number])[:LONGEST_NAME]
+        rows.append(shared | {"lms_id": lms_id, "name": name})
     insert_new(db, Person, rows)
     added = select(Person.lms_id, Person.id).filter_by(**shared).where(Person.lms_id.in_(numbers))
     return {numbers[lms_id]: person_id for lms_id, person_id in db.execute(added)}
@@ -88,9 +92,7 @@ def drop_unused(db: Session, person_ids: Sequence[int]) -> None:
     )
     unused = db.scalars(select(Person.id).where(Person.id.in_(person_ids), Person.role == PARTICIPANT, ~in_use)).all()
     if unused:
-        theirs = belonging_to(Person.metadata.tables["person"], Person.id.in_(unused))
-        for table, rows in reversed(theirs.items()):
-            db.execute(delete(table).where(rows))
+        delete_rows(db, belonging_to(Person.metadata.tables["person"], Person.id.in_(unused)))
 
 
 def _columns(seat: Seat) -> dict[str, Any]:

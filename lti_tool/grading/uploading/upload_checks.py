@@ -20,7 +20,7 @@ def is_foreign(stored: Stored, matching: Matching, section: Section, moves: Sequ
 
     A worksheet does not name its assignment, nor a report without the questions' text its quiz.
     """
-    numbers = [(move.person_id, move.row["seat"]["number"]) for move in moves if move.row and move.row["seat"]]
+    numbers = [(move.person_id, move.number) for move in moves if move.number is not None]
     nameless_quiz = matching.summary.quiz and not upload_questions.has_text(section)
     if not numbers and not nameless_quiz:
         return False

@@ -1,28 +1,17 @@
 """What a file sets beside its answers. Taking it and undoing that write these in the same way."""
 
-from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.database import insert_new
 from lti_tool.db.files import Undealt
+from lti_tool.grading.intake.answers import Current
 from lti_tool.grading.uploading import participants
-
-
-class Current(NamedTuple):
-    id: int
-    mark_id: int | None
-
-
-def current_answers(db: Session, question_id: int, person_ids: Collection[int]) -> dict[int, Current]:
-    """By person id, for no more people than one piece has."""
-    current = select(Answer.person_id, Answer.id, Answer.mark_id).filter_by(question_id=question_id, current=True)
-    rows = db.execute(current.where(Answer.person_id.in_(person_ids)))
-    return {person_id: Current(answer_id, mark_id) for person_id, answer_id, mark_id in rows}
 
 
 def set_facts(
@@ -38,16 +27,23 @@ def set_facts(
         db.execute(delete(Undealt).where(Undealt.question_id == question_id, Undealt.person_id.in_(deals)))
         undealt = (person_id for person_id, is_undealt in deals.items() if is_undealt)
         insert_new(db, Undealt, [{"question_id": question_id, "person_id": person_id} for person_id in undealt])
-    scores = [{"id": answers[p].id, "file_score": score} for p, score in named("file_score").items() if p in answers]
+    scores = [
+        {"id": answers[person_id].id, "file_score": score}
+        for person_id, score in named("file_score").items()
+        if person_id in answers
+    ]
     if scores:
         db.execute(update(Answer), scores)
 
 
 def edit_question(question: Question, edits: Mapping[str, Any]) -> dict[str, Any]:
     """Change `prompt` and `key` from one value to another, unless they have a third. Returns what was done."""
-    done = {name: edit for name, edit in edits.items() if getattr(question, name) == edit[0]}
-    for name, (_, value) in done.items():
-        setattr(question, name, value)
+    done = {}
+    for name, edit in edits.items():
+        before, after = edit
+        if getattr(question, name) == before:
+            setattr(question, name, after)
+            done[name] = edit
     if done:
         question.activity.revision += 1
     return done

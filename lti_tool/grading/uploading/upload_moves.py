@@ -51,13 +51,22 @@ class Move:
         return {name: after for name, (_, after) in self.edits.items()}
 
     @property
+    def number(self) -> int | None:
+        """Their participant number, if the row is a worksheet's."""
+        if self.row is None or not self.row["seat"]:
+            return None
+        return int(self.row["seat"]["number"])
+
+    @property
     def files(self) -> list[int]:
         """The numbers of its `UploadedFile` rows."""
         return list(self.row.get("files", [])) if self.row else []
 
     @property
     def size(self) -> int:
-        return len(self.row["answer"]) + int(self.row.get("bytes", 0)) if self.row else 0
+        if self.row is None:
+            return 0
+        return len(self.row["answer"]) + int(self.row.get("bytes", 0))
 
 
 class Stored:
@@ -86,19 +95,11 @@ class Stored:
 
 def moves_of(stored: Stored, matching: Matching, section: Section) -> list[Move]:
     """For everyone whom the section names or displaces."""
-    holders = {number: person_id for number, person_id in stored.stand_ins.items() if person_id in stored.current}
-    holders |= {seat["number"]: person_id for person_id, seat in stored.seats.items()}
-    named = {row["seat"]["number"] for row in section.rows.values() if row["seat"]}
-    people: list[tuple[int | None, FileRow]] = list(section.rows.items())
-    for number, row in section.numbered.items():
-        person_id = holders.get(number) or stored.stand_ins.get(number)
-        if person_id not in section.rows and number not in named:
-            people.append((person_id, row))
-
+    holders = _holders(stored)
     moves = []
-    for person_id, row in people:
+    for person_id, row in _rows_by_person(stored, section, holders):
         move = Move(person_id, Step(Change.NONE), row)
-        holder = holders.get(row["seat"]["number"]) if row["seat"] else None
+        holder = None if move.number is None else holders.get(move.number)
         if holder is not None and holder != person_id and holder not in section.rows:
             moves.append(_displace(stored, holder, move, row["seat"]["number"]))
         _fill(stored, matching, move, row)
@@ -130,6 +131,24 @@ def moved_away(stored: Stored, moves: Collection[Move], missing: Mapping[int, Ve
     return {person_id for person_id, own in missing.items() if leaving[own.text] <= arriving[own.text]}
 
 
+def _holders(stored: Stored) -> dict[int, int]:
+    """By participant number, the id of the person who has it now."""
+    answered = {number: person_id for number, person_id in stored.stand_ins.items() if person_id in stored.current}
+    seated = {seat["number"]: person_id for person_id, seat in stored.seats.items()}
+    return answered | seated
+
+
+def _rows_by_person(stored: Stored, section: Section, holders: Mapping[int, int]) -> list[tuple[int | None, FileRow]]:
+    """A row with a number alone goes to that number's holder, unless the file also names the holder or the number."""
+    named = {row["seat"]["number"] for row in section.rows.values() if row["seat"]}
+    rows: list[tuple[int | None, FileRow]] = list(section.rows.items())
+    for number, row in section.numbered.items():
+        person_id = holders.get(number) or stored.stand_ins.get(number)
+        if person_id not in section.rows and number not in named:
+            rows.append((person_id, row))
+    return rows
+
+
 def _displace(stored: Stored, holder: int, move: Move, number: int) -> Move:
     """The holder of a participant number gives it up. A stand-in also hands over the answer."""
     if stored.stand_ins.get(number) == holder:
@@ -145,8 +164,10 @@ def _fill(stored: Stored, matching: Matching, move: Move, row: FileRow) -> None:
     person_id = move.person_id or 0
     theirs = stored.versions[person_id]
     if move.stand_in:
-        has_own = person_id in stored.current
-        theirs = theirs + [own._replace(current=own.current and not has_own) for own in stored.versions[move.stand_in]]
+        inherited = stored.versions[move.stand_in]
+        if person_id in stored.current:
+            inherited = [version._replace(current=False) for version in inherited]
+        theirs = theirs + inherited
     move.step = versions.compare(theirs, matching.incoming(row))
     move.edit("undealt", person_id in stored.undealt, False)
     if row["seat"]:

@@ -16,7 +16,6 @@ from lti_tool.grading.intake import answers
 from lti_tool.grading.intake.versions import Change
 from lti_tool.grading.marking import decisions, marks
 from lti_tool.grading.people.visibility import Viewer
-from lti_tool.grading.sources import takings
 from lti_tool.grading.sources.takings import Overtaken
 from lti_tool.grading.uploading import participants, upload_facts
 from lti_tool.grading.uploading.upload_moves import Move
@@ -35,9 +34,9 @@ def write(db: Session, record: TakenQuestion, author: Viewer, piece: Sequence[Mo
             answer_ids = participants.reveal(db, question.id, move.stand_in, person_id)
             before[person_id] |= {"stand_in": move.stand_in, "answer_ids": answer_ids}
     steps = {person_id: move.step for person_id, move in moves.items()}
-    answers.write(db, question.id, steps, takings.GATHERING, late=late)
+    answers.write(db, question.id, steps, answers.GATHERING, late=late)
 
-    current = upload_facts.current_answers(db, question.id, moves)
+    current = answers.current_of(db, question.id, moves)
     facts = {person_id: move.facts_after for person_id, move in moves.items()}
     upload_facts.set_facts(db, question.id, facts, current)
     answer_ids_now = {person_id: current[person_id].id for person_id, move in moves.items() if move.row}
@@ -74,13 +73,15 @@ def _check_unchanged(db: Session, question: Question, moves: Mapping[int, Move])
     if question.removed:
         raise Overtaken
     stand_ins = [move.stand_in for move in moves.values() if move.stand_in]
-    current = upload_facts.current_answers(db, question.id, [*moves, *stand_ins])
+    current = answers.current_of(db, question.id, [*moves, *stand_ins])
     for person_id, move in moves.items():
         old = move.step.old
         found = current.get(old.person_id if old else person_id)
         same_answer = (found and found.id) == (old and old.id)
         same_grade = (found and found.mark_id) == (old and old.mark_id)
-        if (move.row and not same_answer) or (move.affects_grade and not (same_answer and same_grade)):
+        if move.row and not same_answer:
+            raise Overtaken
+        if move.affects_grade and not (same_answer and same_grade):
             raise Overtaken
 
 

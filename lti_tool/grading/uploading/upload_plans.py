@@ -6,24 +6,25 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Mark, Question
-from lti_tool.db.releases import Delivery
 from lti_tool.fingerprints import fingerprint
 from lti_tool.grading.authoring.activities import QuestionDraft
 from lti_tool.grading.intake.versions import Change
 from lti_tool.grading.marking import clashes, marks
 from lti_tool.grading.marking.clashes import Clash, Grade
 from lti_tool.grading.people.visibility import Viewer
+from lti_tool.grading.release import released
 from lti_tool.grading.sources import takings
 from lti_tool.grading.uploading import upload_checks, upload_moves, upload_questions
 from lti_tool.grading.uploading.upload_moves import Move, Stored
 from lti_tool.grading.uploading.uploads import Matching, Section
 
 #: Which of the uploaded answers that a file lacks are removed: those that it withdraws, none, or all.
-WITHDRAWN, NONE, ALL = "withdrawn", "none", "all"
+WITHDRAWN = "withdrawn"
+NONE = "none"
+ALL = "all"
 
 
 @dataclass(frozen=True)
@@ -91,12 +92,15 @@ class Plan:
 
     @cached_property
     def _overwritten(self) -> list[tuple[int, str, float | None]]:
-        changing = (move for move in self.moves if move.affects_grade)
-        return sorted(
-            (move.step.old.id, move.step.change, move.score)
-            for move in changing
-            if move.step.old and (move.step.change != Change.NONE or move.step.old.mark_id)
-        )
+        overwritten: list[tuple[int, str, float | None]] = []
+        for move in self.moves:
+            old = move.step.old
+            if old is None or not move.affects_grade:
+                continue
+            # A first grade for an answer that stays overwrites nothing.
+            if move.step.change != Change.NONE or old.mark_id:
+                overwritten.append((old.id, move.step.change, move.score))
+        return sorted(overwritten)
 
 
 def draft_for(activity: Activity, section: Section) -> QuestionDraft:
@@ -110,7 +114,7 @@ class Planner:
         self._activity = activity
         self._viewer = viewer
         self._in_files = takings.last_in_file(db, activity)
-        self._released = set(db.scalars(select(Delivery.person_id).filter_by(activity_id=activity.id).distinct()))
+        self._released = released.recipients(db, activity)
 
     def for_file(self, matching: Matching, choices: Mapping[int, Choice] | None) -> dict[int, Plan]:
         """By the position of each chosen section. Without choices, for those that the tool proposes."""
@@ -122,11 +126,15 @@ class Planner:
         plans = {}
         for place in range(len(matching.sections)):
             choice = choices.get(place)
-            if choice and isinstance(choice.target, QuestionDraft):
-                twin = upload_questions.removed_twin(activity, choice.target)
-                plans[place] = self._for_section(matching, place, twin, choice, recognised.get(place))
-            elif choice and isinstance(choice.target, int) and (question := questions.get(choice.target)):
-                plans[place] = self._for_section(matching, place, question, choice, recognised.get(place))
+            if choice is None:
+                continue
+            if isinstance(choice.target, QuestionDraft):
+                question = upload_questions.removed_twin(activity, choice.target)
+            elif choice.target in questions:
+                question = questions[choice.target]
+            else:
+                continue
+            plans[place] = self._for_section(matching, place, question, choice, recognised.get(place))
         return plans
 
     def for_removal(self, question: Question, person_ids: Collection[int] | None) -> Plan:
@@ -149,7 +157,8 @@ class Planner:
         stored = Stored(self._db, self._activity, question)
         moves = upload_moves.moves_of(stored, matching, section)
         missing = upload_moves.missing_from(stored, moves)
-        withdrawn = upload_moves.moved_away(stored, moves, missing) | (missing.keys() & matching.without_work)
+        without_work = missing.keys() & matching.without_work
+        withdrawn = upload_moves.moved_away(stored, moves, missing) | without_work
         going = {WITHDRAWN: withdrawn, ALL: set(missing)}.get(choice.remove, set())
         # Removals come first, so that an interrupted taking leaves no answer with two students.
         removals = [stored.removal(person_id) for person_id in sorted(going)]
@@ -171,8 +180,9 @@ class Planner:
 
     def _plan(self, question: Question | None, moves: list[Move]) -> Plan:
         overwritten = [move for move in moves if move.step.old and move.affects_grade]
-        released = sum(move.person_id in self._released for move in overwritten)
-        return Plan(question, moves, self._clash(question, overwritten) if question else Clash(), released)
+        already_released = sum(move.person_id in self._released for move in overwritten)
+        clash = self._clash(question, overwritten) if question else Clash()
+        return Plan(question, moves, clash, already_released)
 
     def _clash(self, question: Question, moves: Sequence[Move]) -> Clash:
         # A copy, since finding the mark for a score may add one.

@@ -32,6 +32,8 @@ _TELLING = 3
 #: From 0 to 100: two texts that differ by a typo, and two that are about the same thing.
 _NEARLY_THE_SAME = 90
 _ALIKE = 50
+#: The likeness of a worksheet to the question that has its participant numbers. No other can be higher.
+_CERTAIN = 2.0
 
 
 def has_text(section: Section) -> bool:
@@ -43,21 +45,36 @@ def recognise(db: Session, activity: Activity, matching: Matching) -> dict[int, 
     if begun := takings.of_upload(db, activity, matching.upload.id):
         places = {record.question_id: record.place for record in takings.questions_of(db, begun)}
         return {places[question.id]: question for question in activity.questions if question.id in places}
+    by_text = _recognise_by_text(db, activity, matching)
+    return by_text | _recognise_by_likeness(db, activity, matching, by_text)
+
+
+def _recognise_by_text(db: Session, activity: Activity, matching: Matching) -> dict[int, Question]:
     in_files = takings.last_in_file(db, activity)
     alone = len(matching.sections) == 1
     found: dict[int, Question] = {}
     for place, section in enumerate(matching.sections):
-        free = [question for question in activity.questions if question not in found.values()]
-        same = _with_this_text(free, section.prompt, in_files) if section.prompt or not alone else free
-        if len(same) == 1:
-            found[place] = same[0]
+        candidates = [question for question in activity.questions if question not in found.values()]
+        # A file that is one question without a text may be for any.
+        if section.prompt or not alone:
+            candidates = _with_this_text(candidates, section.prompt, in_files)
+        if len(candidates) == 1:
+            found[place] = candidates[0]
+    return found
 
+
+def _recognise_by_likeness(
+    db: Session, activity: Activity, matching: Matching, known: Mapping[int, Question]
+) -> dict[int, Question]:
+    """Pairs the sections and questions that are not `known`, the likest first."""
+    free = [question for question in activity.questions if question not in known.values()]
     likenesses = [
         (_likeness(db, question, matching, section), place, question)
         for place, section in enumerate(matching.sections)
-        for question in activity.questions
-        if place not in found and question not in found.values()
+        if place not in known
+        for question in free
     ]
+    found: dict[int, Question] = {}
     for likeness, place, question in sorted(likenesses, key=lambda entry: -entry[0]):
         if likeness and place not in found and question not in found.values():
             found[place] = question
@@ -104,11 +121,8 @@ def _with_this_text(questions: Sequence[Question], prompt: str, in_files: Mappin
 
 def _likeness(db: Session, question: Question, matching: Matching, section: Section) -> float:
     """How surely the section is this question under other words. 0 if it is not."""
-    first = next(iter((section.rows or section.numbered).values()), None)
-    if first and first["seat"]:
-        numbers = {row["seat"]["number"] for row in (*section.rows.values(), *section.numbered.values())}
-        if any(seat["number"] in numbers for seat in participants.seats(db, question.id).values()):
-            return 2.0
+    if _shares_participants(db, question, section):
+        return _CERTAIN
     answered = (person_id for person_id, row in section.rows.items() if row["answer"])
     written = {person_id: matching.incoming(section.rows[person_id]) for person_id in islice(answered, _SAMPLE)}
     current = select(Answer.person_id, Answer.text).filter_by(question_id=question.id, current=True)
@@ -122,4 +136,14 @@ def _likeness(db: Session, question: Question, matching: Matching, section: Sect
     by_both = agreement >= 0.5 and similarity >= _ALIKE
     # Two of a quiz's random questions may differ by a word, and go to different students.
     by_text = similarity >= _NEARLY_THE_SAME and 0 < len(stored) < _TELLING
-    return agreement + similarity / 100 if by_answers or wholly or by_both or by_text else 0
+    if by_answers or wholly or by_both or by_text:
+        return agreement + similarity / 100
+    return 0
+
+
+def _shares_participants(db: Session, question: Question, section: Section) -> bool:
+    rows = [*section.rows.values(), *section.numbered.values()]
+    if not rows or not rows[0]["seat"]:
+        return False
+    numbers = {row["seat"]["number"] for row in rows}
+    return any(seat["number"] in numbers for seat in participants.seats(db, question.id).values())

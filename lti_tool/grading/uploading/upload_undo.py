@@ -9,7 +9,6 @@ from sqlalchemy.orm import Session
 from lti_tool.db.activities import Activity, Question
 from lti_tool.db.answers import Answer, Upload
 from lti_tool.db.locks import lock
-from lti_tool.db.releases import Delivery
 from lti_tool.db.takings import TakenAnswer, TakenQuestion, Taking, TakingState
 from lti_tool.fingerprints import fingerprint
 from lti_tool.grading.authoring import activities
@@ -17,6 +16,7 @@ from lti_tool.grading.intake import answers
 from lti_tool.grading.marking import clashes, decisions, reanalysis
 from lti_tool.grading.marking.clashes import Clash
 from lti_tool.grading.people.visibility import Viewer
+from lti_tool.grading.release import released
 from lti_tool.grading.sources import takings
 from lti_tool.grading.sources.takings import Unseen
 from lti_tool.grading.uploading import participants, upload_facts
@@ -44,8 +44,8 @@ class Undoing:
 
 def preview(db: Session, activity: Activity, viewer: Viewer, taking: Taking) -> list[Undoing]:
     _check_latest(db, activity, taking)
-    released = set(db.scalars(select(Delivery.person_id).filter_by(activity_id=activity.id).distinct()))
-    return [_undoing(db, viewer, record, released) for record in takings.questions_of(db, taking)]
+    recipients = released.recipients(db, activity)
+    return [_undoing(db, viewer, record, recipients) for record in takings.questions_of(db, taking)]
 
 
 def seal(undoings: Sequence[Undoing]) -> str:
@@ -56,8 +56,7 @@ def seal(undoings: Sequence[Undoing]) -> str:
 def undo(db: Session, activity: Activity, viewer: Viewer, taking: Taking, confirmed: str) -> None:
     """Do what the preview with this seal showed, or the rest of it. This commits."""
     undoings = preview(db, activity, viewer, taking)
-    if takings.is_alive(taking):
-        raise takings.Busy
+    takings.check_idle(taking)
     if confirmed != seal(undoings):
         raise Unseen
     lock(db, activity)
@@ -67,21 +66,25 @@ def undo(db: Session, activity: Activity, viewer: Viewer, taking: Taking, confir
     db.execute(delete(Upload).filter_by(id=taking.upload_id))
     db.commit()
     for undoing in undoings:
-        question = undoing.question
-        own = select(TakenAnswer).filter_by(taking_id=writer.taking_id, question_id=question.id)
-        latest_first = own.order_by(TakenAnswer.id.desc()).limit(takings.PIECE_ROWS)
-        while db.scalar(latest_first.with_only_columns(TakenAnswer.id)):
-            with writer.piece(question):
-                _undo_answers(db, viewer, undoing, db.scalars(latest_first).all())
-        for decision_id in undoing.record.decision_ids:
-            with writer.piece(question):
-                # A grade that was given since the preview wins over this decision, so undoing it changes no more.
-                shown = clashes.of_reversing(db, viewer, [decision_id], undone=True)
-                decisions.set_undone(db, viewer, [decision_id], undone=True, confirmed=shown.seal)
-        with writer.piece(question):
-            _undo_question(db, question, undoing.record)
+        _undo_in_pieces(db, viewer, writer, undoing)
     with writer.piece():
         writer.finish(TakingState.UNDONE)
+
+
+def _undo_in_pieces(db: Session, viewer: Viewer, writer: takings.Writer, undoing: Undoing) -> None:
+    question = undoing.question
+    own = select(TakenAnswer).filter_by(taking_id=writer.taking_id, question_id=question.id)
+    latest_first = own.order_by(TakenAnswer.id.desc()).limit(takings.PIECE_ROWS)
+    while db.scalar(latest_first.with_only_columns(TakenAnswer.id)):
+        with writer.piece(question):
+            _undo_answers(db, viewer, undoing, db.scalars(latest_first).all())
+    for decision_id in undoing.record.decision_ids:
+        with writer.piece(question):
+            # A grade that was given since the preview wins over this decision, so undoing it changes no more.
+            shown = clashes.of_reversing(db, viewer, [decision_id], undone=True)
+            decisions.set_undone(db, viewer, [decision_id], undone=True, confirmed=shown.seal)
+    with writer.piece(question):
+        _undo_question(db, question, undoing.record)
 
 
 def _check_latest(db: Session, activity: Activity, taking: Taking) -> None:
@@ -89,7 +92,7 @@ def _check_latest(db: Session, activity: Activity, taking: Taking) -> None:
         raise UserError(N_("Only the latest change can be undone, and this is not it. It may be undone already."))
 
 
-def _undoing(db: Session, viewer: Viewer, record: TakenQuestion, released: set[int]) -> Undoing:
+def _undoing(db: Session, viewer: Viewer, record: TakenQuestion, recipients: set[int]) -> Undoing:
     question_id = record.question_id
     theirs = select(Answer.person_id, Answer.id).filter_by(question_id=question_id, current=True)
     current = dict(db.execute(theirs).all())
@@ -108,7 +111,7 @@ def _undoing(db: Session, viewer: Viewer, record: TakenQuestion, released: set[i
         restored=[row.person_id for row in standing if row.before_id],
         dropped=dropped,
         ungiven=Clash(tuple(regrade for regrade in ungiven.regrades if regrade.answer_id not in going)),
-        released=len(touched & released),
+        released=len(touched & recipients),
     )
 
 
@@ -120,13 +123,14 @@ def _still_stands(before_id: int | None, after_id: int | None, current_id: int |
 def _undo_answers(db: Session, viewer: Viewer, undoing: Undoing, records: Sequence[TakenAnswer]) -> None:
     question_id = undoing.question.id
     people = [record.person_id for record in records]
-    current = upload_facts.current_answers(db, question_id, people)
+    current = answers.current_of(db, question_id, people)
     upload_facts.set_facts(db, question_id, {record.person_id: record.before for record in records}, current)
 
     current_ids = {person_id: answer.id for person_id, answer in current.items()}
     standing = [own for own in records if _still_stands(own.before_id, own.after_id, current_ids.get(own.person_id))]
     going = [record.after_id for record in standing if record.after_id]
-    if not set(clashes.of_dropping(db, viewer, going).regrades) <= set(undoing.dropped.regrades):
+    dropped_now = clashes.of_dropping(db, viewer, going)
+    if not set(dropped_now.regrades).issubset(undoing.dropped.regrades):
         raise Unseen
     answers.retire(db, going)
     for record in records:
@@ -135,18 +139,19 @@ def _undo_answers(db: Session, viewer: Viewer, undoing: Undoing, records: Sequen
     answers.bring_back(db, [record.before_id for record in standing if record.before_id])
     db.execute(delete(TakenAnswer).where(TakenAnswer.id.in_([record.id for record in records])))
     participants.drop_unused(db, people)
-    reanalysis.request(db, question_id, takings.GATHERING)
+    reanalysis.request(db, question_id, answers.GATHERING)
 
 
 def _undo_question(db: Session, question: Question, record: TakenQuestion) -> None:
-    upload_facts.edit_question(question, {name: (after, before) for name, (before, after) in record.edits.items()})
+    backwards = {name: (after, before) for name, (before, after) in record.edits.items()}
+    upload_facts.edit_question(question, backwards)
     if record.removed and question.removed:
-        others = list(question.activity.questions)
+        in_order = list(question.activity.questions)
+        in_order.insert(record.place, question)
         activities.restore_question(db, question)
-        for position, own in enumerate([*others[: record.place], question, *others[record.place :]]):
+        for position, own in enumerate(in_order):
             own.position = position
-    answered, _ = answers.tally(db, question)
-    if record.added and not question.removed and not answered:
+    if record.added and not question.removed and not answers.any_current(db, question):
         activities.remove_question(db, question)
     else:
         reanalysis.request(db, question.id)

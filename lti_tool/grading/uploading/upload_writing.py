@@ -48,7 +48,7 @@ def take(
         raise takings.Busy
     taking = takings.of_upload(db, activity, upload.id)
     if taking and taking.state != TakingState.TAKING:
-        raise UserError(N_("These answers have already been taken."))
+        raise UserError(uploads.ALREADY_TAKEN)
     taking = taking or _begin(db, activity, author, upload)
     return _Run(db, activity, author, taking).write(plans)
 
@@ -62,7 +62,8 @@ def remove(db: Session, activity: Activity, author: Viewer, plan: Plan, seal: st
     if plan.question not in activity.questions:
         raise Overtaken
     place = activity.questions.index(plan.question)
-    _Run(db, activity, author, _begin(db, activity, author, None)).write({place: plan})
+    taking = _begin(db, activity, author, None)
+    _Run(db, activity, author, taking).write({place: plan})
 
 
 def _check_shown(plans: Sequence[Plan], seals: Collection[str]) -> None:
@@ -159,8 +160,7 @@ class _Run:
         if not plan.removes_question:
             reanalysis.request(self._db, question.id)
             return
-        answered, _ = answers.tally(self._db, question)
-        if answered:
+        if answers.any_current(self._db, question):
             raise Overtaken
         activities.remove_question(self._db, question)
         record.removed = True

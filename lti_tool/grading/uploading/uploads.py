@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
@@ -33,7 +33,13 @@ LIFETIME = timedelta(days=1)
 MOST_QUESTIONS = 200
 #: In seconds: thirty years. A file with no date of its own says 1970.
 _OLDEST = 10**9
-_LONGEST_NAME = 255
+#: Characters that are kept of a file's or a participant's name.
+LONGEST_NAME = 255
+
+ALREADY_TAKEN = N_("These answers have already been taken.")
+_AMBIGUOUS = N_("Several students have this address or id.")
+_STRANGER = N_("Not a student of this course.")
+_CONTRADICTORY = N_("This student has different rows for the same question.")
 
 #: A row of the file, as `Upload.rows` keeps it.
 FileRow = dict[str, Any]
@@ -78,9 +84,20 @@ class Matching:
     @cached_property
     def _whole_attempts(self) -> set[int]:
         """Where part of an attempt was left out, a missing answer may have been lost."""
+        if not self.summary.quiz:
+            return set()
         partial = {row.line for row in self.left_out}
-        rows = (item for section in self.sections if self.summary.quiz for item in section.rows.items())
+        rows = (item for section in self.sections for item in section.rows.items())
         return {person_id for person_id, row in rows if row["line"] not in partial}
+
+
+class _Owner(NamedTuple):
+    """Whose answer a row is, and to which of the file's questions."""
+
+    place: int
+    on_roster: bool
+    #: A person's id or, for someone who is not on the roster, a participant number.
+    key: int
 
 
 def check_open(activity: Activity, staff: Viewer) -> None:
@@ -102,7 +119,7 @@ def receive(db: Session, activity: Activity, sheet: Sheet, filename: str, file_a
     files = _KeptFiles()
     upload = Upload(
         activity_id=activity.id,
-        filename=forms.plain(filename[-_LONGEST_NAME:]) or "?",
+        filename=forms.plain(filename[-LONGEST_NAME:]) or "?",
         file_age=min(max(file_age, 0), _OLDEST),
         rows=[_file_row(row, place, files) for place, own in enumerate(questions.values()) for row in own],
     )
@@ -119,37 +136,36 @@ def match(db: Session, activity: Activity, upload: Upload) -> Matching:
     kept = select(UploadSummary, Upload.rows).join(Upload).where(Upload.id == upload.id)
     summary, file_rows = db.execute(kept).first() or (None, [])
     if summary is None:
-        raise UserError(N_("These answers have already been taken."))
+        raise UserError(ALREADY_TAKEN)
     directory = Directory(db, activity.course)
     sections = [Section(**about) for about in summary.questions]
     left_out = {LeftOut(**row) for row in summary.left_out}
-    idle = (row for row in left_out if row.reason in (moodle_worksheet.DRAFT, moodle_worksheet.NO_SUBMISSION))
-    without_work = {min(people) for row in idle if len(people := directory.find(row.student)) == 1}
+    without_work = _without_work(left_out, directory)
 
     by_number = _going_by_number(db, activity, file_rows, directory)
-    found: defaultdict[tuple[int, bool, int], list[FileRow]] = defaultdict(list)
+    found: defaultdict[_Owner, list[FileRow]] = defaultdict(list)
     for row in file_rows:
         people = directory.find(row["student"]) if row["identified"] else set()
         if len(people) == 1:
-            found[row["question"], True, min(people)].append(row)
+            found[_Owner(row["question"], on_roster=True, key=min(people))].append(row)
         elif row["seat"] and (people or row["seat"]["number"] in by_number):
-            found[row["question"], False, row["seat"]["number"]].append(row)
+            found[_Owner(row["question"], on_roster=False, key=row["seat"]["number"])].append(row)
         else:
-            reason = N_("Several students have this address or id.") if people else N_("Not a student of this course.")
-            left_out.add(LeftOut(row["line"], row["student"], reason))
-    for (place, on_roster, who), rows in found.items():
-        if len({(row["answer"], row["score"]) for row in rows}) == 1:
-            (sections[place].rows if on_roster else sections[place].numbered)[who] = rows[0]
+            left_out.add(LeftOut(row["line"], row["student"], _AMBIGUOUS if people else _STRANGER))
+    for owner, rows in found.items():
+        different = {(row["answer"], row["score"]) for row in rows}
+        if len(different) > 1:
+            left_out.update(LeftOut(row["line"], row["student"], _CONTRADICTORY) for row in rows)
+        elif owner.on_roster:
+            sections[owner.place].rows[owner.key] = rows[0]
         else:
-            reason = N_("This student has different rows for the same question.")
-            left_out.update(LeftOut(row["line"], row["student"], reason) for row in rows)
+            sections[owner.place].numbered[owner.key] = rows[0]
     in_order = sorted(left_out, key=lambda row: (row.line, row.reason))
     return Matching(upload, summary, sections, in_order, without_work)
 
 
 def check_roster(db: Session, activity: Activity) -> None:
-    roster = tasks.find(db, tasks.Kind.ROSTER, activity.course_id)
-    if roster and roster.busy:
+    if tasks.is_busy(db, tasks.Kind.ROSTER, activity.course_id):
         raise UserError(N_("The list of students has not arrived yet. Try again in a moment."))
 
 
@@ -169,7 +185,8 @@ class _KeptFiles:
         if self._bytes + size > MAX_KEPT_BYTES:
             return {}
         self._bytes += size
-        return {"files": [self._numbers.setdefault(file, len(self._numbers)) for file in row.files], "bytes": size}
+        numbers = [self._numbers.setdefault(file, len(self._numbers)) for file in row.files]
+        return {"files": numbers, "bytes": size}
 
     def store(self, db: Session, upload_id: int) -> None:
         for piece in takings.pieces(list(self._numbers), lambda file: len(file.content)):
@@ -177,7 +194,7 @@ class _KeptFiles:
             db.execute(insert(UploadedFile).values(upload_id=upload_id), list(map(self._columns, piece)))
 
     def _columns(self, file: AttachedFile) -> dict[str, object]:
-        name = forms.plain(file.name)[-_LONGEST_NAME:]
+        name = forms.plain(file.name)[-LONGEST_NAME:]
         return {"number": self._numbers[file], "name": name, "content": file.content}
 
 
@@ -210,6 +227,16 @@ def _summary(upload_id: int, sheet: Sheet, questions: dict[str, list[Row]]) -> U
         warnings=sheet.warnings,
         left_out=[vars(row) for row in sheet.left_out],
     )
+
+
+def _without_work(left_out: set[LeftOut], directory: Directory) -> set[int]:
+    person_ids: set[int] = set()
+    for row in left_out:
+        if row.reason in (moodle_worksheet.DRAFT, moodle_worksheet.NO_SUBMISSION):
+            people = directory.find(row.student)
+            if len(people) == 1:
+                person_ids |= people
+    return person_ids
 
 
 def _going_by_number(db: Session, activity: Activity, rows: list[FileRow], directory: Directory) -> set[int]:

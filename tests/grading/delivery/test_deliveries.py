@@ -12,7 +12,7 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
 from lti_tool.grading.intake import answers
 from lti_tool.grading.people.visibility import Viewer
-from lti_tool.grading.release import releases
+from lti_tool.grading.release import previews, releases
 from lti_tool.messages import UserError
 from tests.support.pulling import settle
 from tests.support.term import give, release
@@ -158,7 +158,7 @@ def test_a_limited_viewers_release_considers_the_team_mates_she_does_not_see(can
 
     def preview():
         with canvas.tool.session() as db:
-            return releases.preview(db, db.get_one(Activity, 1), Viewer(person(db, "t1"), True, (first,)))
+            return previews.preview(db, db.get_one(Activity, 1), Viewer(person(db, "t1"), True, (first,)))
 
     assert (list(preview().ready), preview().held) == ([first], {})
     with canvas.tool.session.begin() as db:
@@ -171,7 +171,7 @@ def test_an_answer_that_changes_between_the_preview_and_the_lock_stops_the_relea
     with moodle.tool.session() as db:
         activity = db.get_one(Activity, 1)
         viewer = Viewer(person(db, "t1"), limited=False)
-        shown = releases.preview(db, activity, viewer)
+        shown = previews.preview(db, activity, viewer)
         replace_answer(moodle, "s1", "Canberra")
         with pytest.raises(UserError, match="changed since this preview"):
             releases.release_shown(db, activity, viewer, shown, shown.seal)

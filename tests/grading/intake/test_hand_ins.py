@@ -13,7 +13,7 @@ from lti_tool.db.courses import Person, Visit
 from lti_tool.db.locks import lock
 from lti_tool.grading.intake import hand_ins
 from lti_tool.grading.people.visibility import viewer_of
-from lti_tool.grading.release import releases
+from lti_tool.grading.release import previews, releases
 from tests.support.term import fields, give, submit
 from tests.support.uploading import preview, take
 from tests.support.world import CAPITAL
@@ -128,7 +128,7 @@ def test_a_rewrite_that_meets_a_release_is_refused_and_kept(moodle, monkeypatch)
     with ThreadPoolExecutor() as pool, moodle.tool.session.begin() as db:
         activity = db.get_one(Activity, 1)
         teacher = viewer_of(db, db.scalars(select(Person).filter_by(lms_id="t1")).one(), activity)
-        releases.release(db, activity, teacher, releases.preview(db, activity, teacher).seal)
+        releases.release(db, activity, teacher, previews.preview(db, activity, teacher).seal)
         rewrite = pool.submit(student.post, "answers", **{"answer-1": "Sydney"})
         assert waiting.wait(60)
     assert "have been graded" in rewrite.result().error

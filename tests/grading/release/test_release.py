@@ -3,7 +3,9 @@
 from datetime import UTC, datetime
 
 import pytest
+from sqlalchemy import select
 
+from lti_tool.db.releases import Delivery
 from lti_tool.lms.claims import AGS
 from tests.support.world import CAPITAL
 
@@ -51,6 +53,16 @@ def test_only_released_grades_arrive(world):
     world.work()
     assert cell(link, "s2")[0] == 0.5
     assert student.get().one("#result .points").get_text() == "0.5/2"
+
+
+def test_a_stored_delivery_whose_parts_have_other_keys_is_shown_and_not_offered_again(moodle):
+    link, teacher = graded(moodle)
+    release(moodle, teacher)
+    with moodle.tool.session.begin() as db:
+        for delivery in db.scalars(select(Delivery)):
+            delivery.parts = [part | {"suggested": True} for part in delivery.parts]
+    assert "no new or changed grade" in teacher.get("release").text
+    assert moodle.launch("s2", link).get().one(".feedback .text").get_text() == FEEDBACK
 
 
 def test_several_questions_send_the_total_and_feedback_per_question(world):
