@@ -74,9 +74,11 @@ def erase(number: int | None, student: str | None, yes: bool, data_dir: Path | N
             click.confirm(f"Erase {what}?", abort=True)
         for person in people:
             erasure.erase_person(db, person)
+            # One course at a time: a transaction that went on to the next would take its locks out of order.
+            erasure.commit(tool, db)
         if student is None:
             erasure.erase_course(db, _course(db, number))
-        erasure.commit(tool, db)
+            erasure.commit(tool, db)
     _wait_until_gone(tool)
     click.echo(f"Erased {what}.")
 

@@ -94,6 +94,14 @@ def test_a_worker_that_is_reading_an_erased_answer_stores_nothing_of_it(moodle, 
     assert outputs(moodle) > 0
 
 
+def test_a_student_is_erased_from_every_course_without_risk_of_deadlock(graded, command):
+    course = graded.add_course("c2")
+    link, _ = graded.activity([("Another question?", "", "1")], course)
+    graded.launch("s1", link, course).answer("under the hill")
+    assert command("privacy erase --student s1 --yes", graded).exit_code == 0
+    assert not [words for words in (b"by the sea", b"under the hill") if words in stored(graded)]
+
+
 def test_erasing_a_teacher_keeps_her_decisions(graded, command):
     command("privacy erase --student t1 --yes", graded)
     assert b"teacher 1" not in stored(graded)
