@@ -58,7 +58,6 @@ class Answer(Row):
     moved: Mapped[bool] = mapped_column(default=False)
     p_pass: Mapped[float | None]
     suggestion: Mapped[str | None]
-    ask_rank: Mapped[int | None]
     typicality: Mapped[float | None]
     nearest: Mapped[str | None] = mapped_column(info=PERSONAL)
 

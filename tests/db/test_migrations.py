@@ -1,7 +1,7 @@
 from datetime import datetime
 
 from alembic import command
-from sqlalchemy import MetaData, select
+from sqlalchemy import MetaData, Table, inspect, select
 
 from lti_tool.db.database import connect
 from lti_tool.db.migrations import alembic_config, exclusively, upgrade
@@ -19,6 +19,8 @@ def test_a_row_in_every_table_of_the_first_revision_comes_through_whole(tmp_path
     engine, first = connect(Settings(data_dir=tmp_path, database_url=databases.new()).store_url), MetaData()
     with exclusively(engine) as connection:
         command.upgrade(alembic_config(connection), "0001")
+        kept = [column["name"] for column in inspect(connection).get_columns("answer") if column["name"] != "ask_rank"]
+        Table("answer", first, autoload_with=connection, include_columns=kept)
         first.reflect(connection)
         tables = [table for table in first.sorted_tables if table.name != "alembic_version"]
         rows = [{column.name: SAMPLES.get(column.type.python_type, {"a": 1}) for column in table.c} for table in tables]

@@ -22,7 +22,7 @@ from nlp.reading.wording import wording_of
 #: Seconds for which the answers of a pull or a file gather, so that they are not analysed after every piece.
 GATHERING = 60
 #: The engine's view of an answer that it has yet to see.
-_UNSEEN = dict.fromkeys(("cluster", "subcluster", "p_pass", "suggestion", "ask_rank", "typicality", "nearest"))
+_UNSEEN = dict.fromkeys(("cluster", "subcluster", "p_pass", "suggestion", "typicality", "nearest"))
 _NEW_VERSION = (Change.ADDED, Change.REPLACED, Change.COMPLETED)
 
 
