@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from lti_tool.cli.startup import ROW_NUMBER, data_dir_option, open_tool, read_settings
-from lti_tool.lms.families import CANVAS_ISSUER, complete_registration
+from lti_tool.lms.families import complete_registration, credentials_fit
 from lti_tool.platforms import credentials, invitations, registry
 
 
@@ -36,8 +36,7 @@ def secret(number: int, api_key_id: str | None, off: bool, data_dir: Path | None
     tool = open_tool(read_settings(data_dir=data_dir))
     with tool.session.begin() as db:
         row = registry.numbered(db, number)
-        canvas = row.family == "canvas" or CANVAS_ISSUER.fullmatch(row.issuer)
-        if not off and (canvas or row.family) and bool(canvas) != bool(api_key_id):
+        if not off and not credentials_fit(row.family, row.issuer, api_key_id):
             raise click.UsageError("Canvas needs --api-key-id, and only Canvas does.")
         given = None if off else _read_secret()
         credentials.set_secret(tool, row, given, None if off else api_key_id)

@@ -1,6 +1,5 @@
 """Opening the gradebook that an activity's grades go to, and bringing its column to the maximum that she chose."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2s
@@ -17,11 +16,8 @@ from lti_tool.grading.sources import pulled_sources
 from lti_tool.lms.ags import AgsGradebook, find_or_create_column
 from lti_tool.lms.claims import PROVISIONAL
 from lti_tool.lms.errors import LmsError, Throttled, TransientError
-from lti_tool.lms.families import ags_for
 from lti_tool.lms.gradebook import Gradebook
-from lti_tool.lms.moodle.ags import MoodleAgs
-from lti_tool.lms.moodle.grade_report import GradeReport
-from lti_tool.messages import N_, UserError, stored_message
+from lti_tool.messages import N_, stored_message
 from lti_tool.platforms import credentials
 
 #: Tries at emptying a cell that a resize filled, before the class's grades go on without that.
@@ -95,16 +91,10 @@ class Destinations:
     @cached_property
     def column(self) -> AgsGradebook:
         course = self._activity.course
-        platform = course.platform
-        if platform.removed:
+        if course.platform.removed:
             raise LmsError(N_("This LMS is no longer registered."))
         url = self._activity.column_url or self._find_or_create_column()
-        gradebook = ags_for(platform.family)(self._run.tool.connection(platform), url)
-        if isinstance(gradebook, MoodleAgs) and platform.encrypted_secret:
-            # A token that cannot be opened is no reason to hold back grades that do not need it.
-            with suppress(UserError):
-                gradebook.report = GradeReport(credentials.moodle_service(self._run.tool, platform), course.lms_id)
-        return gradebook
+        return credentials.open_column(self._run.tool, course, url)
 
     def _find_or_create_column(self) -> str:
         activity = self._activity

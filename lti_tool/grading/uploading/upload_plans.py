@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Mark, Question
 from lti_tool.fingerprints import fingerprint
-from lti_tool.grading.authoring.activities import QuestionDraft
+from lti_tool.grading.authoring.activities import LONGEST_PROMPT, QuestionDraft
 from lti_tool.grading.intake.versions import Change
 from lti_tool.grading.marking import clashes, marks
 from lti_tool.grading.marking.clashes import Clash, Grade
@@ -104,7 +104,7 @@ class Plan:
 
 
 def draft_for(activity: Activity, section: Section) -> QuestionDraft:
-    prompt = section.prompt[: upload_questions.LONGEST_PROMPT] or activity.title
+    prompt = section.prompt[:LONGEST_PROMPT] or activity.title
     return QuestionDraft(prompt=prompt, points=f"{section.points:g}")
 
 

@@ -13,7 +13,7 @@ from lti_tool.db.activities import Activity, Question
 from lti_tool.db.answers import Answer
 from lti_tool.files.formats import layouts
 from lti_tool.grading.authoring import activities
-from lti_tool.grading.authoring.activities import QuestionDraft
+from lti_tool.grading.authoring.activities import LONGEST_PROMPT, QuestionDraft
 from lti_tool.grading.intake import versions
 from lti_tool.grading.sources import takings
 from lti_tool.grading.uploading import participants
@@ -21,8 +21,6 @@ from lti_tool.grading.uploading.uploads import Matching, Section
 from lti_tool.runtime import forms
 from nlp.reading.wording import wording_of
 
-#: As in the editor.
-LONGEST_PROMPT = 5000
 #: What stands for a question whose text a report lacks.
 _LABEL = re.compile(r"(?:Question|Domanda) \d+")
 #: This many of a section's answers show whether they are those of a stored question.
