@@ -144,6 +144,7 @@ def test_retention_erases_people_only_when_the_whole_course_is_old(graded):
                 if "created_at" in table.c and table.name not in spared:
                     db.execute(update(table).values(created_at=now() - timedelta(days=40)))
         erasure.apply_retention(graded.tool)
+        erasure.clear_copies(graded.tool)
         return b"wollongong" in stored(graded)
 
     graded.tool.settings.retention_days = 30
