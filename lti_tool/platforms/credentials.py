@@ -13,7 +13,6 @@ from lti_tool.lms.ags import AgsGradebook
 from lti_tool.lms.errors import ConsentNeeded, LmsError
 from lti_tool.lms.families import ags_for, family_for_credentials
 from lti_tool.lms.family import Family
-from lti_tool.lms.moodle.service import Service
 from lti_tool.lms.native_api import NO_CONSENT, NOT_SET_UP, Access, ConsentKey, Teacher, Tokens
 from lti_tool.lms.sources import Catalogue
 from lti_tool.messages import N_, UserError
@@ -49,15 +48,8 @@ def access_to(tool: Tool, platform: Platform) -> Access:
     )
 
 
-def moodle_service(tool: Tool, platform: Platform) -> Service:
-    return Service(tool.connection(platform), _secret(tool, platform))
-
-
 def consent_key(tool: Tool, platform: Platform) -> ConsentKey:
     return family_of(platform).consent_key(access_to(tool, platform))
-
-
-canvas_key = consent_key
 
 
 def tells_groups(platform: Platform) -> bool:
