@@ -26,7 +26,15 @@ from tests.support.world import CAPITAL
 pytestmark = pytest.mark.browser
 
 #: GET routes that show no page.
-NO_PAGE = {"static", "lti.jwks", "status.healthz", "status.metrics", "register.canvas", "grading.pulse"}
+NO_PAGE = {
+    "static",
+    "lti.jwks",
+    "status.healthz",
+    "status.metrics",
+    "register.canvas",
+    "grading.pulse",
+    "grading.go_on",
+}
 
 
 class Tour:

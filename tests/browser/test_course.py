@@ -100,8 +100,10 @@ def test_a_second_look_by_keyboard_in_italian(moodle, tabs):
     tool.locator(".offer button").press("Enter")
     expect(tool.locator("#unreleased")).to_contain_text("3 studenti")
     tool.get_by_role("button", name=_("Release the new grades")).press("Enter")
-    expect(tool.get_by_text(_("Agreed and released"))).to_be_visible()
+    expect(tool.get_by_text(_("Agreed, being sent"))).to_be_visible()
     moodle.work()
+    tab(tool, "Riesami")
+    expect(tool.get_by_text(_("Agreed and released"))).to_be_visible()
     assert [link.grade(user).score for user in ("s1", "s2", "s3")] == [2, 2, 2]
 
 

@@ -40,5 +40,5 @@ def test_stored_answers_with_pictures_and_files_are_set_apart(tmp_path, database
         rows = connection.execute(select(Answer.text, Answer.attached, Answer.wording, Answer.suggestion)).all()
     engine.dispose()
     assert {row.text: row.attached for row in rows} == KINDS
-    assert len({row.wording for row in rows}) == 5
+    assert len({row.wording for row in rows}) == len(KINDS)
     assert {(bool(row.attached), row.suggestion) for row in rows} == {(True, "unsure"), (False, "fail")}

@@ -1,14 +1,20 @@
 """The tool and a practice LMS, each on its own loopback port, with one course."""
 
 import subprocess
+from functools import cache
 from html import escape
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import requests
+from jinja2 import BytecodeCache
 from rq import SimpleWorker
 from sqlalchemy import select, update
 
 from lti_tool.db.base import now
+from lti_tool.db.database import connect
+from lti_tool.db.migrations import upgrade
 from lti_tool.db.tasks import Task, TaskState
 from lti_tool.jobs import kinds, tasks
 from lti_tool.lms.claims import PICKER, VARIABLES
@@ -146,6 +152,34 @@ class Campus:
         self.server.close()
 
 
+class _TemplateCache(BytecodeCache):
+    """Compiling the templates anew for each world would be much of the tests' time."""
+
+    def __init__(self):
+        self._compiled = {}
+
+    def load_bytecode(self, bucket):
+        if bucket.key in self._compiled:
+            bucket.bytecode_from_string(self._compiled[bucket.key])
+
+    def dump_bytecode(self, bucket):
+        self._compiled[bucket.key] = bucket.bytecode_to_string()
+
+
+_COMPILED_TEMPLATES = _TemplateCache()
+
+
+@cache
+def _migrated_sqlite():
+    """The bytes of an empty database with today's tables."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "empty.db"
+        engine = connect(f"sqlite:///{path}")
+        upgrade(engine)
+        engine.dispose()
+        return path.read_bytes()
+
+
 class World(Campus):
     """With the tool in this process, and a worker that runs when the test says so."""
 
@@ -153,9 +187,12 @@ class World(Campus):
         self.tool_server = HttpServer("localhost")
         super().__init__(flavour, self.tool_server.url)
         self.tool = Tool(Settings(base_url=self.tool_url, **settings))
+        if not self.tool.settings.database_url:
+            self.tool.settings.sqlite_file.write_bytes(_migrated_sqlite())
         self.tool.prepare()
         self.tool.redis.flushall()
         self.app = self.tool_server.app = create_app(self.tool)
+        self.app.jinja_env.bytecode_cache = _COMPILED_TEMPLATES
         self.platform_id = self.register(self.lms)
 
     def register(self, lms):

@@ -26,6 +26,8 @@ from tests.support.term import submit
 from tests.support.world import follow, registration_of
 
 STORED = Path(__file__).with_name("0003")
+#: Columns that nothing ever read.
+DROPPED = {("answer", "ask_rank")}
 
 
 def unpack_database(folder):
@@ -57,7 +59,8 @@ def test_every_stored_value_is_still_there(upgraded, tmp_path):
     with old_database.connect() as old, upgraded.database.connect() as new:
         for name in old_schema.tables.keys() - {"alembic_version"}:
             table = old_schema.tables[name]
-            every_row = select(table).order_by(*table.primary_key)
+            kept = [column for column in table.c if (name, column.name) not in DROPPED]
+            every_row = select(*kept).order_by(*table.primary_key)
             expected = [dict(row) for row in old.execute(every_row).mappings()]
             if name == "answer":
                 expected = [row | {"wording": wording_of(row["text"])} for row in expected]
@@ -91,10 +94,10 @@ def test_teacher_and_students_carry_on_where_they_were(upgraded, moodle):
 
     redo = teacher.get("questions/1").one("#redo")
     submit(teacher, redo.find_parent("form"), redo)
-    assert "0/2" in teacher.get("release").one("tbody").get_text()
+    assert "Student 1 0/2" in teacher.get("release").text
     undo = teacher.get("questions/1").one("#undo")
     submit(teacher, undo.find_parent("form"), undo)
-    assert not teacher.get("release").all("tbody tr")
+    assert "Student 1 " not in teacher.get("release").text
 
     pulled = follow(moodle.picker().post("sources", key="assignment-3"))
     moodle.work()
