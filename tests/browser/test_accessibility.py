@@ -46,7 +46,9 @@ class Tour:
         template_rendered.connect(self._note, world.app)
 
     def _note(self, _, template, **__):
-        self.rendered.append((request.endpoint, template.name))
+        # A page that is still open may be asking for news of itself.
+        if request.headers.get("Sec-Fetch-Dest") != "empty":
+            self.rendered.append((request.endpoint, template.name))
 
     def _check(self, url):
         endpoint, template = self.rendered[-1]
