@@ -189,6 +189,7 @@ def _judge(answers: Sequence[Answer], tally: Tally, guide: Guide, options: Optio
                 ask_rank=rank,
                 typicality=1,
                 nearest=nearest,
+                score=p_pass if answer.score is None else answer.score,
             )
         )
     return results

@@ -70,6 +70,10 @@ class Result:
     """From 0 to 1: how close it lies to the centre of its subcluster."""
     nearest: str | None
     """The key entry or graded answer that it most resembles."""
+    score: float | None = None
+    """The likeliest grade from 0 to 1, even when `unsure`. None where `p_pass` is."""
+    reason: str | None = None
+    """Why a rule held the suggestion back, where one did."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,10 @@ class Hint:
     """The likeliest of the teacher's marks, even when `unsure`. None if she has none on that side of the pass mark."""
     nearest: str | None
     """The key entry or graded answer that it most resembles."""
+    score: float | None = None
+    """The likeliest grade from 0 to 1, even when `unsure`. None where `p_pass` is."""
+    reason: str | None = None
+    """Why a rule held the suggestion back, where one did."""
 
 
 @dataclass(frozen=True)
