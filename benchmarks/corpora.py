@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,9 @@ import numpy as np
 
 from nlp.arrays import Array
 from nlp.types import Language, Options, Question
+
+# SAF stands these in for blank answers. They are one row in eight, and would flatter every figure.
+_NO_ANSWER = re.compile(r"((no|empty) (response|submission)\.?)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,25 @@ def mohler(data: Path) -> list[Graded]:
     ]
 
 
+def saf(data: Path) -> list[Graded]:
+    graded = []
+    for path in sorted((data / "saf").glob("*.xml")):
+        root = ElementTree.parse(path).getroot()
+        key = tuple((entry.text or "").strip() for entry in root.iter("referenceAnswer"))
+        answers = [(one.findtext("response", "").strip(), one.findtext("score")) for one in root.iter("studentAnswer")]
+        answers = [(text, score) for text, score in answers if not _NO_ANSWER.fullmatch(text)]
+        scores = np.array([[score] for _, score in answers], float)
+        question = Question(root.findtext("questionText", ""), key)
+        graded.append(Graded(path.stem, question, [text for text, _ in answers], scores))
+    return graded
+
+
+def menini(data: Path) -> list[Graded]:
+    with (data / "menini" / "answers.csv").open(encoding="utf-8", newline="") as file:
+        rows = [(row["question"], row["key"], row["answer"], row["grade"]) for row in csv.DictReader(file)]
+    return _by_question(list(rows), "it")
+
+
 def italian_safety(data: Path) -> list[Graded]:
     """The corpus has a row for each answer and rubric concept; `label` is the same on all of an answer's rows."""
     columns = json.loads((data / "italian-safety" / "dataset_train.json").read_text(encoding="utf-8"))
@@ -110,6 +133,22 @@ def opposites(data: Path, language: Language) -> list[Graded]:
 def held_out_opposites(language: Language) -> list[Graded]:
     """Model-written and model-labelled. No rule or weight was drawn from them."""
     return _opposites(Path(__file__).with_name(f"held-out-opposites-{language}.csv"), language)
+
+
+def written(name: str, language: Language) -> list[Graded]:
+    """Model-written and model-labelled: "training" to fit on, "test" to report on. Each file describes its layout."""
+    path = Path(__file__).with_name("written") / f"{name}-{language}.txt"
+    _, *blocks = path.read_text(encoding="utf-8").strip().split("\n\n")
+    graded = []
+    for number, block in enumerate(blocks, 1):
+        parts = defaultdict(list)
+        for line in block.split("\n"):
+            sign, _, texts = line.partition(" ")
+            parts[sign] += texts.split(" | ")
+        question = Question(parts["?"][0], tuple(parts["="]), language)
+        scores = np.array([[1.0]] * len(parts["+"]) + [[0.0]] * len(parts["-"]))
+        graded.append(Graded(f"{language}-{number}", question, parts["+"] + parts["-"], scores))
+    return graded
 
 
 def stsb(data: Path, language: Language) -> list[tuple[str, str, float]]:

@@ -35,6 +35,8 @@ def _source_digest() -> str:
     digest = hashlib.sha256()
     for path in sorted([*_PACKAGE.rglob("*.py"), *_PACKAGE.rglob("*.json")]):
         digest.update(path.read_text(encoding="utf-8").encode())
+    for path in sorted(_PACKAGE.rglob("*.npz")):
+        digest.update(path.read_bytes())
     return digest.hexdigest()
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nlp.arrays import Array
-from nlp.models import ENTAILMENT, JUDGES, Model
+from nlp.models import ENTAILMENT, JUDGES
 from nlp.reading.abridging import SENTENCE_END, abridge
 from nlp.reading.languages import RULES
 from nlp.running.inference import Inference, Report, part_of
@@ -13,8 +13,12 @@ from nlp.running.texts import Texts
 
 # A key entry with more words is a model answer. A wording meets only its closest sentences, up to this many words.
 EXCERPT_WORDS = 50
+# Only a wording of up to this many words is held against a model answer. The models leave a longer one open.
+REMARK_WORDS = 20
 # The models read at most this many characters of either text, which bounds the time that one answer can take.
-JUDGED_CHARACTERS = 1500
+JUDGED_CHARACTERS = 400
+# What stands for the models' probabilities where they are not asked.
+LEFT_OPEN = (0.05, 0.9, 0.05)
 # The columns of the models' probabilities, with "leaves open" between them.
 ENTAILS = 0
 CONTRADICTS = 2
@@ -36,21 +40,34 @@ class Relations(NamedTuple):
     """The same from the entry to the wording. Where that could say nothing new, it repeats the way forward."""
     denial: Array
     """(wordings,): the probability that what the wording denies contradicts the entry, where neither way decides."""
+    judged: Array
+    """(wordings,): whether the models were asked at all."""
 
 
 def relate(
     texts: Texts, entries: Array, claims: Array, sided: Array, inference: Inference, report: Report
 ) -> Relations:
-    """`claims` marks the short wordings that meet a short entry, and `sided` those of them that take a side in words.
+    """`claims` marks the short wordings that meet a short entry, and `sided` those that take a side in words."""
+    lengths = np.array([len(text.split()) for text in texts.spoken])
+    judged = (lengths[entries] <= EXCERPT_WORDS) | (lengths[: texts.size] <= REMARK_WORDS)
+    rows = np.flatnonzero(judged)
+    pairs = _pairs(texts, rows, entries[rows], inference)
+    forward, backward = np.full((2, texts.size, len(LEFT_OPEN)), LEFT_OPEN, np.float32)
+    forward[rows], backward[rows] = _both_ways(texts, pairs, claims[rows], sided[rows], inference, report)
+    denial = np.zeros(texts.size)
+    denial[rows] = _denials(texts, pairs, forward[rows], inference)
+    return Relations(forward, backward, denial, judged)
 
-    The two models err in different places, so both judge those that are sided, or that the first flatly rejects.
-    """
-    pairs = _pairs(texts, entries, inference)
+
+def _both_ways(
+    texts: Texts, pairs: list[tuple[str, str]], claims: Array, sided: Array, inference: Inference, report: Report
+) -> tuple[Array, Array]:
+    """The two models err in different places, so both judge those that are sided, or that the first flatly rejects."""
     first = ENTAILMENT[texts.question.language]
     (second,) = set(JUDGES.values()) - {first}
     forward = inference.entail(first, pairs, part_of(report, 0, _FORWARD_DONE)).copy()
 
-    is_shorter = np.array([len(wording) < len(entry) for wording, entry in pairs])
+    is_shorter = np.array([len(wording) < len(entry) for wording, entry in pairs], bool)
     may_be_part = is_shorter & (forward[:, ENTAILS] < SURE_ENTAILMENT)
     # A contradiction counts for little until it holds both ways.
     may_contradict = forward[:, CONTRADICTS] > POSSIBLE_CONTRADICTION
@@ -66,48 +83,50 @@ def relate(
     second_forward, second_backward = np.split(opinions, 2)
     forward[checked] = (forward[checked] + second_forward) / 2
     backward[checked] = (backward[checked] + second_backward) / 2
-    return Relations(forward, backward, _denials(texts, pairs, forward, inference, first))
+    return forward, backward
 
 
 def _turned(pairs: list[tuple[str, str]], rows: Array) -> list[tuple[str, str]]:
     return [pairs[row][::-1] for row in rows]
 
 
-def _denials(texts: Texts, pairs: list[tuple[str, str]], forward: Array, inference: Inference, judge: Model) -> Array:
+def _denials(texts: Texts, pairs: list[tuple[str, str]], forward: Array, inference: Inference) -> Array:
     """The models see a contradiction more readily than the agreement that denying it amounts to."""
     rules = RULES[texts.question.language]
     undecided = (forward[:, ENTAILS] < 0.5) & (forward[:, CONTRADICTS] < POSSIBLE_CONTRADICTION)
     denied = {}
     for row in np.flatnonzero(undecided).tolist():
         wording, entry = pairs[row]
-        if claim := rules.denied(wording):
+        claim = rules.denied(wording)
+        if claim and len(claim.split()) <= EXCERPT_WORDS:
             denied[row] = (claim, entry)
-    denials = np.zeros(texts.size)
+    judge = ENTAILMENT[texts.question.language]
+    denials = np.zeros(len(pairs))
     denials[list(denied)] = inference.entail(judge, list(denied.values()))[:, CONTRADICTS]
     return denials
 
 
-def _pairs(texts: Texts, entries: Array, inference: Inference) -> list[tuple[str, str]]:
-    """Return each wording with its key entry, either of them cut down to what bears on the other."""
+def _pairs(texts: Texts, rows: Array, entries: Array, inference: Inference) -> list[tuple[str, str]]:
+    """Return each of these wordings with its key entry, either of them cut down to what bears on the other."""
     stop_words = RULES[texts.question.language].stop_words
     pairs = []
-    for row, excerpt in enumerate(_excerpts(texts, entries, inference)):
-        shared = set(texts.words[row]).intersection(texts.words[entries[row]]) - stop_words
+    for row, entry, excerpt in zip(rows, entries, _excerpts(texts, rows, entries, inference), strict=True):
+        shared = set(texts.words[row]).intersection(texts.words[entry]) - stop_words
         wording = abridge(texts.spoken[row], JUDGED_CHARACTERS, shared)
         pairs.append((wording, abridge(excerpt, JUDGED_CHARACTERS, shared)))
     return pairs
 
 
-def _excerpts(texts: Texts, entries: Array, inference: Inference) -> list[str]:
+def _excerpts(texts: Texts, rows: Array, entries: Array, inference: Inference) -> list[str]:
     excerpts = [texts.spoken[entry] for entry in entries]
     for entry in np.unique(entries):
         if len(texts.spoken[entry].split()) > EXCERPT_WORDS:
             sentences = SENTENCE_END.split(texts.spoken[entry])
             lengths = np.array([len(sentence.split()) for sentence in sentences])
             vectors = inference.meanings(sentences, texts.question.language)
-            for row in np.flatnonzero(entries == entry):
-                chosen = _closest_sentences(vectors @ texts.meaning[row], lengths)
-                excerpts[row] = " ".join(sentences[index] for index in chosen)
+            for place in np.flatnonzero(entries == entry):
+                chosen = _closest_sentences(vectors @ texts.meaning[rows[place]], lengths)
+                excerpts[place] = " ".join(sentences[index] for index in chosen)
     return excerpts
 
 

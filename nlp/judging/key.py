@@ -39,6 +39,10 @@ class KeyEvidence:
     """The same without the class's support or a rule's lift, which only stand in for the teacher's grades."""
     suspect: Array
     """Wordings that need a teacher's eye before they pass, however likely that seems."""
+    score: Array
+    """The expected share of the points."""
+    reasons: list[str | None]
+    """Why a veto holds a sure suggestion back, where one does."""
     axes: tuple[Array, ...] = ()
     """Extra axes for the metric, each with a value for every wording and then every key entry."""
     word_axes: tuple[Array, ...] = ()
@@ -47,7 +51,9 @@ class KeyEvidence:
     @classmethod
     def without_key(cls, texts: Texts) -> Self:
         even_odds = np.full(texts.size, 0.5)
-        return cls(p_pass=even_odds, p_plain=even_odds, suspect=texts.guessed)
+        return cls(
+            p_pass=even_odds, p_plain=even_odds, suspect=texts.guessed, score=even_odds, reasons=[None] * texts.size
+        )
 
 
 def weigh_key(texts: Texts, features: Mapping[str, Array], support: Array, weights: Weights) -> KeyEvidence:
@@ -76,6 +82,8 @@ def weigh_key(texts: Texts, features: Mapping[str, Array], support: Array, weigh
         p_pass=p_pass,
         p_plain=settle(scorer.plain_estimate()),
         suspect=scorer.suspect & ~verbatim,
+        score=p_pass,
+        reasons=[None] * texts.size,
         axes=(
             PASS_AXIS * _axis(texts, p_pass, of_key=VERBATIM),
             ENTAILMENT_AXIS * _axis(texts, scorer.entails, of_key=1),

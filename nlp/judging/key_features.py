@@ -3,24 +3,18 @@
 from dataclasses import fields
 
 import numpy as np
-from rapidfuzz import fuzz
 from scipy.special import logit
 
 from nlp.arrays import Array
 from nlp.grouping.metric import differences
-from nlp.judging import guards
-from nlp.judging.entailment import CONTRADICTS, ENTAILS, JUDGED_CHARACTERS, relate
+from nlp.judging import guards, overlap
+from nlp.judging.entailment import CONTRADICTS, ENTAILS, relate
 from nlp.reading.abridging import SENTENCE_END
 from nlp.reading.languages import RULES
 from nlp.reading.polarity import Comparison, compare
 from nlp.running.inference import Inference, Report
 from nlp.running.texts import Texts
-from nlp.running.tf_idf import term_weight
 
-# Terms at least this alike, out of 100, count as one term misspelt.
-SPELLING = 80
-# So do terms that start with the same this many letters, or name the same end of a scale.
-STEM = 6
 # The entailment models' contradictions are reliable only against keys of up to this many terms: one statement.
 STATEMENT_TERMS = 12
 # In choosing a wording's key entry, having all of its terms counts as much as this cosine.
@@ -29,15 +23,17 @@ COVERAGE_WEIGHT = 0.5
 CLAIM_EXTRA_TERMS = 2
 # The models' probabilities are kept this far from 0 and 1, so that no feature swamps the others.
 LEAST_PROBABILITY = 1e-3
+# The models read so little of a longer wording that it may say anything elsewhere.
+ESSAY_CHARACTERS = 1500
 
-_GUARDS = (guards.says_nothing, guards.echoes_question, guards.hedges, guards.lists_keywords)
+_GUARDS = (guards.says_nothing, guards.echoes_question, guards.hedges, guards.lists_keywords, overlap.swaps_roles)
 
 
 def key_features(texts: Texts, inference: Inference, report: Report = lambda _: None) -> dict[str, Array]:
     """Return features (wordings,) whose weights carry over to a new question."""
     rows = np.arange(texts.size)
     key = np.arange(texts.size, len(texts.spoken))
-    recalls = np.array([[_coverage(texts, entry, row) for entry in key.tolist()] for row in rows.tolist()])
+    recalls = np.array([[overlap.coverage(texts, entry, row) for entry in key.tolist()] for row in rows.tolist()])
     # Each wording meets one entry, the closest, however many the key has.
     cosines = texts.meaning[rows] @ texts.meaning[key].T
     closest = (cosines + COVERAGE_WEIGHT * recalls).argmax(axis=1)
@@ -48,11 +44,19 @@ def key_features(texts: Texts, inference: Inference, report: Report = lambda _: 
     features |= _polarity_features(texts, entries)
     for guard in _GUARDS:
         features[guard.__name__] = np.array([guard(texts, row, entry) for row, entry in enumerate(entries)])
+    clauses = [overlap.clause_coverage(texts, entry, row) for row, entry in enumerate(entries)]
     features |= {
+        "entry": entries,
+        "has_alternatives": np.full(texts.size, len(key) > 1),
+        "weakest_clause": np.array([min(shares) for shares in clauses]),
+        "strongest_clause": np.array([max(shares) for shares in clauses]),
+        "key_denies": texts.negated[entries] > 0,
+        "denies": texts.negated[rows] > 0,
+        "terms_in_wording": term_counts[rows],
         "recall": recalls.max(axis=1),
-        "precision": np.array([_coverage(texts, row, entry) for row, entry in enumerate(entries)]),
+        "precision": np.array([overlap.coverage(texts, row, entry) for row, entry in enumerate(entries)]),
         "shortfall": np.maximum(texts.log_length[entries] - texts.log_length[rows], 0),
-        "abridged": np.array([len(text) > JUDGED_CHARACTERS for text in texts.spoken[: texts.size]]),
+        "abridged": np.array([len(text) > ESSAY_CHARACTERS for text in texts.spoken[: texts.size]]),
         "terms_in_key": term_counts[entries],
         "is_statement": np.array([_is_statement(texts, entry) for entry in key.tolist()])[closest],
     }
@@ -69,6 +73,7 @@ def key_features(texts: Texts, inference: Inference, report: Report = lambda _: 
         "contradicts": forward[:, CONTRADICTS],
         "contradicted": backward[:, CONTRADICTS],
         "denial": relations.denial,
+        "judged": relations.judged,
     }
 
 
@@ -87,23 +92,3 @@ def _log_odds(probabilities: Array) -> Array:
 def _is_statement(texts: Texts, entry: int) -> bool:
     one_claim = not SENTENCE_END.search(texts.spoken[entry]) and not guards.offers_choice(texts, entry)
     return one_claim and len(texts.terms[entry]) <= STATEMENT_TERMS
-
-
-def _coverage(texts: Texts, of: int, by: int) -> float:
-    """The share of one text's terms that the other has too, or has in another spelling or form."""
-    places = RULES[texts.question.language].places
-    terms = sorted(set(texts.terms[of]))
-    others = sorted(set(texts.terms[by]))
-    kin = {places.get(term) or term[:STEM] for term in others if term.isalpha()}
-
-    def found(term: str) -> float:
-        if term in others or not term.isalpha():  # 100 is no misspelling of 1000.
-            return term in others
-        # Nor is "independent" one of "dependent".
-        spellings = (fuzz.ratio(term, other, score_cutoff=SPELLING) for other in others if other[:2] == term[:2])
-        is_kin = (places.get(term) or term[:STEM]) in kin
-        likeness = max(spellings, default=0)
-        return max(likeness, SPELLING if is_kin else 0) / 100
-
-    weights = [term_weight(term, texts.prompt_terms) for term in terms]
-    return sum(weight * found(term) for weight, term in zip(weights, terms, strict=True)) / sum(weights)
