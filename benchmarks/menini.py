@@ -1,90 +1,135 @@
-"""The SVM of Menini et al. (2019), with and without entailment, to compare the engine with.
-
-The sentence encoder's vectors, of whole texts and of single words, stand in for their fastText vectors.
-"""
+"""The pass/fail pipeline's figures. As a command, it rebuilds the shipped SVM: python -m benchmarks.menini DATA"""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 
+import click
 import numpy as np
-import ot
-from sklearn.metrics import f1_score
-from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import balanced_accuracy_score, f1_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_predict
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from benchmarks import corpora
 from benchmarks.corpora import Graded
 from benchmarks.measures import row
-from nlp import Engine, wording_of
+from nlp import Answer, Engine, Options, Result
 from nlp.arrays import Array
 from nlp.judging.key_features import key_features
+from nlp.passfail import shipped
+from nlp.passfail.features import pair_features
+from nlp.passfail.shipped import ShippedSvm
+from nlp.reading.tally import Tally
 from nlp.running.inference import Inference
 from nlp.running.texts import read_texts
 
-GRID = {"svc__C": [1, 10], "svc__gamma": [3e-4, 1e-3, 3e-3]}
-# The grid is searched on every third training answer, since its time grows with their square.
+PASSFAIL = Options(pipeline="passfail")
+GRID = {"C": [0.3, 3], "gamma": [0.01, 0.04]}
+# Each question stays within one fold, so that the grid and the probabilities suit new questions.
+FOLDS = GroupKFold(4)
+# The grid is searched on every third answer, since its time grows with their square.
 GRID_STEP = 3
-ENTAILMENT = ("entails", "entailed", "contradicts", "contradicted")
+DECISIONS = 10
 
 
 def svm(engine: Engine, inference: Inference, data: Path) -> Iterator[str]:
-    sets = {
-        "Unseen answers": corpora.scientsbank(data, "test-unseen-answers"),
-        "Unseen questions": corpora.scientsbank(data, "test-unseen-questions"),
-        "Italian safety": corpora.italian_safety(data),
-        "Opposites, English": corpora.opposites(data, "en"),
-        "Opposites, Italian": corpora.opposites(data, "it"),
+    seen = {graded.name: graded for graded in corpora.scientsbank(data, "train")}
+    unseen_answers = corpora.scientsbank(data, "test-unseen-answers")
+    from_the_key = {
+        "SciEntsBank, unseen questions": corpora.scientsbank(data, "test-unseen-questions"),
+        "Powergrading": corpora.powergrading(data),
+        "Mohler": corpora.mohler(data),
+        "Menini": corpora.menini(data),
+        "Opposites, English": corpora.opposites(data, "en") + corpora.held_out_opposites("en"),
+        "Opposites, Italian": corpora.opposites(data, "it") + corpora.held_out_opposites("it"),
     }
-    table, truth = _examples(corpora.scientsbank(data, "train"), inference)
-    tests = [_examples(questions, inference) for questions in sets.values()]
-    yield row("Macro-F1", *sets)
-    for name, columns in (("The paper's SVM", slice(-len(ENTAILMENT))), ("With entailment", slice(None))):
-        search = GridSearchCV(make_pipeline(StandardScaler(), SVC()), GRID, scoring="f1_macro", cv=_folds(truth))
-        search.fit(table[::GRID_STEP, columns], truth[::GRID_STEP])
-        model = search.best_estimator_.fit(table[:, columns], truth)
-        scores = [f1_score(passed, model.predict(own[:, columns]), average="macro") for own, passed in tests]
-        yield row(name, *(f"{score:.2f}" for score in scores))
+    yield row("Corpus", "Answers", "Macro-F1", "Balanced accuracy", "Decided", "Of those, wrong", "SVM alone, macro-F1")
+    results = [one for graded in unseen_answers for one in _taught(engine, graded, seen[graded.name])]
+    yield row("SciEntsBank, unseen answers", *_figures(results, _passed(unseen_answers)), "")
+    for name, questions in from_the_key.items():
+        results = [one for graded in questions for one in _taught(engine, graded, None)]
+        table = np.vstack([_features(graded, inference) for graded in questions])
+        alone = f1_score(_passed(questions), shipped.shipped_svm().log_odds(table) >= 0, average="macro")
+        yield row(name, *_figures(results, _passed(questions)), f"{alone:.3f}")
+    for name in ("Powergrading", "Mohler", "Menini"):
+        guided = [pair for graded in from_the_key[name] for pair in _guided(engine, graded)]
+        results, truth = zip(*guided, strict=True)
+        yield row(f"{name}, after {DECISIONS} decisions", *_figures(list(results), np.array(truth)), "")
 
 
-def _examples(questions: list[Graded], inference: Inference) -> tuple[Array, Array]:
-    table = np.vstack([_features(graded, inference) for graded in questions])
-    truth = np.concatenate([graded.passed for graded in questions])
-    return table, truth
+def _taught(engine: Engine, graded: Graded, earlier: Graded | None) -> list[Result]:
+    answers = [Answer(text) for text in graded.texts]
+    if earlier:
+        answers += map(Answer, earlier.texts, earlier.scores[:, 0])
+    return engine.analyse(graded.question, answers, PASSFAIL).results[: len(graded.texts)]
 
 
-def _folds(truth: Array) -> list[tuple[Array, Array]]:
-    fold = np.arange(len(truth[::GRID_STEP])) % 3
-    return [(np.flatnonzero(fold != one), np.flatnonzero(fold == one)) for one in range(3)]
+def _guided(engine: Engine, graded: Graded) -> list[tuple[Result, bool]]:
+    """Pass or fail the answers first asked for. Return the others' results, each with the graders' verdict."""
+    asked = [0 < (result.ask_rank or 0) <= DECISIONS for result in _taught(engine, graded, None)]
+    scores = [float(passed) if own else None for passed, own in zip(graded.passed, asked, strict=True)]
+    results = engine.analyse(graded.question, list(map(Answer, graded.texts, scores)), PASSFAIL).results
+    return [(result, passed) for result, passed, own in zip(results, graded.passed, asked, strict=True) if not own]
+
+
+def _figures(results: list[Result], truth: Array) -> list[object]:
+    likely = np.array([result.p_pass >= 0.5 for result in results])
+    decided = np.array([result.suggestion != "unsure" for result in results])
+    wrong = (likely != truth)[decided]
+    return [
+        len(truth),
+        f"{f1_score(truth, likely, average='macro'):.3f}",
+        f"{balanced_accuracy_score(truth, likely):.3f}",
+        f"{decided.mean():.0%}",
+        f"{wrong.sum()} ({wrong.sum() / max(len(wrong), 1):.1%})",
+    ]
+
+
+def _passed(questions: list[Graded]) -> Array:
+    return np.concatenate([graded.passed for graded in questions])
 
 
 def _features(graded: Graded, inference: Inference) -> Array:
-    """Return a row for each answer, against the key's first entry, with entailment in the last columns."""
-    texts = read_texts(graded.question, [wording_of(text) for text in graded.texts], inference)
-    tokens = [
-        [word for word in words if term_of[word]] or terms
-        for words, term_of, terms in zip(texts.words, texts.term_of, texts.terms, strict=True)
-    ]
-    vocabulary = sorted({word for words in tokens + texts.terms for word in words})
-    vector_of = dict(zip(vocabulary, inference.embed(vocabulary).astype(float), strict=True))
+    """Return a row for each answer. A blank has that of the last wording."""
+    tally = Tally([Answer(text) for text in graded.texts], PASSFAIL)
+    texts = read_texts(graded.question, tally.wordings, inference)
+    return pair_features(texts, key_features(texts, inference), inference)[tally.rows]
 
-    def compare(answer: list[str], key: list[str]) -> list[float]:
-        """Overlap, cosine and Word Mover's Distance."""
-        own, expected = (np.array([vector_of[word] for word in words]) for words in (answer, key))
-        means = [vectors.mean(axis=0) / np.linalg.norm(vectors.mean(axis=0)) for vectors in (own, expected)]
-        moved = ot.emd2([], [], np.sqrt((2 - 2 * own @ expected.T).clip(0)))
-        return [len(set(answer) & set(key)) / len(set(key)), means[0] @ means[1], moved]
 
-    key = texts.size
-    against_key = key_features(texts, inference)
-    return np.column_stack(
-        [
-            texts.meaning[:key],
-            np.tile(np.append(texts.meaning[key], texts.negated[key]), (key, 1)),
-            texts.negated[:key],
-            [compare(tokens[one], tokens[key]) + compare(texts.terms[one], texts.terms[key]) for one in range(key)],
-            against_key["opposes"],  # Covers the paper's negating prefixes.
-            *(against_key[name] for name in ENTAILMENT),
-        ]
+def fitted(table: Array, passed: Array, questions: Array) -> ShippedSvm:
+    """`questions` has the number of each row's question."""
+    scaler = StandardScaler().fit(table)
+    standard = scaler.transform(table)
+    search = GridSearchCV(SVC(), GRID, scoring="roc_auc", cv=FOLDS, refit=False)
+    search.fit(standard[::GRID_STEP], passed[::GRID_STEP], groups=questions[::GRID_STEP])
+    machine = SVC(**search.best_params_)
+    margins = cross_val_predict(machine, standard, passed, groups=questions, cv=FOLDS, method="decision_function")
+    platt = LogisticRegression().fit(margins[:, None], passed)
+    slope = platt.coef_.item()
+    machine.fit(standard, passed)
+    return ShippedSvm(
+        means=scaler.mean_,
+        spreads=scaler.scale_,
+        support_vectors=machine.support_vectors_.astype(np.float16),
+        weights=slope * machine.dual_coef_[0],
+        intercept=slope * machine.intercept_[0] + platt.intercept_[0],
+        gamma=np.array(machine.gamma),
     )
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--cache-dir", type=click.Path(path_type=Path), help="Keep model outputs here between runs.")
+def main(data: Path, cache_dir: Path | None) -> None:
+    inference = Inference(None, cache_dir, 1)
+    training = corpora.scientsbank(data, "train") + corpora.saf(data) + corpora.italian_safety(data)
+    training += corpora.written("training", "en") + corpora.written("training", "it")
+    table = np.vstack([_features(graded, inference) for graded in training])
+    questions = np.repeat(np.arange(len(training)), [len(graded.texts) for graded in training])
+    np.savez_compressed(shipped.PATH, **asdict(fitted(table, _passed(training), questions)))
+
+
+if __name__ == "__main__":
+    main()

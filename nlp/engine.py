@@ -1,5 +1,6 @@
 """Answers in, groups and suggestions out."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,12 +15,14 @@ from nlp.grouping.metric import Metric, wording_axes
 from nlp.guide import Guide
 from nlp.judging.key import KeyEvidence, weigh_key
 from nlp.judging.key_features import key_features
+from nlp.learning.learner import Kind
 from nlp.learning.space import LANDMARKS, Space
+from nlp.passfail.prior import with_svm
 from nlp.reading.tally import BLANK, Tally
 from nlp.reading.wording import wording_of
-from nlp.running.inference import Inference, part_of
+from nlp.running.inference import Inference, Report, part_of
 from nlp.running.texts import Texts, read_texts
-from nlp.types import Analysis, Answer, Cluster, Options, OutputStore, Question, Result, Suggestion, Tagger
+from nlp.types import Analysis, Answer, Cluster, Options, OutputStore, Pipeline, Question, Result, Tagger
 from nlp.version import model_version
 from nlp.weights import shipped_weights
 
@@ -31,6 +34,10 @@ _ENCODER_SHARE = 0.06
 _MODELS_SHARE = 0.98
 # The key's probabilities are kept this far from 0 and 1, where a probit is infinite.
 _LEAST_PROBABILITY = 1e-4
+_LEARNERS: dict[Pipeline, Kind] = {"groups": "gaussian-process", "passfail": "svm"}
+_UNJUDGED = Result(
+    cluster=None, subcluster=None, p_pass=None, suggestion="unsure", ask_rank=None, typicality=1, nearest=None
+)
 
 
 class Engine:
@@ -59,37 +66,49 @@ class Engine:
         options: Options = Options(),  # noqa: B008 (it is frozen)
         progress: Progress | None = None,
         store: OutputStore | None = None,
+        *,
+        grouped: bool = True,
+        on_groups: Callable[[Analysis], None] | None = None,
     ) -> Analysis:
         """Group and judge the answers to one question. Their order has no effect on any answer's result.
 
         `progress(done, total)` counts answers. It is called every few seconds, and last with `done == total`.
         With a `store`, model outputs are kept there and nowhere else.
+        With `grouped=False` the groups pipeline only judges.
+        `on_groups` gets provisional groups before entailment begins, if there is a key. They have no suggestions.
         Raises `nlp.models.ModelError` when a model can't be had.
         """
         tally = Tally(answers, options)
+        inference = self._inference.using(store)
+        report = _counting(progress, len(answers))
+        grouped = grouped and options.pipeline == "groups" and bool(answers)
         with one_thread():
-            texts, features = self._read(question, tally, store, progress)
-            analysis = self._analyse(answers, tally, texts, features, options)
-        if progress:
-            progress(len(answers), len(answers))
-        return analysis
-
-    def _analyse(
-        self, answers: Sequence[Answer], tally: Tally, texts: Texts, features: dict[str, Array], options: Options
-    ) -> Analysis:
-        metric = Metric(texts, self._weights.metric)
-        consensus = Consensus.of(metric, tally.counts)
-        if features:
-            evidence = weigh_key(texts, features, consensus.support, self._weights)
-        else:
-            evidence = KeyEvidence.without_key(texts)
-        metric = replace(metric, axes=evidence.axes + consensus.axes + wording_axes(texts))
-        guide = _guide(tally, metric, evidence)
-        results = _judge(answers, tally, guide, options)
-        clusters: list[Cluster] = []
-        if options.pipeline == "groups" and answers:
-            results, clusters = _group(answers, results, tally, metric, options)
+            texts = _read(question, tally, inference, report)
+            metric = Metric(texts, self._weights.metric)
+            consensus = Consensus.of(metric, tally.counts)
+            axes = consensus.axes + wording_axes(texts)
+            if on_groups and grouped and texts.key:
+                unjudged = [_UNJUDGED] * len(answers)
+                early = _group(answers, unjudged, tally, replace(metric, axes=axes), options)
+                on_groups(Analysis(*early, self.model_version))
+            evidence = self._weigh(texts, consensus, inference, options, report)
+            metric = replace(metric, axes=evidence.axes + axes)
+            guide = _guide(tally, metric, evidence, options)
+            results = _judge(answers, tally, guide, options)
+            clusters: list[Cluster] = []
+            if grouped:
+                results, clusters = _group(answers, results, tally, metric, options)
+        report(1)
         return Analysis(results, clusters, self.model_version, guide if answers else None)
+
+    def _weigh(
+        self, texts: Texts, consensus: Consensus, inference: Inference, options: Options, report: Report
+    ) -> KeyEvidence:
+        features = _against_key(texts, inference, report)
+        if not features:
+            return KeyEvidence.without_key(texts)
+        evidence = weigh_key(texts, features, consensus.support, self._weights)
+        return with_svm(evidence, texts, features, inference) if options.pipeline == "passfail" else evidence
 
     def read(
         self, question: Question, texts: Sequence[str], store: OutputStore, progress: Progress | None = None
@@ -98,30 +117,36 @@ class Engine:
 
         That leaves only the wordings whose spelling the whole class mends in another way than these texts do.
         """
-        with one_thread():
-            self._read(question, Tally([Answer(text) for text in texts], Options()), store, progress)
-        if progress:
-            progress(len(texts), len(texts))
-
-    def _read(
-        self, question: Question, tally: Tally, store: OutputStore | None, progress: Progress | None
-    ) -> tuple[Texts, dict[str, Array]]:
-        """Return the texts and, if there is a key, their features against it."""
-
-        total = len(tally.rows)
-
-        def report(share: float) -> None:
-            if progress:
-                progress(int(total * share), total)
-
-        report(0)
+        tally = Tally([Answer(text) for text in texts], Options())
         inference = self._inference.using(store)
-        has_key = any(map(wording_of, question.key))
-        encoded = _ENCODER_SHARE if has_key else _MODELS_SHARE
-        texts = read_texts(question, tally.wordings, inference, part_of(report, 0, encoded))
-        if not texts.key or not texts.size:
-            return texts, {}
-        return texts, key_features(texts, inference, part_of(report, encoded, _MODELS_SHARE))
+        report = _counting(progress, len(texts))
+        with one_thread():
+            _against_key(_read(question, tally, inference, report), inference, report)
+        report(1)
+
+
+def _counting(progress: Progress | None, total: int) -> Report:
+    """Return a report that tells `progress` a number of answers."""
+
+    def report(share: float) -> None:
+        if progress:
+            progress(int(total * share), total)
+
+    return report
+
+
+def _read(question: Question, tally: Tally, inference: Inference, report: Report) -> Texts:
+    report(0)
+    has_key = any(map(wording_of, question.key))
+    encoded = _ENCODER_SHARE if has_key else _MODELS_SHARE
+    return read_texts(question, tally.wordings, inference, part_of(report, 0, encoded))
+
+
+def _against_key(texts: Texts, inference: Inference, report: Report) -> dict[str, Array]:
+    """Return the wordings' features against the key, or none without one."""
+    if not texts.key or not texts.size:
+        return {}
+    return key_features(texts, inference, part_of(report, _ENCODER_SHARE, _MODELS_SHARE))
 
 
 def _group(
@@ -143,53 +168,62 @@ def _group(
     return grouped, summaries.describe(metric, tally, placed, made.misfit_cluster)
 
 
-def _guide(tally: Tally, metric: Metric, evidence: KeyEvidence) -> Guide:
+def _guide(tally: Tally, metric: Metric, evidence: KeyEvidence, options: Options) -> Guide:
     rows = np.arange(len(tally.wordings))
     shown = [tally.shown[row] for row in rows.tolist()] + metric.texts.key
     metric = replace(metric, axes=metric.axes + evidence.word_axes)
     return Guide(
+        kind=_LEARNERS[options.pipeline],
         wordings=tally.wordings,
         shown=shown,
         blanks=tally.rows.count(BLANK),
         counts=tally.counts,
         prior=ndtri(np.clip([evidence.p_pass, evidence.p_plain], _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)),
+        prior_score=evidence.score,
         suspect=evidence.suspect,
+        reasons=evidence.reasons,
         space=Space.of(metric.distances, len(shown), commonest(rows, tally.counts, LANDMARKS)),
     )
 
 
 def _judge(answers: Sequence[Answer], tally: Tally, guide: Guide, options: Options) -> list[Result]:
     """Return results without groups."""
-    verdicts = guide.judge(tally.share_passed, options)
+    verdicts = guide.judge(tally.share_passed, _commonest_scores(answers, tally), options)
     informed = guide.has_key or any(passed is not None for passed in tally.passed)
     ranks = {row: rank for rank, row in enumerate(verdicts.ask, 1)}
     results = []
     for answer, row, passed in zip(answers, tally.rows, tally.passed, strict=True):
         rank = ranks.pop(row, None) if answer.text == tally.shown[row] else None
         nearest = None if row == BLANK else verdicts.nearest[row]
-        p_pass: float | None
-        suggestion: Suggestion
         if not informed:
-            p_pass = None
-            suggestion = "unsure"
-            nearest = None
+            result = replace(_UNJUDGED, ask_rank=rank)
         elif passed is not None or row == BLANK:
-            p_pass = 1.0 if passed else 0.0
-            suggestion = "pass" if passed else "fail"
-            rank = None
-        else:
-            p_pass = float(verdicts.p_pass[row])
-            suggestion = verdicts.suggestions[row]
-        results.append(
-            Result(
-                cluster=None,
-                subcluster=None,
-                p_pass=p_pass,
-                suggestion=suggestion,
-                ask_rank=rank,
-                typicality=1,
+            result = replace(
+                _UNJUDGED,
+                p_pass=1.0 if passed else 0.0,
+                suggestion="pass" if passed else "fail",
                 nearest=nearest,
-                score=p_pass if answer.score is None else answer.score,
+                score=answer.score or 0.0,
             )
-        )
+        else:
+            result = replace(
+                _UNJUDGED,
+                p_pass=float(verdicts.p_pass[row]),
+                suggestion=verdicts.suggestions[row],
+                ask_rank=rank,
+                nearest=nearest,
+                score=float(verdicts.scores[row]),
+                reason=verdicts.reasons[row],
+            )
+        results.append(result)
     return results
+
+
+def _commonest_scores(answers: Sequence[Answer], tally: Tally) -> Array:
+    """Return the score that each wording was given most often, the highest among equals, or NaN where it has none."""
+    graded = zip(tally.rows, (answer.score for answer in answers), strict=True)
+    uses = Counter((row, score) for row, score in graded if row != BLANK and score is not None)
+    scores = np.full(len(tally.wordings), np.nan)
+    for row, score in sorted(uses, key=lambda use: (uses[use], use)):
+        scores[row] = score
+    return scores

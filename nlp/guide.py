@@ -7,17 +7,21 @@ import io
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, get_args
 
 import numpy as np
 
 from nlp.arrays import Array, commonest, one_thread
-from nlp.learning.learner import Learner, normal_below
+from nlp.learning.learner import Kind, learner_of
+from nlp.learning.marks import Scoring, passing_of, votes
+from nlp.learning.propagation import normal_below
 from nlp.learning.space import Space
 from nlp.reading.near_misses import References
 from nlp.reading.wording import wording_of
 from nlp.types import Advice, Hint, Options, Suggestion
 
+# Raise this whenever `Guide.to_bytes` changes what it writes, or a learner what it expects of that.
+FORMAT = 2
 # How many wordings a guide asks for at a time.
 ASKED = 20
 # The learner's time grows with the cube of the graded wordings and the square of those it may ask about.
@@ -27,12 +31,20 @@ MAX_CANDIDATES = 400
 MANY_GRADES = 30
 # However a wording's neighbours were failed, it keeps this share of the better chance that the key gives it.
 SECOND_CHANCE = 0.1
-# The distance over which a graded wording's vote for its mark falls to 1/e.
-MARK_REACH = 2.0
+# With fewer graded wordings her scale is unknown, so an unsure wording gets its expected score and not one of hers.
+FEW_GRADES = 5
 # A wording's terms and formulas are held against those of the key and of this many passed wordings, the nearest.
 COMPARED_PASSES = 3
 # What is at stake in asking about any wording. With a key, its chance of a pass is added.
 BASE_STAKES = 0.5
+
+NEAR_MISS = "it differs in a detail from the key or from a passed answer"
+DOUBTFUL_FAIL = "it differs only slightly from the key or from a graded answer"
+OPEN_MARK = "more than one mark could fit"
+
+
+class UnknownGuide(ValueError):
+    """A stored guide is of another kind or format than this release reads. Analyse the question again."""
 
 
 @dataclass(frozen=True)
@@ -40,19 +52,21 @@ class Verdicts:
     """Arrays and lists have one item for each wording."""
 
     p_pass: Array
+    scores: Array
     suggestions: list[Suggestion]
+    reasons: list[str | None]
     nearest: list[str | None]
     ask: list[int]
-    examples: Array
-    """The graded wordings that were learned from."""
-    distances: Array
-    """(wordings, examples)"""
+    scoring: Scoring
+    """The graded wordings that were learned from, and what they say of partial credit."""
 
 
 @dataclass(frozen=True, eq=False)
 class Guide:
     """It holds the text of the answers, so store and erase it as you do them."""
 
+    kind: Kind
+    """Which learner it asks."""
     wordings: list[str]
     shown: list[str]
     """The commonest spelling of each wording, then the key's entries."""
@@ -60,19 +74,26 @@ class Guide:
     counts: Array
     prior: Array
     """(2, wordings): the probits of a pass by the key, to start from with no grades and with many."""
+    prior_score: Array
+    """The expected score by the key."""
     suspect: Array
     """Wordings that need a teacher's eye before they pass, however likely that seems."""
+    reasons: list[str | None]
+    """Why the key holds a wording back, where it does."""
     space: Space
     """One row for each item of `shown`."""
 
     def to_bytes(self) -> bytes:
-        texts = json.dumps([self.wordings, self.shown, self.blanks]).encode()
+        header = {"kind": self.kind, "format": FORMAT}
+        texts = {"wordings": self.wordings, "shown": self.shown, "blanks": self.blanks, "reasons": self.reasons}
         file = io.BytesIO()
         np.savez(
             file,
-            texts=np.frombuffer(texts, np.uint8),
+            header=_json_array(header),
+            texts=_json_array(texts),
             counts=self.counts,
             prior=self.prior,
+            prior_score=self.prior_score,
             suspect=self.suspect,
             coordinates=self.space.coordinates.astype(np.float16),
             lengths=self.space.lengths,
@@ -81,10 +102,20 @@ class Guide:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
+        """Raises `UnknownGuide` for what another release stored."""
         with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
-            wordings, shown, blanks = json.loads(arrays["texts"].tobytes())
-            space = Space(arrays["coordinates"].astype(np.float32), arrays["lengths"])
-            return cls(wordings, shown, blanks, arrays["counts"], arrays["prior"], arrays["suspect"], space)
+            header = json.loads(arrays["header"].tobytes()) if "header" in arrays else {}
+            if header.get("format") != FORMAT or header.get("kind") not in get_args(Kind):
+                raise UnknownGuide("This guide was stored by another release.")
+            return cls(
+                kind=header["kind"],
+                counts=arrays["counts"],
+                prior=arrays["prior"],
+                prior_score=arrays["prior_score"],
+                suspect=arrays["suspect"],
+                space=Space(arrays["coordinates"].astype(np.float32), arrays["lengths"]),
+                **json.loads(arrays["texts"].tobytes()),
+            )
 
     @property
     def has_key(self) -> bool:
@@ -109,61 +140,86 @@ class Guide:
 
     def _advise(self, marks: Mapping[str, int], scores: Mapping[int, float], options: Options) -> Advice:
         given = [marks.get(wording) for wording in self.wordings]
-        passes = {mark: options.is_pass(score) for mark, score in scores.items()}
-        share = np.array([np.nan if mark is None else passes[mark] for mark in given], float)
-        verdicts = self.judge(share, options)
-        ungraded = np.isnan(share)
-        plain = _plain_marks(scores, passes)
+        worth = np.array([np.nan if mark is None else scores[mark] for mark in given], float)
+        ungraded = np.isnan(worth)
+        share = np.array([np.nan if mark is None else options.is_pass(scores[mark]) for mark in given], float)
+        verdicts = self.judge(share, worth, options)
         if self.has_key or not ungraded.all():
-            suggested = self._marks(given, share, verdicts, plain)
-            each = map(Hint, verdicts.p_pass.tolist(), verdicts.suggestions, suggested, verdicts.nearest)
-            hints = dict(zip(self.wordings, each, strict=True))
-            blank = Hint(0.0, "fail", plain[False], None)
+            hints = dict(zip(self.wordings, _hints(verdicts, given, scores, options), strict=True))
+            failing = [mark for mark in sorted(scores) if not options.is_pass(scores[mark])]
+            blank = Hint(0.0, "fail", min(failing, key=scores.__getitem__, default=None), None, score=0.0)
         else:
             blank = Hint(None, "unsure", None, None)
             hints = dict.fromkeys(self.wordings, blank)
         if self.blanks:
             if (mark := marks.get("")) is not None:
-                blank = Hint(float(passes[mark]), "pass" if passes[mark] else "fail", mark, None)
+                passed = options.is_pass(scores[mark])
+                blank = Hint(float(passed), "pass" if passed else "fail", mark, None, scores[mark])
             hints[""] = blank
         doubt = np.minimum(verdicts.p_pass, 1 - verdicts.p_pass)
         expected_wrong = float(doubt @ (self.counts * ungraded))
         return Advice(hints, [self.wordings[row] for row in verdicts.ask], expected_wrong)
 
-    def judge(self, share: Array, options: Options) -> Verdicts:
-        """`share` (wordings,) is the share of passes among each wording's grades, or NaN where it has none."""
+    def judge(self, share: Array, given: Array, options: Options) -> Verdicts:
+        """For each wording, `share` is the share of passes among its grades and `given` its score, or both NaN."""
         ungraded = np.isnan(share)
         examples = self._examples(share)
         passed = share[examples] > 0.5
         to_examples, nearest = self._distances_and_nearest(examples)
 
-        learner = Learner(self.space, self._prior_after(len(examples))).fit(examples, passed, to_examples)
-        p_pass = learner.predict()
+        learner = learner_of(self.kind, self.space, self._prior_after(len(examples)))
+        p_pass = learner.fit(examples, passed, to_examples).predict()
         if self.has_key:
             better_by_key = (normal_below(self.prior[0]) - p_pass).clip(0)
             p_pass += SECOND_CHANCE * better_by_key
         p_pass = np.where(ungraded, p_pass, share)
 
-        accepted = References([*map(wording_of, self._key), *self._texts(examples[passed])])
-        passes = (p_pass >= options.pass_above) & ~(self.suspect & ungraded)
-        near_misses = self._near_misses(np.flatnonzero(passes & ungraded), accepted, to_examples[:, passed])
-        passes[near_misses] = False
+        scoring = Scoring(self.prior_score, examples, given[examples], to_examples)
+        chances = scoring.chances(p_pass, options)
+        # The key's own wording deserves full marks, unless her grades speak against the key.
+        chances[self._verbatim() & (p_pass >= options.pass_above)] = scoring.levels == 1
+        likeliest = scoring.levels[chances.argmax(axis=1)]
+        passes = p_pass >= options.pass_above
         fails = p_pass <= options.fail_below
-        doubtful = self._doubtful_fails(np.flatnonzero(fails & ungraded), accepted, examples[~passed], options)
-        fails[doubtful] = False
+        vetoes = self._vetoes(passes & ungraded, fails & ungraded, examples, passed, to_examples, options)
+        if scoring.has_partial_credit:
+            needed = np.where(passes, options.pass_above, 1 - options.fail_below)
+            open_mark = (passes | fails) & ungraded & (chances.max(axis=1) < needed)
+            vetoes = dict.fromkeys(np.flatnonzero(open_mark).tolist(), OPEN_MARK) | vetoes
+        passes[list(vetoes)] = False
+        fails[list(vetoes)] = False
+        unsure = ~passes & ~fails
+        if len(examples) < FEW_GRADES:
+            likeliest = np.where(unsure, scoring.expected, likeliest)
 
         expected_error = self.counts * p_pass * (1 - p_pass)
         candidates = commonest(np.flatnonzero(ungraded), expected_error, MAX_CANDIDATES)
         # A key's worst mistakes are wrong answers that resemble it, so likely passes are checked sooner.
         stakes = BASE_STAKES + self.has_key * p_pass[candidates]
+        waiting = (unsure & ungraded).tolist()
         return Verdicts(
             p_pass=p_pass,
+            scores=np.where(ungraded, likeliest, given),
             suggestions=np.select([passes, fails], ["pass", "fail"], "unsure").tolist(),
+            reasons=[self.reasons[row] or vetoes.get(row) if waits else None for row, waits in enumerate(waiting)],
             nearest=nearest,
             ask=learner.most_informative(candidates, self.counts[candidates], stakes, ASKED),
-            examples=examples,
-            distances=to_examples,
+            scoring=scoring,
         )
+
+    def _vetoes(
+        self, passes: Array, fails: Array, examples: Array, passed: Array, to_examples: Array, options: Options
+    ) -> dict[int, str]:
+        """Return the wordings among would-be `passes` and `fails` that must stay unsure, each with its reason."""
+        accepted = References([*map(wording_of, self._key), *self._texts(examples[passed])])
+        suspects = np.flatnonzero(passes & self.suspect).tolist()
+        near_misses = self._near_misses(np.flatnonzero(passes & ~self.suspect), accepted, to_examples[:, passed])
+        doubtful = self._doubtful_fails(np.flatnonzero(fails), accepted, examples[~passed], options)
+        return dict.fromkeys(suspects + near_misses, NEAR_MISS) | dict.fromkeys(doubtful, DOUBTFUL_FAIL)
+
+    def _verbatim(self) -> Array:
+        key = set(map(wording_of, self._key))
+        return np.array([wording in key for wording in self.wordings], bool)
 
     def _distances_and_nearest(self, examples: Array) -> tuple[Array, list[str | None]]:
         """Return the distances (wordings, examples), and each wording's nearest example or key entry as shown."""
@@ -204,29 +260,34 @@ class Guide:
         rarer = commonest(rarer, self.counts, MAX_GRADED // 2)
         return np.union1d(rarer, commonest(commoner, self.counts, MAX_GRADED - len(rarer)))
 
-    def _marks(
-        self, given: list[int | None], share: Array, verdicts: Verdicts, plain: Mapping[bool, int | None]
-    ) -> list[int | None]:
-        """Give each ungraded wording the mark that its graded neighbours with the same verdict vote for."""
-        marks = np.array(given, object)
-        for passed, fallback in plain.items():
-            rows = np.flatnonzero(np.isnan(share) & ((verdicts.p_pass >= 0.5) == passed))
-            voters = np.flatnonzero(share[verdicts.examples] == passed)
-            cast = marks[verdicts.examples[voters]]
-            if choices := sorted(set(cast)):
-                ballots = (cast[:, None] == np.array(choices)).astype(np.float32)
-                votes = np.exp(verdicts.distances[rows][:, voters] / -MARK_REACH) @ ballots
-                marks[rows] = np.array(choices, object)[votes.argmax(axis=1)]
-            else:
-                marks[rows] = fallback
-        return list(marks)
+
+def _hints(verdicts: Verdicts, given: list[int | None], scores: Mapping[int, float], options: Options) -> list[Hint]:
+    suggested = _marks(verdicts, given, scores, options)
+    marks = [guess if mark is None else mark for mark, guess in zip(given, suggested, strict=True)]
+    p_pass = verdicts.p_pass.tolist()
+    likeliest = verdicts.scores.tolist()
+    return list(map(Hint, p_pass, verdicts.suggestions, marks, verdicts.nearest, likeliest, verdicts.reasons))
 
 
-def _plain_marks(scores: Mapping[int, float], passes: Mapping[int, bool]) -> dict[bool, int | None]:
-    """With no example to go by, a fail gets her worst mark and a pass her best."""
-    failing = [mark for mark in sorted(scores) if not passes[mark]]
-    passing = [mark for mark in sorted(scores) if passes[mark]]
-    return {
-        False: min(failing, key=scores.__getitem__, default=None),
-        True: max(passing, key=scores.__getitem__, default=None),
-    }
+def _marks(
+    verdicts: Verdicts, given: list[int | None], scores: Mapping[int, float], options: Options
+) -> list[int | None]:
+    """Give each wording the mark that is worth most nearly its score. Between equals, its graded neighbours vote."""
+    marks = sorted(scores)
+    if not marks:
+        return [None] * len(given)
+    worth = np.array([scores[mark] for mark in marks])
+    # An expected score can be on the other side of the pass line than a pass is likely to be.
+    is_hers = np.isin(verdicts.scores, worth)
+    passing = np.where(is_hers, passing_of(verdicts.scores, options), verdicts.p_pass >= 0.5)
+    eligible = passing[:, None] == passing_of(worth, options)
+    gaps = np.where(eligible, np.abs(verdicts.scores[:, None] - worth), np.inf)
+    closest = gaps == gaps.min(axis=1, keepdims=True)
+    cast = np.array([given[row] for row in verdicts.scoring.examples.tolist()])
+    support = votes(verdicts.scoring.distances, cast[:, None] == np.array(marks))
+    chosen = np.where(closest, support, -1).argmax(axis=1)
+    return [marks[one] if some else None for one, some in zip(chosen.tolist(), eligible.any(axis=1), strict=True)]
+
+
+def _json_array(value: object) -> Array:
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)

@@ -21,6 +21,7 @@ class Question:
 @dataclass(frozen=True)
 class Options:
     pipeline: Pipeline = "groups"
+    """The first makes groups and learns by a Gaussian process. The second makes none, and learns by an SVM."""
     pass_threshold: float = 0.6
     """A teacher's score at or above this is a pass."""
     fail_below: float = 0.05
@@ -73,7 +74,7 @@ class Result:
     score: float | None = None
     """The likeliest grade from 0 to 1, even when `unsure`. None where `p_pass` is."""
     reason: str | None = None
-    """Why a rule held the suggestion back, where one did."""
+    """Why a rule holds an `unsure` suggestion back, where one does. A short English phrase."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ class Hint:
     score: float | None = None
     """The likeliest grade from 0 to 1, even when `unsure`. None where `p_pass` is."""
     reason: str | None = None
-    """Why a rule held the suggestion back, where one did."""
+    """Why a rule holds an `unsure` suggestion back, where one does. A short English phrase."""
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,3 @@
-"""Learning from the teacher's grades on one question, with NumPy alone, so that a web process can do it. A new scorer
-that learns from her goes here. Imports no other folder of `nlp`.
+"""Learning from the teacher's grades on one question, without the models, so that a web process can do it. A new
+learner goes here, behind the protocol in `learner`. Only `svm` needs more than NumPy. Imports no other folder of `nlp`.
 """

@@ -68,15 +68,16 @@ def test_misfits_come_last_and_blanks_fail_apart(analyse):
     assert (blank.p_pass, blank.suggestion, blank.ask_rank) == (0, "fail", None)
 
 
+@pytest.mark.parametrize("pipeline", ["groups", "passfail"])
 @pytest.mark.parametrize("language", ["en", "it"])
-def test_opposites_of_the_key_never_pass(analyse, language):
+def test_opposites_of_the_key_never_pass(analyse, language, pipeline):
     questions = defaultdict(list)
     with Path(__file__).with_name(f"opposites-{language}.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
             questions[Question(row["question"], (row["key"],), language)].append(row)
     said, right = Counter(), 0
     for question, rows in questions.items():
-        results = analyse(question, answers(row["answer"] for row in rows), Options(pipeline="passfail")).results
+        results = analyse(question, answers(row["answer"] for row in rows), Options(pipeline=pipeline)).results
         for row, result in zip(rows, results, strict=True):
             said[result.suggestion, row["gold"]] += 1
             right += (result.p_pass >= 0.5) == (row["gold"] == "1")

@@ -75,7 +75,7 @@ def test_without_key_or_marks_it_only_asks(shared_engine):
 def test_only_blanks_or_no_answers(shared_engine):
     assert shared_engine.analyse(PLANTS, []).guide is None
     guide = Guide.from_bytes(shared_engine.analyse(PLANTS, [Answer("")]).guide.to_bytes())
-    assert guide.advise({}, SCORES).hints == {"": Hint(0, "fail", WRONG, None)}
+    assert guide.advise({}, SCORES).hints == {"": Hint(0, "fail", WRONG, None, score=0)}
 
 
 def test_it_needs_only_numpy():

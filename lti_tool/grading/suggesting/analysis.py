@@ -181,8 +181,7 @@ def _consult(run: Run, engine: "Engine", start: _Start) -> types.Analysis:
     if not start.examples or not answers:
         return own
     examples = [types.Answer(text, score) for text, score in start.examples]
-    without_groups = replace(start.options, pipeline="passfail")
-    taught = engine.analyse(start.question, answers + examples, without_groups, run.progress, store=store)
+    taught = engine.analyse(start.question, answers + examples, start.options, run.progress, store=store, grouped=False)
     results = []
     for placed, judged in zip(own.results, taught.results, strict=False):
         place = {name: getattr(placed, name) for name in _PLACE}

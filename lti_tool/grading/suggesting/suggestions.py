@@ -17,7 +17,7 @@ from lti_tool.grading.marking import marks, reanalysis
 from lti_tool.grading.marking.board import Entry, Group
 from lti_tool.grading.marking.engine_settings import options_of, question_of
 from lti_tool.grading.marking.examples import examples_of
-from nlp.guide import Guide
+from nlp.guide import Guide, UnknownGuide
 from nlp.reading.wording import wording_of
 from nlp.types import Advice, Hint, Options
 
@@ -43,7 +43,10 @@ def basis(question: Question) -> str:
 
 
 def _reading(question: Question) -> str:
-    return fingerprint((question_of(question), question.model_version))
+    read = (question_of(question), question.model_version)
+    # The pipelines have different learners. The default goes unnamed, as in the bases that audits have stored.
+    pipeline = options_of(question).pipeline
+    return fingerprint(read if pipeline == "groups" else (*read, pipeline))
 
 
 def are_current(db: Session, question: Question) -> bool:
@@ -58,14 +61,18 @@ def keep(db: Session, question: Question, packed: bytes, *, current: bool) -> No
 
 
 def advise(db: Session, question: Question) -> Advice | None:
-    """From the grades as they stand. None before the first analysis."""
+    """From the grades as they stand. None before the first analysis, also the first since an upgrade."""
     packed = db.scalar(select(StoredGuide.packed).filter_by(question_id=question.id))
     if not packed:
+        return None
+    try:
+        guide = Guide.from_bytes(packed)
+    except UnknownGuide:
         return None
     scores = marks.scores(question)
     options = options_of(question)
     given = _marks_of_examples(db, question, scores, options) | _marks_of_wordings(db, question, scores)
-    return Guide.from_bytes(packed).advise(given, scores, options)
+    return guide.advise(given, scores, options)
 
 
 def _marks_of_examples(db: Session, question: Question, scores: dict[int, float], options: Options) -> dict[str, int]:

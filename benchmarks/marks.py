@@ -1,0 +1,130 @@
+"""Partial credit after ten decisions. As a command, it prints the weights of nlp/learning/marks.py:
+python -m benchmarks.marks DATA
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+import numpy as np
+from scipy.optimize import minimize
+from sklearn.metrics import cohen_kappa_score
+
+from benchmarks import corpora
+from benchmarks.corpora import Graded
+from benchmarks.measures import row
+from nlp import Answer, Engine, Options, wording_of
+from nlp.arrays import Array
+from nlp.guide import Verdicts
+from nlp.learning.marks import WEIGHTS, Scoring
+from nlp.running.inference import Inference
+
+DECISIONS = 10
+# Mohler's scores are means of two graders. Rounded to whole points, they serve as a teacher's six marks.
+MOHLER_POINTS = 5
+EIGHTHS = 8
+# Added to a probability, so that a score which she has not yet given has a logarithm.
+LEAST_CHANCE = 1e-3
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One question, after the teacher has graded what the guide asked for."""
+
+    verdicts: Verdicts
+    rows: Array
+    """The wording of each answer that is still ungraded."""
+    truth: Array
+    """The score that she would give it."""
+
+    @property
+    def scoring(self) -> Scoring:
+        return self.verdicts.scoring
+
+
+def sit(engine: Engine, graded: Graded, scores: Array, options: Options) -> Sitting:
+    guide = engine.analyse(graded.question, [Answer(text) for text in graded.texts], options, grouped=False).guide
+    row_of = {wording: number for number, wording in enumerate(guide.wordings)}
+    rows = np.array([row_of.get(wording_of(text), -1) for text in graded.texts])
+    given, share = np.full((2, len(row_of)), np.nan)
+    verdicts = guide.judge(share, given, options)
+    for _ in range(min(DECISIONS, len(row_of))):
+        asked = verdicts.ask[0]
+        given[asked] = scores[rows == asked][0]
+        share[asked] = options.is_pass(given[asked])
+        verdicts = guide.judge(share, given, options)
+    waiting = (rows >= 0) & np.isnan(given[rows])
+    return Sitting(verdicts, rows[waiting], scores[waiting])
+
+
+def fitted(sittings: list[Sitting]) -> dict[str, float]:
+    """Maximise the likelihood of her scores, with a standard normal prior on each weight."""
+
+    def loss(values: Array) -> float:
+        weights = dict(zip(WEIGHTS, values, strict=True))
+        return values @ values / 2 - sum(_log_likelihood(one, weights) for one in sittings)
+
+    best = minimize(loss, list(WEIGHTS.values()), tol=1e-2).x
+    return dict(zip(WEIGHTS, best.round(2).tolist(), strict=True))
+
+
+def _log_likelihood(sitting: Sitting, weights: dict[str, float]) -> float:
+    chances = sitting.scoring.chances(sitting.verdicts.p_pass, Options(), weights)[sitting.rows]
+    is_hers = sitting.truth[:, None] == sitting.scoring.levels
+    return np.log((chances * is_hers).sum(axis=1) + LEAST_CHANCE).sum()
+
+
+def whole_grades(engine: Engine, inference: Inference, data: Path) -> Iterator[str]:
+    columns = ("Same mark", "Her commonest mark", "Kappa", "RMSE", "Decided", "Of those, another mark")
+    yield row(f"After {DECISIONS} decisions", *columns)
+    for options in (Options(), Options(pipeline="passfail")):
+        saf = [sit(engine, graded, graded.scores[:, 0], options) for graded in corpora.saf(data)]
+        left_out = [_likeliest(one, fitted([other for other in saf if other is not one])) for one in saf]
+        yield row(f"SAF, `{options.pipeline}`", *_figures(saf, left_out))
+        mohler = [sit(engine, graded, _whole_points(graded), options) for graded in corpora.mohler(data)]
+        yield row(f"Mohler, `{options.pipeline}`", *_figures(mohler, [one.verdicts.scores for one in mohler]))
+
+
+def _whole_points(graded: Graded) -> Array:
+    return np.floor(MOHLER_POINTS * graded.scores[:, 0] + 0.5) / MOHLER_POINTS
+
+
+def _likeliest(sitting: Sitting, weights: dict[str, float]) -> Array:
+    chances = sitting.scoring.chances(sitting.verdicts.p_pass, Options(), weights)
+    return sitting.scoring.levels[chances.argmax(axis=1)]
+
+
+def _figures(sittings: list[Sitting], suggested: list[Array]) -> list[str]:
+    truth = np.concatenate([one.truth for one in sittings])
+    guess = np.concatenate([scores[one.rows] for one, scores in zip(sittings, suggested, strict=True)])
+    usual = np.concatenate([np.full(len(one.rows), _commonest(one.scoring.given)) for one in sittings])
+    decided = np.concatenate([np.array(one.verdicts.suggestions)[one.rows] != "unsure" for one in sittings])
+    in_eighths = (np.rint(EIGHTHS * scores).astype(int) for scores in (truth, guess))
+    kappa = cohen_kappa_score(*in_eighths, labels=range(EIGHTHS + 1), weights="quadratic")
+    wrong = (guess != truth)[decided]
+    return [
+        f"{np.mean(guess == truth):.1%}",
+        f"{np.mean(usual == truth):.1%}",
+        f"{kappa:.2f}",
+        f"{np.sqrt(np.mean((guess - truth) ** 2)):.2f}",
+        f"{decided.mean():.0%}",
+        f"{wrong.sum()} ({wrong.sum() / max(len(wrong), 1):.1%})",
+    ]
+
+
+def _commonest(scores: Array) -> float:
+    levels, uses = np.unique(scores, return_counts=True)
+    return levels[uses.argmax()]
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--cache-dir", type=click.Path(path_type=Path), help="Keep model outputs here between runs.")
+def main(data: Path, cache_dir: Path | None) -> None:
+    engine = Engine(cache_dir=cache_dir, threads=1)
+    click.echo(fitted([sit(engine, graded, graded.scores[:, 0], Options()) for graded in corpora.saf(data)]))
+
+
+if __name__ == "__main__":
+    main()

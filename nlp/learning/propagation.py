@@ -1,0 +1,60 @@
+"""Expectation propagation for a Gaussian process classifier with a probit likelihood. NumPy only.
+
+Equations are numbered as in Rasmussen and Williams, Gaussian Processes for Machine Learning (2006), section 3.6. Their
+site parameters tau and nu are `precision` and `pull` here.
+"""
+
+import math
+
+import numpy as np
+
+from nlp.arrays import Array
+
+# A fixed number of rounds makes the time of a decision predictable.
+_ROUNDS = 6
+# Sites that all update at once overshoot, so each keeps this share of its last value.
+_DAMPING = 0.25
+# A grade that surprises nobody has a precision near 0, which is divided by.
+_LEAST_PRECISION = 1e-6
+# Not far beyond this many standard deviations the normal distribution underflows.
+_LARGEST_MARGIN = 30
+
+
+def propagate(kernel: Array, prior_mean: Array, passed: Array) -> tuple[Array, Array]:
+    """Return `inverse` and `coefficients` for graded wordings. All update together, so their order is immaterial.
+
+    For a wording whose kernel to them is k, the mean rises by k @ coefficients (3.60), and the variance falls by
+    k @ inverse @ k (3.61).
+    """
+    sign = np.where(passed, 1, -1)
+    precision = np.zeros(len(passed))
+    pull = np.zeros(len(passed))
+    # The cavity: each wording's belief without its own grade, with the mean counted from the prior's.
+    mean = np.zeros(len(passed))
+    variance = kernel.diagonal()
+    for _ in range(_ROUNDS):
+        # Match the moments of cavity times likelihood (3.58), and take the cavity out again (3.59).
+        step, shrink = _surprise(prior_mean + mean, variance, sign)
+        new_precision = (shrink / (1 - shrink * variance)).clip(_LEAST_PRECISION)
+        new_pull = new_precision * mean + step * (1 + new_precision * variance)
+        precision = _DAMPING * precision + (1 - _DAMPING) * new_precision
+        pull = _DAMPING * pull + (1 - _DAMPING) * new_pull
+        # The new cavities (3.56), all from one inverse, as the leave-one-out predictions of (5.12).
+        inverse = np.linalg.inv(kernel + np.diag(1 / precision))
+        coefficients = inverse @ (pull / precision)
+        mean = pull / precision - coefficients / inverse.diagonal()
+        variance = 1 / inverse.diagonal() - 1 / precision
+    return inverse, coefficients
+
+
+def normal_below(values: Array) -> Array:
+    """The standard normal distribution function. SciPy has it, but is slow for a web process to import."""
+    return np.array([math.erfc(value) / 2 for value in (values / -math.sqrt(2)).tolist()], float)
+
+
+def _surprise(mean: Array, variance: Array, sign: Array) -> tuple[Array, Array]:
+    """Return the slope and the negated curvature of a grade's log-likelihood, as functions of the mean."""
+    spread = np.sqrt(1 + variance)
+    margin = (sign * mean / spread).clip(-_LARGEST_MARGIN, _LARGEST_MARGIN)
+    ratio = np.exp(-(margin**2) / 2) / (np.sqrt(2 * np.pi) * normal_below(margin))
+    return sign * ratio / spread, ratio * (margin + ratio) / spread**2
