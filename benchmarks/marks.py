@@ -70,7 +70,7 @@ def fitted(sittings: list[Sitting]) -> dict[str, float]:
 
 
 def _log_likelihood(sitting: Sitting, weights: dict[str, float]) -> float:
-    chances = sitting.scoring.chances(sitting.verdicts.p_pass, Options(), weights)[sitting.rows]
+    chances = sitting.scoring.chances(weights)[sitting.rows]
     is_hers = sitting.truth[:, None] == sitting.scoring.levels
     return np.log((chances * is_hers).sum(axis=1) + LEAST_CHANCE).sum()
 
@@ -91,7 +91,7 @@ def _whole_points(graded: Graded) -> Array:
 
 
 def _likeliest(sitting: Sitting, weights: dict[str, float]) -> Array:
-    chances = sitting.scoring.chances(sitting.verdicts.p_pass, Options(), weights)
+    chances = sitting.scoring.chances(weights)
     return sitting.scoring.levels[chances.argmax(axis=1)]
 
 

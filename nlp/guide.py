@@ -13,7 +13,7 @@ import numpy as np
 
 from nlp.arrays import Array, commonest, one_thread
 from nlp.learning.learner import Kind, learner_of
-from nlp.learning.marks import Scoring, passing_of, votes
+from nlp.learning.marks import Scoring
 from nlp.learning.propagation import normal_below
 from nlp.learning.space import Space
 from nlp.reading.near_misses import References
@@ -145,7 +145,7 @@ class Guide:
         share = np.array([np.nan if mark is None else options.is_pass(scores[mark]) for mark in given], float)
         verdicts = self.judge(share, worth, options)
         if self.has_key or not ungraded.all():
-            hints = dict(zip(self.wordings, _hints(verdicts, given, scores, options), strict=True))
+            hints = dict(zip(self.wordings, _hints(verdicts, given, scores), strict=True))
             failing = [mark for mark in sorted(scores) if not options.is_pass(scores[mark])]
             blank = Hint(0.0, "fail", min(failing, key=scores.__getitem__, default=None), None, score=0.0)
         else:
@@ -174,21 +174,18 @@ class Guide:
             p_pass += SECOND_CHANCE * better_by_key
         p_pass = np.where(ungraded, p_pass, share)
 
-        scoring = Scoring(self.prior_score, examples, given[examples], to_examples)
-        chances = scoring.chances(p_pass, options)
-        # The key's own wording deserves full marks, unless her grades speak against the key.
-        chances[self._verbatim() & (p_pass >= options.pass_above)] = scoring.levels == 1
-        likeliest = scoring.levels[chances.argmax(axis=1)]
+        scoring = Scoring(p_pass, self.prior_score, examples, given[examples], to_examples, options)
+        chances = scoring.chances()
         passes = p_pass >= options.pass_above
         fails = p_pass <= options.fail_below
-        vetoes = self._vetoes(passes & ungraded, fails & ungraded, examples, passed, to_examples, options)
-        if scoring.has_partial_credit:
-            needed = np.where(passes, options.pass_above, 1 - options.fail_below)
-            open_mark = (passes | fails) & ungraded & (chances.max(axis=1) < needed)
-            vetoes = dict.fromkeys(np.flatnonzero(open_mark).tolist(), OPEN_MARK) | vetoes
+        # The key's own wording deserves full marks, unless her grades speak against the key.
+        chances[passes & self._verbatim()] = scoring.levels == 1
+        vetoes = _open_marks(scoring, chances, passes & ungraded, fails & ungraded)
+        vetoes |= self._lookalikes(scoring, passed, passes & ungraded, fails & ungraded)
         passes[list(vetoes)] = False
         fails[list(vetoes)] = False
         unsure = ~passes & ~fails
+        likeliest = scoring.levels[chances.argmax(axis=1)]
         if len(examples) < FEW_GRADES:
             likeliest = np.where(unsure, scoring.expected, likeliest)
 
@@ -207,14 +204,13 @@ class Guide:
             scoring=scoring,
         )
 
-    def _vetoes(
-        self, passes: Array, fails: Array, examples: Array, passed: Array, to_examples: Array, options: Options
-    ) -> dict[int, str]:
-        """Return the wordings among would-be `passes` and `fails` that must stay unsure, each with its reason."""
+    def _lookalikes(self, scoring: Scoring, passed: Array, passes: Array, fails: Array) -> dict[int, str]:
+        """Return those of the would-be `passes` and `fails` that a detail may decide, each with its reason."""
+        examples = scoring.examples
         accepted = References([*map(wording_of, self._key), *self._texts(examples[passed])])
         suspects = np.flatnonzero(passes & self.suspect).tolist()
-        near_misses = self._near_misses(np.flatnonzero(passes & ~self.suspect), accepted, to_examples[:, passed])
-        doubtful = self._doubtful_fails(np.flatnonzero(fails), accepted, examples[~passed], options)
+        near_misses = self._near_misses(np.flatnonzero(passes & ~self.suspect), accepted, scoring.distances[:, passed])
+        doubtful = self._doubtful_fails(np.flatnonzero(fails), accepted, examples[~passed], scoring.options)
         return dict.fromkeys(suspects + near_misses, NEAR_MISS) | dict.fromkeys(doubtful, DOUBTFUL_FAIL)
 
     def _verbatim(self) -> Array:
@@ -261,32 +257,23 @@ class Guide:
         return np.union1d(rarer, commonest(commoner, self.counts, MAX_GRADED - len(rarer)))
 
 
-def _hints(verdicts: Verdicts, given: list[int | None], scores: Mapping[int, float], options: Options) -> list[Hint]:
-    suggested = _marks(verdicts, given, scores, options)
+def _open_marks(scoring: Scoring, chances: Array, passes: Array, fails: Array) -> dict[int, str]:
+    """Return those of the would-be `passes` and `fails` that are not as sure of one mark, each with that reason."""
+    if not scoring.has_partial_credit:
+        return {}
+    passing = scoring.passing(scoring.levels)
+    open_passes = passes & ((chances * passing).max(axis=1) < scoring.options.pass_above)
+    open_fails = fails & ((chances * ~passing).max(axis=1) < 1 - scoring.options.fail_below)
+    return dict.fromkeys(np.flatnonzero(open_passes | open_fails).tolist(), OPEN_MARK)
+
+
+def _hints(verdicts: Verdicts, given: list[int | None], scores: Mapping[int, float]) -> list[Hint]:
+    cast = np.array([given[row] for row in verdicts.scoring.examples.tolist()])
+    suggested = verdicts.scoring.nearest_marks(verdicts.scores, cast, scores)
     marks = [guess if mark is None else mark for mark, guess in zip(given, suggested, strict=True)]
     p_pass = verdicts.p_pass.tolist()
     likeliest = verdicts.scores.tolist()
     return list(map(Hint, p_pass, verdicts.suggestions, marks, verdicts.nearest, likeliest, verdicts.reasons))
-
-
-def _marks(
-    verdicts: Verdicts, given: list[int | None], scores: Mapping[int, float], options: Options
-) -> list[int | None]:
-    """Give each wording the mark that is worth most nearly its score. Between equals, its graded neighbours vote."""
-    marks = sorted(scores)
-    if not marks:
-        return [None] * len(given)
-    worth = np.array([scores[mark] for mark in marks])
-    # An expected score can be on the other side of the pass line than a pass is likely to be.
-    is_hers = np.isin(verdicts.scores, worth)
-    passing = np.where(is_hers, passing_of(verdicts.scores, options), verdicts.p_pass >= 0.5)
-    eligible = passing[:, None] == passing_of(worth, options)
-    gaps = np.where(eligible, np.abs(verdicts.scores[:, None] - worth), np.inf)
-    closest = gaps == gaps.min(axis=1, keepdims=True)
-    cast = np.array([given[row] for row in verdicts.scoring.examples.tolist()])
-    support = votes(verdicts.scoring.distances, cast[:, None] == np.array(marks))
-    chosen = np.where(closest, support, -1).argmax(axis=1)
-    return [marks[one] if some else None for one, some in zip(chosen.tolist(), eligible.any(axis=1), strict=True)]
 
 
 def _json_array(value: object) -> Array:

@@ -1,7 +1,6 @@
 """Partial credit: how likely each of the teacher's scores is for each wording. NumPy only.
 
-A learner says which side of the pass line a wording is on. A conditional logit then shares that side's probability
-among its scores. `python -m benchmarks.marks` prints its weights.
+A conditional logit weighs the scores against each other. `python -m benchmarks.marks` prints its weights.
 """
 
 from collections.abc import Mapping
@@ -13,19 +12,22 @@ import numpy as np
 from nlp.arrays import Array
 from nlp.types import Options
 
-WEIGHTS = {"votes": 0.29, "gap": -2.11, "by_key": 1.63, "full": 1.34, "uses": 0.01}
+WEIGHTS = {"side": 0.55, "neighbours": 1.2, "uses": 0.1, "gap": -2.0, "by_key": 2.0, "full": 0.9}
+# The regressions on her scores: the distance over which one's influence falls to 1/e, and its noise.
+REACH = 12.0
+NOISE = 0.15
+# A score that she never gave has this much of a use.
+LEAST_USES = 0.3
+# The learner's probabilities are kept this far from 0, which has no logarithm.
+LEAST_CHANCE = 1e-3
 # The distance over which a graded wording's vote for its mark falls to 1/e.
 VOTE_REACH = 2.0
-# A score that no neighbour has keeps this share of the votes, and one that she never gave this much of a use.
-LEAST_VOTES = 0.03
-LEAST_USES = 0.3
-# The regression on her scores: the distance over which one's influence falls to 1/e, and its noise.
-SCORE_REACH = 12.0
-SCORE_NOISE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
+    p_pass: Array
+    """(wordings,): the learner's."""
     by_key: Array
     """(wordings,): the expected score from the key alone."""
     examples: Array
@@ -34,16 +36,7 @@ class Scoring:
     """(examples,): their scores."""
     distances: Array
     """(wordings, examples)"""
-
-    @cached_property
-    def expected(self) -> Array:
-        """(wordings,): the key's expected score, corrected by a kernel regression on how far off it was."""
-        # The constant lets her be more lenient, or stricter, with the whole class.
-        kernel = np.exp(self.distances / -SCORE_REACH) + 1
-        noisy = kernel[self.examples] + SCORE_NOISE * np.eye(len(self.examples))
-        correction = kernel @ np.linalg.solve(noisy, self.given - self.by_key[self.examples])
-        expected: Array = (self.by_key + correction).clip(0, 1)
-        return expected
+    options: Options
 
     @property
     def has_partial_credit(self) -> bool:
@@ -51,41 +44,70 @@ class Scoring:
 
     @cached_property
     def levels(self) -> Array:
-        """The scores that a wording may get: those that she has given, none and full."""
-        return np.union1d(self.given, [0.0, 1.0])
+        """The scores that a wording may get: those that she has given, none and full. The highest wins a tie."""
+        return np.union1d(self.given, [0.0, 1.0])[::-1]
 
-    def chances(self, p_pass: Array, options: Options, weights: Mapping[str, float] = WEIGHTS) -> Array:
+    @cached_property
+    def expected(self) -> Array:
+        """(wordings,): the key's expected score, corrected by how far off it was for the graded wordings."""
+        expected: Array = self.by_key + self._regressed(self.given - self.by_key[self.examples])
+        return expected.clip(0, 1)
+
+    def chances(self, weights: Mapping[str, float] = WEIGHTS) -> Array:
         """Return (wordings, levels): the probability of each score."""
+        if not self.has_partial_credit:
+            return self._chance_of_side()
         odds = np.exp(sum(weight * self._features[name] for name, weight in weights.items()))
-        passing = passing_of(self.levels, options)
-        same_side = passing[:, None] == passing
-        of_side = np.where(passing, p_pass[:, None], 1 - p_pass[:, None])
-        chances: Array = of_side * odds / (odds @ same_side)
+        chances: Array = odds / odds.sum(axis=1, keepdims=True)
         return chances
+
+    def passing(self, scores: Array) -> Array:
+        return np.array([self.options.is_pass(score) for score in scores.tolist()], bool)
+
+    def nearest_marks(self, scores: Array, cast: Array, worth_of: Mapping[int, float]) -> list[int | None]:
+        """Give each wording the mark that is worth most nearly its score, or None if none is on that side of the line.
+
+        Between marks of the same worth the examples vote, whose own marks are `cast`.
+        """
+        marks = sorted(worth_of)
+        if not marks:
+            return [None] * len(scores)
+        worth = np.array([worth_of[mark] for mark in marks])
+        # An expected score may pass although a pass is unlikely, so there the learner names the side.
+        passes = np.where(np.isin(scores, self.levels), self.passing(scores), self.p_pass >= 0.5)
+        eligible = passes[:, None] == self.passing(worth)
+        gaps = np.where(eligible, np.abs(scores[:, None] - worth), np.inf)
+        closest = gaps == gaps.min(axis=1, keepdims=True)
+        ballots = (cast[:, None] == np.array(marks)).astype(np.float32)
+        votes = np.exp(self.distances / -VOTE_REACH) @ ballots
+        chosen = np.where(closest, votes, -1).argmax(axis=1).tolist()
+        return [marks[one] if some else None for one, some in zip(chosen, eligible.any(axis=1), strict=True)]
+
+    def _chance_of_side(self) -> Array:
+        return np.where(self.passing(self.levels), self.p_pass[:, None], 1 - self.p_pass[:, None])
 
     @cached_property
     def _features(self) -> dict[str, Array]:
-        """Return each as (wordings, levels)."""
-        levels = self.levels
-        ballots = self.given[:, None] == levels
-        everyone = np.ones((len(self.by_key), 1))
-        usual_by_key = self.by_key[self.examples].sum() / max(len(self.examples), 1)
+        """Each is (wordings, levels), or (levels,) where it is the same for all."""
+        ballots = self.given[:, None] == self.levels
+        usual = ballots.mean(axis=0)
         return {
-            "votes": np.log(votes(self.distances, ballots) + LEAST_VOTES),
-            "gap": np.abs(self.expected[:, None] - levels),
-            "by_key": np.outer(self.by_key - usual_by_key, levels),
-            "full": everyone * (levels == 1),
-            "uses": everyone * np.log(ballots.sum(axis=0) + LEAST_USES),
+            "side": np.log(self._chance_of_side().clip(LEAST_CHANCE)),
+            "neighbours": usual + self._regressed(ballots - usual),
+            "uses": np.log(ballots.sum(axis=0) + LEAST_USES),
+            "gap": np.abs(self.expected[:, None] - self.levels),
+            "by_key": np.outer(self.by_key - self.by_key[self.examples].mean(), self.levels),
+            "full": self.levels == 1,
         }
 
+    def _regressed(self, values: Array) -> Array:
+        """Carry values from the examples to every wording, by kernel ridge regression."""
+        noisy = self._kernel[self.examples] + NOISE * np.eye(len(self.examples))
+        regressed: Array = self._kernel @ np.linalg.solve(noisy, values).astype(self._kernel.dtype)
+        return regressed
 
-def passing_of(scores: Array, options: Options) -> Array:
-    return np.array([options.is_pass(score) for score in scores.tolist()], bool)
-
-
-def votes(distances: Array, ballots: Array) -> Array:
-    """Return (wordings, choices): each choice's share of the votes. `ballots` is (examples, choices)."""
-    beyond_nearest = distances - distances.min(axis=1, keepdims=True, initial=np.inf)
-    strength = np.exp(beyond_nearest / -VOTE_REACH)
-    shares: Array = strength / strength.sum(axis=1, keepdims=True) @ ballots.astype(np.float32)
-    return shares
+    @cached_property
+    def _kernel(self) -> Array:
+        # The constant lets her be more lenient, or stricter, with the whole class.
+        kernel: Array = np.exp(self.distances / -REACH) + 1
+        return kernel

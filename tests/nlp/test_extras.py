@@ -34,7 +34,7 @@ def train_fasttext(folder):
     model.save_model(str(folder / "cc.en.300.bin"))
 
 
-def test_fasttext_vectors_decide_the_groups(tmp_path):
+def test_fasttext_vectors_decide_the_groups(tmp_path, monkeypatch):
     train_fasttext(tmp_path)
     answers = [Answer(word) for topic in TOPICS for word in topic.split()]
     for vectors in (tmp_path, tmp_path / "cc.en.300.bin"):
@@ -42,8 +42,11 @@ def test_fasttext_vectors_decide_the_groups(tmp_path):
         clusters = [result.cluster for result in engine.analyse(Question(), answers, Options(clusters=2)).results]
         assert len(set(clusters[:4])) == len(set(clusters[4:])) == 1
         assert clusters[0] != clusters[4]
-    keyed = Engine(Settings().models_dir, vectors=tmp_path).analyse(Question(key=("sunlight",)), answers).results
-    assert keyed[1].p_pass > keyed[5].p_pass
+    engine = Engine(Settings().models_dir, vectors=tmp_path)
+    monkeypatch.delattr(Inference, "embed")
+    for options in (Options(), Options(pipeline="passfail")):
+        keyed = engine.analyse(Question(key=("sunlight",)), answers, options).results
+        assert keyed[1].p_pass > keyed[5].p_pass
     with pytest.raises(ModelError, match="not a fastText"):
         Engine(vectors=tmp_path / "corpus.txt").analyse(Question(), answers)
 
