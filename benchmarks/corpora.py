@@ -114,7 +114,7 @@ def saf(data: Path) -> list[Graded]:
 
 def menini(data: Path) -> list[Graded]:
     with (data / "menini" / "answers.csv").open(encoding="utf-8", newline="") as file:
-        rows = [(row["question"], row["key"], row["answer"], row["grade"]) for row in csv.DictReader(file)]
+        rows = [(row["question"], row["key"], row["answer"], row["gold"]) for row in csv.DictReader(file)]
     return _by_question(list(rows), "it")
 
 

@@ -81,9 +81,16 @@ def _both_ways(
     both_ways = [pairs[row] for row in checked] + _turned(pairs, checked)
     opinions = inference.entail(second, both_ways, part_of(report, _BACKWARD_DONE, 1))
     second_forward, second_backward = np.split(opinions, 2)
-    forward[checked] = (forward[checked] + second_forward) / 2
-    backward[checked] = (backward[checked] + second_backward) / 2
+    forward[checked] = _pooled(forward[checked], second_forward)
+    backward[checked] = _pooled(backward[checked], second_backward)
     return forward, backward
+
+
+def _pooled(first: Array, second: Array) -> Array:
+    """The geometric mean keeps how sure each model is, where the plain mean of 0.999 and 0.6 is that of 0.9 and 0.7."""
+    mean = np.sqrt(first * second)
+    pooled: Array = mean / mean.sum(axis=1, keepdims=True)
+    return pooled
 
 
 def _turned(pairs: list[tuple[str, str]], rows: Array) -> list[tuple[str, str]]:

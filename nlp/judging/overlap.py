@@ -1,5 +1,6 @@
 """How much of one text's terms another has, and in what order."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -29,18 +30,41 @@ def clause_coverage(texts: Texts, entry: int, row: int) -> list[float]:
 
 
 def swaps_roles(texts: Texts, row: int, entry: int) -> bool:
-    """Whether two of the entry's terms have changed places around a third: "rabbits eat foxes"."""
+    """Whether two of the entry's terms have changed places: "rabbits eat foxes", "from the spoon to the soup"."""
     own = _once_each(texts, row)
     shared = [term for term in _once_each(texts, entry) if term in own]
     if len(shared) > ROLE_TERMS:
         return False
     places = [own.index(term) for term in shared]
-    return any(first > middle > last for first, middle, last in combinations(places, 3))
+    if any(first > middle > last for first, middle, last in combinations(places, 3)):
+        return True
+    own_leads = _leading_words(texts, row)
+    key_leads = _leading_words(texts, entry)
+    for clause in _clauses(texts, entry):
+        led = [term for term in shared if term in clause and own_leads[term] and key_leads[term]]
+        for first, second in combinations(led, 2):
+            # "To the spoon from the soup" has another order, but each term is led by the same words.
+            if own.index(first) > own.index(second) and own_leads[first] != key_leads[first]:
+                return True
+    return False
 
 
 def _once_each(texts: Texts, row: int) -> list[str]:
     terms = texts.terms[row]
     return [term for term in terms if term != NEGATION and terms.count(term) == 1]
+
+
+def _leading_words(texts: Texts, row: int) -> dict[str, list[str]]:
+    """Return the stop words just before each term. Articles and prepositions show what role it has."""
+    leads: dict[str, list[str]] = defaultdict(list)
+    stop_words: list[str] = []
+    for word in texts.words[row]:
+        if term := texts.term_of[row].get(word):
+            leads[term] = stop_words
+            stop_words = []
+        else:
+            stop_words.append(word)
+    return leads
 
 
 def _clauses(texts: Texts, row: int) -> list[list[str]]:
