@@ -8,19 +8,15 @@ import click
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks import corpora
+from benchmarks import corpora, key_model
 from nlp import weights
 from nlp.arrays import Array
-from nlp.grouping.consensus import Consensus
-from nlp.grouping.metric import Metric, differences
-from nlp.judging.key_features import key_features
-from nlp.judging.scorer import supported_log_odds
+from nlp.grouping.metric import differences
 from nlp.reading.languages import RULES
-from nlp.reading.tally import Tally
 from nlp.reading.wording import wording_of
 from nlp.running.inference import Inference
 from nlp.running.texts import read_texts
-from nlp.types import Answer, Options, Question
+from nlp.types import Question
 
 Examples = list[tuple[dict[str, Array], Array]]
 
@@ -30,10 +26,6 @@ TOGETHER = 0.4
 PAIRS_IN_A_CLASS = 100
 # Five weights need few examples, so only every third pair is read.
 PAIR_STEP = 3
-KEY_FEATURES = """
-    meaning terms letters negation length entails entailed contradicts contradicted recall precision shortfall agrees
-    denial
-"""
 
 
 def metric_examples(data: Path, inference: Inference) -> Examples:
@@ -50,21 +42,10 @@ def metric_examples(data: Path, inference: Inference) -> Examples:
     return examples
 
 
-def key_examples(questions: list[corpora.Graded], inference: Inference, metric: weights.Regression) -> Examples:
-    examples: Examples = []
-    for graded in questions:
-        tally = Tally([Answer(text) for text in graded.texts], Options())
-        texts = read_texts(graded.question, tally.wordings, inference)
-        features = key_features(texts, inference)
-        features["support"] = Consensus.of(Metric(texts, metric), tally.counts).support
-        examples.append(({name: values[tally.rows] for name, values in features.items()}, graded.passed))
-    return examples
-
-
-def regress(examples: Examples, names: list[str] | None = None, class_weight: str | None = None) -> weights.Regression:
-    names = names or list(examples[0][0])
+def regress(examples: Examples) -> weights.Regression:
+    names = list(examples[0][0])
     table = np.vstack([np.column_stack([features[name] for name in names]) for features, _ in examples])
-    model = LogisticRegression(max_iter=1000, tol=1e-6, class_weight=class_weight)
+    model = LogisticRegression(max_iter=1000, tol=1e-6)
     model.fit(table, np.concatenate([truth for _, truth in examples]))
     coefficients = {name: round(float(value), 3) for name, value in zip(names, model.coef_[0], strict=True)}
     return weights.Regression(round(float(model.intercept_[0]), 3), coefficients)
@@ -78,17 +59,9 @@ def main(data: Path, cache_dir: Path | None) -> None:
     metric = regress(metric_examples(data, inference))
     if max(metric.coefficients.values()) > 0:
         raise click.ClickException(f"A difference must never bring two answers closer: {metric}")
-    examples = key_examples(corpora.scientsbank(data, "train"), inference, metric)
-    key = regress(examples, KEY_FEATURES.split())
-    with_support = [({"key": key.log_odds(one), "support": one["support"]}, truth) for one, truth in examples]
-    support = regress(with_support)
-    against_long_keys: Examples = []
-    for features, truth in key_examples(corpora.italian_safety(data), inference, metric):
-        short_key = supported_log_odds(support, key.log_odds(features), features["support"])
-        against_long_keys.append(({"short_key": short_key}, truth))
-    # Balanced, because one lenient course says where passes part from fails, and not how many there are elsewhere.
-    long_key = regress(against_long_keys, class_weight="balanced")
-    parts = asdict(weights.Weights(metric, key, support, long_key))
+    training = key_model.training_corpora(data)
+    read = {name: key_model.read(questions, inference, metric) for name, questions in training.items()}
+    parts = asdict(weights.Weights(metric, key_model.fit(read)))
     weights.PATH.write_text(json.dumps(parts, indent=2) + "\n", encoding="utf-8")
 
 

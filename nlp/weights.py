@@ -22,18 +22,29 @@ class Regression:
 
 
 @dataclass(frozen=True)
+class KeyWeights:
+    """The regressions read nlp.judging.signs. Kinds and cases are those of nlp.judging.scorer."""
+
+    passes: Mapping[str, Regression]
+    """Whether an answer passes, for each kind of wording."""
+    credit: Regression
+    """Its share of the points, where it can be partly right."""
+    sure_passes: list[str]
+    """The cases in which sure passes were measured to be right, on enough answers to questions left out of the fit."""
+    sure_fails: list[str]
+
+
+@dataclass(frozen=True)
 class Weights:
     metric: Regression
     """Whether two answers belong together, from nlp.grouping.metric.differences."""
-    key: Regression
-    """Whether an answer passes, from nlp.judging.key_features."""
-    support: Regression
-    """The same, from the key's log-odds and the support of the class."""
-    long_key: Regression
-    """The same against a model answer, from the log-odds that a short key would give."""
+    key: KeyWeights
 
 
 @cache
 def shipped_weights() -> Weights:
-    parts = {name: Regression(**part) for name, part in json.loads(PATH.read_bytes()).items()}
-    return Weights(**parts)
+    stored = json.loads(PATH.read_bytes())
+    key = stored["key"]
+    passes = {kind: Regression(**part) for kind, part in key["passes"].items()}
+    key_weights = KeyWeights(passes, Regression(**key["credit"]), key["sure_passes"], key["sure_fails"])
+    return Weights(Regression(**stored["metric"]), key_weights)

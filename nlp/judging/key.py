@@ -6,16 +6,25 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import expit
 
 from nlp.arrays import Array
-from nlp.judging.scorer import CLEAR, KeyScorer
+from nlp.judging import scorer, vetoes
+from nlp.judging.signs import Features
 from nlp.reading.near_misses import References
 from nlp.running.texts import Texts
 from nlp.running.tf_idf import QUESTION_WORD_WEIGHT
-from nlp.weights import Weights
+from nlp.types import Options
+from nlp.weights import KeyWeights, Weights
 
 # The probability for a wording that is itself in the key.
 VERBATIM = 0.995
+# The same for "I don't know" or a copy of the question, which are blanks in all but name.
+AS_BLANK = 0.02
+# The most for a pass that is held back, and one minus the least for a fail: inside the default thresholds.
+UNCLEAR = 0.93
+# No fitted chance comes closer than this to 0 or 1. The training answers are too few to show more.
+LEAST_CHANCE = 0.01
 # The most for the key's formula with other symbols, and the least for the key in other typography.
 DOUBTFUL = 0.45
 # How far apart, in the metric, lie a sure pass and a sure fail.
@@ -31,12 +40,16 @@ TERM_DISTANCE = 4.0
 # Added to the spread that they are scaled by, so that terms which hardly divide the class don't get long axes.
 TERM_SMOOTHING = 0.3
 
+NEAR_MISS = "It is very like the key, but differs in a word or a symbol."
+UNMEASURED_PASS = "The key alone is not enough to pass an answer of this kind."
+UNMEASURED_FAIL = "The key alone is not enough to fail an answer of this kind."
+
 
 @dataclass(frozen=True)
 class KeyEvidence:
     p_pass: Array
     p_plain: Array
-    """The same without the class's support or a rule's lift, which only stand in for the teacher's grades."""
+    """The same without the class's support, which only stands in for the teacher's grades."""
     suspect: Array
     """Wordings that need a teacher's eye before they pass, however likely that seems."""
     score: Array
@@ -57,38 +70,46 @@ class KeyEvidence:
 
 
 def weigh_key(texts: Texts, features: Mapping[str, Array], support: Array, weights: Weights) -> KeyEvidence:
-    """Estimate each wording's odds, and be sure only where two kinds of evidence agree.
-
-    `support` is the class's, from nlp.grouping.consensus.
-    """
-    scorer = KeyScorer(texts, features, weights)
+    """Estimate each wording's odds and score. `support` is the class's, from nlp.grouping.consensus."""
+    features = {**features, "support": support}
+    alone = {**features, "support": np.zeros(texts.size)}
     key = References(texts.key_wordings)
     retyped = np.array([key.retypes(wording) for wording in texts.class_wordings])
     altered = np.array([key.alters_symbols(wording) for wording in texts.class_wordings])
     near_miss = np.array([key.near_miss(wording) for wording in texts.class_wordings])
     verbatim = texts.verbatim
-    right = scorer.surely_right() & ~near_miss
-    wrong = scorer.surely_wrong()
 
-    def settle(estimate: Array) -> Array:
+    lasting = vetoes.against_any_pass(features)
+    no_pass, no_fail = _holds(features, weights.key)
+    no_pass = {NEAR_MISS: near_miss} | no_pass
+
+    def settle(chance: Array) -> Array:
         """Each rule overrides those before it."""
-        estimate = np.where(wrong, 1 - CLEAR, estimate)
-        estimate = np.where(altered, np.minimum(estimate, DOUBTFUL), estimate)
-        estimate = np.where(retyped, np.maximum(estimate, DOUBTFUL), estimate)
-        return np.where(verbatim, VERBATIM, estimate)
+        floor = np.where(vetoes.any_of(no_fail), 1 - UNCLEAR, LEAST_CHANCE)
+        ceiling = np.where(vetoes.any_of(lasting) | vetoes.any_of(no_pass), UNCLEAR, 1 - LEAST_CHANCE)
+        chance = np.where(features["says_nothing"], AS_BLANK, chance.clip(floor, ceiling))
+        chance = np.where(altered, np.minimum(chance, DOUBTFUL), chance)
+        chance = np.where(retyped, np.maximum(chance, DOUBTFUL), chance)
+        return np.where(verbatim, VERBATIM, chance)
 
-    p_pass = settle(np.where(right, scorer.estimate_if_right(), scorer.estimate(support)))
+    chance = scorer.chance_of_pass(features, weights.key)
+    p_pass = settle(chance)
+    score = scorer.expected_score(features, p_pass, weights.key)
+    score = np.where(altered | (p_pass <= Options().fail_below), p_pass, score)
+    held = {reason: applies & (chance >= 0.5) for reason, applies in lasting.items()}
+    held |= {reason: applies & (chance >= Options().pass_above) for reason, applies in no_pass.items()}
+    held |= {reason: applies & (chance <= Options().fail_below) for reason, applies in no_fail.items()}
     return KeyEvidence(
         p_pass=p_pass,
-        p_plain=settle(scorer.plain_estimate()),
-        suspect=scorer.suspect & ~verbatim,
-        score=p_pass,
-        reasons=[None] * texts.size,
+        p_plain=settle(scorer.chance_of_pass(alone, weights.key)),
+        suspect=vetoes.any_of(lasting) & ~verbatim,
+        score=np.select([verbatim, features["says_nothing"]], [1, 0], score),
+        reasons=_first_reasons(held, exempt=verbatim | features["says_nothing"]),
         axes=(
             PASS_AXIS * _axis(texts, p_pass, of_key=VERBATIM),
-            ENTAILMENT_AXIS * _axis(texts, scorer.entails, of_key=1),
-            ENTAILMENT_AXIS * _axis(texts, scorer.entailed, of_key=1),
-            ENTAILMENT_AXIS * _axis(texts, scorer.contradicts, of_key=0),
+            ENTAILMENT_AXIS * _axis(texts, expit(features["entails"]), of_key=1),
+            ENTAILMENT_AXIS * _axis(texts, expit(features["entailed"]), of_key=1),
+            ENTAILMENT_AXIS * _axis(texts, expit(features["contradicts"]), of_key=0),
         ),
         word_axes=(
             COVERAGE_AXIS * _axis(texts, features["recall"], of_key=1),
@@ -96,6 +117,21 @@ def weigh_key(texts: Texts, features: Mapping[str, Array], support: Array, weigh
             *_term_axes(texts),
         ),
     )
+
+
+def _holds(features: Features, weights: KeyWeights) -> tuple[dict[str, Array], dict[str, Array]]:
+    """Return what keeps the key alone from a sure pass, and from a sure fail: vetoes, and cases not measured."""
+    cases = scorer.cases_of(features)
+    no_pass = vetoes.against_pass_by_key(features) | {UNMEASURED_PASS: ~np.isin(cases, weights.sure_passes)}
+    no_fail = vetoes.against_fail_by_key(features) | {UNMEASURED_FAIL: ~np.isin(cases, weights.sure_fails)}
+    return no_pass, no_fail
+
+
+def _first_reasons(held: Mapping[str, Array], exempt: Array) -> list[str | None]:
+    reasons = np.full(len(exempt), None, object)
+    for reason, applies in reversed(list(held.items())):
+        reasons[applies & ~exempt] = reason
+    return list(reasons)
 
 
 def _axis(texts: Texts, of_wordings: Array, of_key: float) -> Array:

@@ -52,7 +52,7 @@ def key_features(texts: Texts, inference: Inference, report: Report = lambda _: 
         "strongest_clause": np.array([max(shares) for shares in clauses]),
         "key_denies": texts.negated[entries] > 0,
         "denies": texts.negated[rows] > 0,
-        "terms_in_wording": term_counts[rows],
+        "guessed": texts.guessed,
         "recall": recalls.max(axis=1),
         "precision": np.array([overlap.coverage(texts, row, entry) for row, entry in enumerate(entries)]),
         "shortfall": np.maximum(texts.log_length[entries] - texts.log_length[rows], 0),

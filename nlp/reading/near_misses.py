@@ -20,6 +20,7 @@ LONG_PIECE = 6
 _ARTICLES = in_any_language(lambda rules: rules.typing.letter_articles)
 # The same words in another order may say something else, unless one of these joins them.
 _AND = in_any_language(lambda rules: rules.typing.ands)
+_NEGATIONS = in_any_language(lambda rules: rules.negations)
 _ENDINGS = in_any_language(lambda rules: [rules.typing.ending])
 
 _SYMBOL = re.compile(r"[\d.]+|\S")
@@ -39,7 +40,7 @@ class References:
         self._ordered = {_in_any_order(wording) for wording in wordings if _AND.isdisjoint(wording.split())}
         self._skeletons = list(map(_skeleton, wordings))
         self._pieces = [Pieces.of(wording) for wording in wordings]
-        self._outlines = {_outline(pieces) for pieces in self._pieces if pieces.notations}
+        self._outlines = {_outline(one) for one, own in zip(wordings, self._pieces, strict=True) if own.notations}
         self._holders: dict[str, set[int]] = defaultdict(set)
         """The references that have each word or notation."""
         for index, pieces in enumerate(self._pieces):
@@ -84,7 +85,7 @@ class References:
         """Whether it may be one of them typed another way, or with its formula turned round, and so is no sure fail."""
         if not self._loose.isdisjoint(_loose_forms(wording)):
             return True
-        return bool(self._outlines) and _outline(Pieces.of(wording)) in self._outlines
+        return bool(self._outlines) and _outline(wording) in self._outlines
 
     def _lookalikes(self, own: Pieces, among: Sequence[int]) -> list[tuple[str, str]]:
         """Return each word or notation that it has in place of a similar one of theirs, with that one."""
@@ -130,10 +131,12 @@ def _skeleton(wording: str) -> str:
     return _MARKS.sub("", stripped(wording))
 
 
-def _outline(pieces: Pieces) -> tuple[frozenset[str], tuple[str, ...]]:
+def _outline(wording: str) -> tuple[frozenset[str], tuple[str, ...]]:
     """Return what 2x + 1 > y and y < 1 + 2x share: the words, and the symbols on each side from least to greatest."""
+    pieces = Pieces.of(wording)
+    negations = _NEGATIONS.intersection(wording.split())
     formula = " ".join(map(loose, pieces.notations))
     sides = _COMPARISON.split(formula)
     if ">" in formula:
         sides.reverse()
-    return pieces.words, tuple(" ".join(sorted(_SYMBOL.findall(side))) for side in sides)
+    return pieces.words | negations, tuple(" ".join(sorted(_SYMBOL.findall(side))) for side in sides)

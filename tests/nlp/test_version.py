@@ -19,7 +19,7 @@ def version_in(folder):
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [
-        ("judging/scorer.py", "LENIENCY = ", "LENIENCY = 1 + "),
+        ("judging/scorer.py", "MODEL_ANSWER_TERMS = ", "MODEL_ANSWER_TERMS = 1 + "),
         ("models.py", "FORMAT = ", "FORMAT = 1 + "),
         ("reading/languages/italian.py", "boh", "mah"),
         ("weights.json", '"recall": ', '"recall": -'),

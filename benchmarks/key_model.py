@@ -1,0 +1,147 @@
+"""Fitting the regressions that judge against the key, and measuring in which cases they may be sure."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from benchmarks import corpora
+from benchmarks.corpora import Graded
+from nlp.arrays import Array
+from nlp.grouping.consensus import Consensus
+from nlp.grouping.metric import Metric
+from nlp.judging import scorer, signs, vetoes
+from nlp.judging.key_features import key_features
+from nlp.reading.tally import Tally
+from nlp.running.inference import Inference
+from nlp.running.texts import Texts, read_texts
+from nlp.types import Answer, Options
+from nlp.weights import KeyWeights, Regression
+
+Table = dict[str, Array]
+"""One row for each answer: its features, and its `passed`, `score`, `corpus` and `fold`."""
+
+WRITTEN = "Model-written"
+SCIENTSBANK = "SciEntsBank"
+SAF = "SAF"
+ITALIAN_SAFETY = "Italian safety"
+
+# What one of SciEntsBank's answers counts for, by kind. They are most of the data, and its graders the strictest.
+# Its sided answers mostly fail for a missing explanation, which says little about the side that they take.
+SCIENTSBANK_WEIGHTS = {"sided": 0.03, "claim": 0.3, "explanation": 0.15, "essay": 0.15}
+# The penalty on the squared weights, by kind. The signs of a sided wording are the least noisy.
+PENALTIES = {"sided": 0.1, "claim": 1.0, "explanation": 1.0, "essay": 3.0}
+CREDIT_PENALTY = 1.0
+# Sureness is measured on each of this many parts of the questions, with weights fitted on the others.
+FOLDS = 5
+# A case may be sure if that gave at least this many sure suggestions, with at most this share of them wrong.
+LEAST_SURE = 20
+MOST_WRONG = 0.05
+
+
+@dataclass(frozen=True)
+class Read:
+    """One question as the engine reads it."""
+
+    graded: Graded
+    rows: list[int]
+    """Each answer's wording."""
+    texts: Texts
+    features: dict[str, Array]
+
+
+def training_corpora(data: Path) -> dict[str, list[Graded]]:
+    return {
+        WRITTEN: corpora.written("training", "en") + corpora.written("training", "it"),
+        SCIENTSBANK: corpora.scientsbank(data, "train"),
+        SAF: corpora.saf(data),
+        ITALIAN_SAFETY: corpora.italian_safety(data),
+    }
+
+
+def read(questions: list[Graded], inference: Inference, metric: Regression) -> list[Read]:
+    every = []
+    for graded in questions:
+        tally = Tally([Answer(text) for text in graded.texts], Options())
+        texts = read_texts(graded.question, tally.wordings, inference)
+        features = key_features(texts, inference)
+        features["support"] = Consensus.of(Metric(texts, metric), tally.counts).support
+        every.append(Read(graded, tally.rows, texts, features))
+    return every
+
+
+def fit(training: Mapping[str, list[Read]]) -> KeyWeights:
+    table = _table(training)
+    # Only these say what a partly right answer is worth, or that a wrong one in the key's words is worth nothing.
+    credited = _rows(table, np.isin(table["corpus"], [SAF, WRITTEN]) & scorer.has_parts(table))
+    credit = _regress(credited, credited["score"], np.ones(len(credited["score"])), CREDIT_PENALTY)
+    weights = KeyWeights(_pass_regressions(table), credit, [], [])
+
+    chance = np.empty(len(table["fold"]))
+    for fold in range(FOLDS):
+        left_out = table["fold"] == fold
+        from_others = replace(weights, passes=_pass_regressions(_rows(table, ~left_out)))
+        chance[left_out] = scorer.chance_of_pass(_rows(table, left_out), from_others)
+    no_pass = vetoes.any_of(vetoes.against_any_pass(table) | vetoes.against_pass_by_key(table))
+    no_fail = vetoes.any_of(vetoes.against_fail_by_key(table))
+    passes = _rows(table, (chance >= Options().pass_above) & ~no_pass)
+    fails = _rows(table, (chance <= Options().fail_below) & ~no_fail)
+    sure_passes = _reliable_cases(passes, wrong=~passes["passed"])
+    return replace(weights, sure_passes=sure_passes, sure_fails=_reliable_cases(fails, wrong=fails["passed"]))
+
+
+def _reliable_cases(sure: Table, wrong: Array) -> list[str]:
+    cases = scorer.cases_of(sure)
+    mistakes = {case: wrong[cases == case] for case in np.unique(cases).tolist()}
+    return [case for case, own in mistakes.items() if len(own) >= LEAST_SURE and own.mean() <= MOST_WRONG]
+
+
+def _table(training: Mapping[str, list[Read]]) -> Table:
+    """Leave out the key's own wordings and the blanks, which no regression judges."""
+    parts = []
+    for corpus, questions in training.items():
+        for number, one in enumerate(questions):
+            part = {name: values[one.rows] for name, values in one.features.items()}
+            part["passed"] = one.graded.passed
+            part["score"] = one.graded.scores.mean(axis=1)
+            part["corpus"] = np.full(len(one.rows), corpus)
+            part["fold"] = np.full(len(one.rows), number % FOLDS)
+            if corpus == WRITTEN:  # They are no class, so how many agree means nothing.
+                part["support"] = np.zeros(len(one.rows))
+            parts.append(_rows(part, ~one.texts.verbatim[one.rows] & ~part["says_nothing"]))
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _rows(table: Table, chosen: Array) -> Table:
+    return {name: values[chosen] for name, values in table.items()}
+
+
+def _pass_regressions(table: Table) -> dict[str, Regression]:
+    regressions = {}
+    for kind, penalty in PENALTIES.items():
+        own = _rows(table, scorer.kinds_of(table) == kind)
+        counts = np.where(own["corpus"] == SCIENTSBANK, SCIENTSBANK_WEIGHTS[kind], 1)
+        regressions[kind] = _regress(own, own["passed"], counts, penalty)
+    return regressions
+
+
+def _regress(table: Table, truth: Array, counts: Array, penalty: float) -> Regression:
+    """A logistic regression in which no sign may count the wrong way. `truth` may lie between 0 and 1."""
+    in_favour = signs.signs_for(table)
+    against = signs.signs_against(table)
+    inputs = np.column_stack([np.ones(len(truth)), *in_favour.values(), *against.values()])
+    bounds = [(None, None)] + [(0, None)] * len(in_favour) + [(None, 0)] * len(against)
+
+    def loss_and_gradient(weights: Array) -> tuple[float, Array]:
+        log_odds = inputs @ weights
+        slopes = np.append(0, weights[1:])
+        loss = counts @ (np.logaddexp(0, log_odds) - truth * log_odds) + penalty * slopes @ slopes / 2
+        return loss, inputs.T @ (counts * (expit(log_odds) - truth)) + penalty * slopes
+
+    best = minimize(loss_and_gradient, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds)
+    intercept, *slopes = best.x.round(3).tolist()
+    named = zip([*in_favour, *against], slopes, strict=True)
+    return Regression(intercept, {name: slope for name, slope in named if slope})

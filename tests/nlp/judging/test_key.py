@@ -1,0 +1,105 @@
+"""What the key alone is sure of, and why it holds back. The answers and their labels are model-written."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from nlp import Answer, Options, Question, wording_of
+from nlp.judging import key, overlap
+from nlp.judging.key_features import key_features
+from nlp.running.inference import Inference
+from nlp.running.texts import read_texts
+from nlp.weights import shipped_weights
+
+MODEL_ANSWER = (
+    "A router reads the destination address of each packet. It looks that address up in its forwarding table, and "
+    "picks the entry with the longest matching prefix. It lowers the time to live by one, and drops the packet when "
+    "that reaches zero. Then it computes a new checksum for the header and queues the packet on the outgoing link."
+)
+THOROUGH = (
+    "The router reads the destination address and finds the longest matching prefix in the forwarding table. It "
+    "lowers the time to live, drops the packet at zero, computes the checksum and queues it on the outgoing link."
+)
+SKETCHY = (
+    "I believe that a router is some kind of box in the hall which takes whatever packet arrives at the house and "
+    "then hands it over to somebody else who might want it."
+)
+
+
+@pytest.fixture(scope="module")
+def inference(shared_engine):
+    return shared_engine._inference
+
+
+def weighed(inference, question, answers, weights=None):
+    texts = read_texts(question, list(map(wording_of, answers)), inference)
+    return key.weigh_key(texts, key_features(texts, inference), np.zeros(texts.size), weights or shipped_weights())
+
+
+@pytest.mark.parametrize(
+    ("language", "entries", "text"),
+    [
+        ("en", ("The cable is no longer plugged in.", "The socket has no power."), "the cable is plugged in"),
+        ("en", ("The seed is wet and the soil is warm.", "It has water and heat."), "the seed is wet"),
+        ("en", ("The buyer pays the seller.",), "the seller pays the buyer"),
+        ("it", ("Il segnale va dal nervo al muscolo.",), "il segnale va dal muscolo al nervo"),
+        ("it", ("Il seme è umido e la terra è calda.",), "il seme è umido"),
+    ],
+)
+def test_the_keys_words_with_another_sense_are_no_sure_pass(shared_engine, language, entries, text):
+    (result,) = shared_engine.analyse(Question(key=entries, language=language), [Answer(text)]).results
+    assert result.suggestion != "pass"
+
+
+@pytest.mark.parametrize(
+    ("text", "swapped"),
+    [
+        ("water goes from the leaf to the root", True),
+        ("from the leaf to the root", True),
+        ("to the leaf from the root", False),
+        ("water moves from the root to the leaf", False),
+    ],
+)
+def test_roles_are_told_from_word_order(inference, text, swapped):
+    texts = read_texts(Question(key=("Water goes from the root to the leaf.",)), [text], inference)
+    assert overlap.swaps_roles(texts, 0, 1) == swapped
+
+
+def test_a_veto_gives_its_reason(inference):
+    question = Question(key=("The buyer pays the seller.",), language="en")
+    evidence = weighed(inference, question, ["the seller is paid by the buyer", question.key[0]])
+    assert evidence.reasons == ["It has the key's words in other roles.", None]
+    assert evidence.suspect.tolist() == [True, False]
+
+
+def test_a_case_that_was_not_measured_is_never_sure(inference):
+    question = Question("What happens to the dough?", ("Its volume increases.",))
+    answers = ["the volume gets bigger", "its volume decreases"]
+    right, wrong = weighed(inference, question, answers).p_pass
+    assert right >= Options().pass_above and wrong <= Options().fail_below
+
+    unmeasured = replace(shipped_weights().key, sure_passes=[], sure_fails=[])
+    evidence = weighed(inference, question, answers, replace(shipped_weights(), key=unmeasured))
+    assert Options().fail_below < evidence.p_pass[1] < 0.5 < evidence.p_pass[0] < Options().pass_above
+    assert evidence.reasons == [key.UNMEASURED_PASS, key.UNMEASURED_FAIL]
+
+
+def test_an_opposite_that_keeps_the_keys_formula_can_fail(shared_engine):
+    question = Question(key=("Since x>9 the value is not a single digit.",))
+    (result,) = shared_engine.analyse(question, [Answer("Since x>9 the value is a single digit.")]).results
+    assert result.p_pass < key.DOUBTFUL / 2
+
+
+def test_paragraphs_get_partial_credit_without_entailment(inference, monkeypatch):
+    asked = []
+    entail = Inference.entail
+
+    def entailing(self, model, pairs, *rest):
+        asked.extend(pairs)
+        return entail(self, model, pairs, *rest)
+
+    monkeypatch.setattr(Inference, "entail", entailing)
+    thorough, sketchy = weighed(inference, Question(key=(MODEL_ANSWER,)), [THOROUGH, SKETCHY]).score
+    assert 0.1 < sketchy < 0.7 < thorough < 1
+    assert not asked
