@@ -12,12 +12,11 @@ from sklearn.metrics import cohen_kappa_score
 from benchmarks import basu, corpora
 from benchmarks.corpora import Graded
 from benchmarks.measures import actions_left, row
-from nlp import Advice, Answer, Engine, Options, wording_of
+from nlp import Advice, Answer, Engine, wording_of
 from nlp.arrays import Array
 from nlp.guide import Guide
 from nlp.running.inference import Inference
 
-PASSFAIL = Options(pipeline="passfail")
 MARKS = {0: 0.0, 1: 1.0}
 STEPS = 50
 # Tables 3 and 4 of Basu et al., with a key and without: each question's actions left, summed over its three graders.
@@ -112,7 +111,7 @@ def _keyed(with_key: bool) -> str:
 
 
 def _guide(engine: Engine, graded: Graded) -> Guide:
-    return engine.analyse(graded.question, [Answer(text) for text in graded.texts], PASSFAIL).guide
+    return engine.analyse(graded.question, [Answer(text) for text in graded.texts], grouped=False).guide
 
 
 def _guided(guide: Guide, wordings: list[str], truth: Array, marks: dict[str, int] | None = None) -> Iterator[Advice]:

@@ -6,12 +6,14 @@ from pathlib import Path
 import click
 
 from benchmarks.effort import decisions, grouping, kappa
+from benchmarks.from_key import left_out
+from benchmarks.marks import whole_grades
 from benchmarks.menini import svm
-from benchmarks.suggestions import partial_credit, suggestions
+from benchmarks.suggestions import suggestions
 from nlp import Engine
 from nlp.running.inference import Inference
 
-MEASURES = {one.__name__: one for one in (grouping, decisions, kappa, suggestions, partial_credit, svm)}
+MEASURES = {one.__name__: one for one in (whole_grades, left_out, grouping, decisions, kappa, suggestions, svm)}
 
 
 @click.command(help=__doc__)

@@ -19,6 +19,7 @@ from benchmarks import corpora
 from benchmarks.corpora import Graded
 from nlp import Answer, Engine
 from nlp.guide import Guide
+from nlp.judging.entailment import EXCERPT_WORDS
 from nlp.models import ENCODER, ENTAILMENT
 from nlp.running.inference import Inference
 
@@ -62,6 +63,19 @@ def one_question(graded: Graded) -> None:
             _, again = timed(partial(analyse, answers))
         click.echo(f"{len(answers)} answers, {name}: {first:.1f} s, then {again:.2f} s from the cache")
     one_decision(analysis.guide)
+
+
+def paragraphs(data: Path) -> None:
+    """SAF's questions with the longest answers: one against a model answer, and one against a key of a sentence."""
+    by_length = sorted(corpora.saf(data), key=lambda graded: -len(" ".join(graded.texts)))
+    with_short_key = next(graded for graded in by_length if len(graded.question.key[0].split()) <= EXCERPT_WORDS)
+    engine = Engine(threads=1)
+    engine.analyse(with_short_key.question, [Answer("load the models")])
+    for graded in (by_length[0], with_short_key):
+        _, seconds = timed(partial(engine.analyse, graded.question, [Answer(text) for text in graded.texts]))
+        words = np.mean([len(text.split()) for text in graded.texts])
+        key_words = len(graded.question.key[0].split())
+        click.echo(f"{len(graded.texts)} answers of {words:.0f} words, a key of {key_words}: {seconds:.1f} s")
 
 
 def long_answer(graded: Graded) -> None:
@@ -114,7 +128,8 @@ def main(data: Path, baseline: Path | None, large: bool, with_key: bool) -> None
         if baseline:
             against_baseline(graded, baseline)
         one_question(graded)
-        long_answer(graded)
+        paragraphs(data)
+    long_answer(graded)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How good the suggestions are: pass or fail on every corpus, their calibration, and partial credit."""
+"""How good the suggestions are: pass or fail on every corpus, and their calibration."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,14 +8,9 @@ from sklearn.metrics import brier_score_loss, f1_score, roc_auc_score
 
 from benchmarks import corpora
 from benchmarks.corpora import Graded
-from benchmarks.effort import PASSFAIL
 from benchmarks.measures import calibration_error, row
-from nlp import Answer, Engine, Result, wording_of
+from nlp import Answer, Engine, Result
 from nlp.running.inference import Inference
-
-# Mohler's scores, rounded to whole points, as a teacher's six marks.
-POINTS = {points: points / 5 for points in range(6)}
-DECISIONS = 10
 
 
 def suggestions(engine: Engine, inference: Inference, data: Path) -> Iterator[str]:
@@ -38,7 +33,7 @@ def suggestions(engine: Engine, inference: Inference, data: Path) -> Iterator[st
             answers = [Answer(text) for text in graded.texts]
             if earlier := known.get(graded.name):
                 answers += map(Answer, earlier.texts, earlier.scores[:, 0])
-            results += engine.analyse(graded.question, answers, PASSFAIL).results[: len(graded.texts)]
+            results += engine.analyse(graded.question, answers, grouped=False).results[: len(graded.texts)]
         truth = np.concatenate([graded.passed for graded in questions])
         p_pass = np.array([one.p_pass for one in results])
         said = np.array([one.suggestion for one in results])
@@ -51,27 +46,3 @@ def suggestions(engine: Engine, inference: Inference, data: Path) -> Iterator[st
         wrong_passes = ((said == "pass") & ~truth).sum()
         wrong_fails = ((said == "fail") & truth).sum()
         yield row(name, len(truth), *(f"{figure:.3f}" for figure in figures), decided, wrong_passes, wrong_fails)
-
-
-def partial_credit(engine: Engine, inference: Inference, data: Path) -> Iterator[str]:
-    """Grade the wordings that the guide asks for, and compare the marks it then suggests for the other answers."""
-    rows = []
-    for graded in corpora.mohler(data):
-        guide = engine.analyse(graded.question, [Answer(text) for text in graded.texts], PASSFAIL).guide
-        wordings = [wording_of(text) for text in graded.texts]
-        points = np.floor(5 * graded.scores[:, 0] + 0.5)
-        marks: dict[str, int] = {}
-        while (advice := guide.advise(marks, POINTS)).ask and len(marks) < DECISIONS:
-            marks[advice.ask[0]] = int(points[wordings.index(advice.ask[0])])
-        usual = np.bincount(list(marks.values())).argmax()
-        rows += [
-            (given, advice.hints[wording].mark, usual)
-            for wording, given in zip(wordings, points, strict=True)
-            if wording not in marks
-        ]
-    given, *guesses = np.array(rows).T
-    yield row(f"Mohler, after {DECISIONS} decisions", "Same mark", "Within a point", "RMSE", "Pearson")
-    for name, guess in zip(("Suggested mark", "Her commonest mark so far"), guesses, strict=True):
-        gap = np.abs(guess - given)
-        figures = (np.sqrt(np.mean(gap**2)), np.corrcoef(guess, given)[0, 1])
-        yield row(name, f"{np.mean(gap == 0):.0%}", f"{np.mean(gap <= 1):.0%}", *(f"{one:.2f}" for one in figures))

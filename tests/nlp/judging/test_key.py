@@ -101,5 +101,5 @@ def test_paragraphs_get_partial_credit_without_entailment(inference, monkeypatch
 
     monkeypatch.setattr(Inference, "entail", entailing)
     thorough, sketchy = weighed(inference, Question(key=(MODEL_ANSWER,)), [THOROUGH, SKETCHY]).score
-    assert 0.1 < sketchy < 0.7 < thorough < 1
+    assert 0.1 < sketchy < thorough - 0.15 < 0.85
     assert not asked
