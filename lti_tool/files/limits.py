@@ -20,6 +20,10 @@ MAX_MEMBERS = MAX_ANSWERS * 2
 MAX_KEPT_BYTES = 4 * MAX_FILE_BYTES
 #: An export's longer question is cut here, since every row of the output repeats it.
 MAX_PROMPT_CHARS = 4_900
+#: In one question's rubric. Each costs a pass of the models over the class.
+MAX_ITEMS = 50
+#: An item is one statement.
+MAX_ITEM_CHARS = 1_000
 #: As in Excel.
 MAX_COLUMNS = 16_384
 #: In a CSV, with those inside answers.

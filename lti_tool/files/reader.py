@@ -13,6 +13,7 @@ from lti_tool.files.reports.moodle_responses import Form, read_responses
 from lti_tool.files.reports.moodle_submissions import Submission, read_submissions, sheet_of
 from lti_tool.files.reports.moodle_worksheet import read_worksheet
 from lti_tool.files.reports.plain_table import read_plain_table
+from lti_tool.files.reports.rubric_columns import read_rubrics
 from lti_tool.files.sheet import Sheet
 from lti_tool.messages import N_
 
@@ -37,12 +38,18 @@ _SPREADSHEET_ERRORS = frozenset({"#NAME?", "#NOME?"})
 
 
 def read_answers(
-    data: bytes, filename: str, *, companion: File | None = None, with_key: bool = True, attempts: Choice = "last"
+    data: bytes,
+    filename: str,
+    *,
+    companion: File | None = None,
+    with_key: bool = True,
+    with_rubric: bool = False,
+    attempts: Choice = "last",
 ) -> Sheet:
     """Read a plain table or an LMS's export, or raise `FileError`.
 
     `companion` is the grading worksheet of a submissions archive, or the other way round. Without `with_key`, the
-    file's accepted answers are not read.
+    file's accepted answers are not read. With `with_rubric`, a plain table's rubrics and ticks are.
     """
     files = [(data, filename), *([companion] if companion else [])]
     submissions: list[Submission] | None = None
@@ -62,6 +69,8 @@ def read_answers(
     if tables:
         table, form = tables[0]
         sheet = _sheet(table, form, submissions, with_key, attempts)
+        if with_rubric and layouts == [Layout.PLAIN]:
+            read_rubrics(table[0], sheet)
     else:
         sheet = sheet_of(submissions or [])
     if spoiled := [row.line for row in sheet.rows if row.answer in _SPREADSHEET_ERRORS]:

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 
 from lti_tool.files.flattening import Loss
 from lti_tool.messages import Message
+from nlp.rubrics.types import Criterion, Mark
 
 #: The line on which a row starts, from 1, and its cells.
 Record = tuple[int, list[str]]
 
+#: A table that has all of these was written by `groupgrade grade`, in this release or an earlier one.
+SIGNATURE_COLUMNS = ("cluster", "subcluster", "p_pass", "suggestion", "ask_rank")
 #: What `groupgrade grade` adds to each row.
-RESULT_COLUMNS = ("cluster", "subcluster", "p_pass", "suggestion", "ask_rank")
+RESULT_COLUMNS = (*SIGNATURE_COLUMNS, "suggested_score", "p_items", "suggested_ticks")
 #: The columns of any LMS's export, once it is read.
 EXPORT_COLUMNS = ("question", "student", "answer")
 
@@ -45,6 +48,10 @@ class Row:
     key: tuple[str, ...] = ()
     """The key of the row's question, on whichever rows the file gives it."""
     score: float | None = None
+    rubric: tuple[Criterion, ...] = ()
+    """The items of the row's question, on whichever rows the file gives them."""
+    ticks: tuple[Mark | None, ...] = ()
+    """The teacher's own, one for each item, or none at all."""
     cells: Sequence[str] = ()
     """A plain table's own cells, one per column of the sheet."""
     identified: bool = True

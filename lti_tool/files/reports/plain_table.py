@@ -8,7 +8,7 @@ from lti_tool.files.errors import FileError, Tally, excerpt, repeated_column, to
 from lti_tool.files.formats.header import COLUMNS, Header, body
 from lti_tool.files.formulas import unguard
 from lti_tool.files.limits import MAX_ANSWERS
-from lti_tool.files.sheet import RESULT_COLUMNS, Record, Row, Sheet
+from lti_tool.files.sheet import SIGNATURE_COLUMNS, Record, Row, Sheet
 from lti_tool.messages import N_
 
 # No grade reaches a thousand, so a comma can only be a decimal one.
@@ -22,7 +22,7 @@ def read_plain_table(header: Header, records: Iterable[Record], *, with_key: boo
         positions.pop("key", None)
     rows = []
     tally = Tally()
-    own_output = set(RESULT_COLUMNS).issubset(header.names)
+    own_output = set(SIGNATURE_COLUMNS).issubset(header.names)
     for line, cells in body(header, records):
         if own_output:
             cells = list(map(unguard, cells))
