@@ -57,6 +57,8 @@ class MarkHint:
     probabilities: tuple[float, ...]
     """Of each mark."""
     sure: bool
+    reason: str | None = None
+    """Why a rule holds it back, if one does."""
 
     @property
     def mark(self) -> Mark:
@@ -80,18 +82,9 @@ class CriterionAdvice:
 
 
 @dataclass(frozen=True)
-class RubricAdvice:
-    criteria: list[CriterionAdvice]
-    ask: list[str]
-    """Up to 20 wordings to grade on every criterion, the one that teaches most first. Any first few are varied."""
-
-
-@dataclass(frozen=True)
 class RubricResult:
     hints: tuple[MarkHint, ...]
     """One for each criterion."""
-    passages: tuple[Span | None, ...]
-    """For each criterion, the part of this answer's text that bears most on it, met or not. None for a blank."""
     score: float
     """From 0 to 1: what the likeliest marks are worth."""
     p_pass: float

@@ -1,0 +1,109 @@
+"""Whether each wording makes a statement, before the teacher has ticked any: three regressions, each seeing more."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.preprocessing import normalize
+
+from nlp.arrays import Array
+from nlp.reading.polarity import compare
+from nlp.rubrics.matching import Match
+from nlp.weights import Regression
+
+Features = dict[str, Array]
+"""Each has one value for each wording."""
+Entail = Callable[[list[tuple[str, str]]], Array]
+"""Gives (pairs, 3), as `Inference.entail` does."""
+
+WEIGHTS_PATH = Path(__file__).with_name("weights.json")
+# Below this probability at a glance, entailment all but never changes the tick, and is not run. There is no such limit
+# at the top, where it tells "is halved" from "is not halved".
+HOPELESS = 0.06
+# What entailment typically says of those: entailed, left open, contradicted.
+_UNREAD = (0.002, 0.998, 0.0)
+# Probabilities are kept this far from 0 and 1, where log-odds are infinite.
+_LEAST_PROBABILITY = 1e-5
+# Brings entailment's log-odds to about the range of the other features, so that one penalty suits all in the fit.
+_LOG_ODDS_SCALE = 4
+# Each side of the class has this many imaginary members that resemble nobody, so that a tiny class says little.
+_IMAGINARY_PEERS = 1
+# Likewise for the difference between two mean cosines.
+_PEER_SCALE = 5
+
+
+@dataclass(frozen=True)
+class RubricWeights:
+    glance: Regression
+    """From `resemblance`."""
+    alone: Regression
+    """From that and `entailment`."""
+    in_class: Regression
+    """From those and `peers`."""
+
+
+@cache
+def shipped_rubric_weights() -> RubricWeights:
+    """`python -m benchmarks.rubrics DATA fit` rebuilds them."""
+    return RubricWeights(**{name: Regression(**part) for name, part in json.loads(WEIGHTS_PATH.read_bytes()).items()})
+
+
+def weigh(match: Match, mistake: bool, entail: Entail | None, weights: RubricWeights) -> tuple[Array, Features]:
+    """Return each wording's log-odds, and the features behind them. Without `entail` they are those of a glance."""
+    features = resemblance(match, mistake)
+    at_a_glance = weights.glance.log_odds(features)
+    if entail is None:
+        return at_a_glance, features
+    features |= entailment(match, np.flatnonzero(expit(at_a_glance) >= HOPELESS), entail)
+    features |= peers(match, expit(weights.alone.log_odds(features)))
+    return weights.in_class.log_odds(features), features
+
+
+def resemblance(match: Match, mistake: bool) -> Features:
+    text = match.text
+    return {
+        "meaning": text.highest(text.passages.meaning @ match.statement.beyond_prompt),
+        "terms": text.highest(match.coverage) @ match.term_weights,
+        "mistake": np.full(len(text.tally.wordings), float(mistake)),
+    }
+
+
+def entailment(match: Match, rows: Array, entail: Entail) -> Features:
+    """Only the wordings in `rows` are read."""
+    judged = np.tile(_UNREAD, (len(match.text.tally.wordings), 1))
+    judged[rows] = entail([(match.premise(row), match.statement.spoken) for row in rows])
+    entailed, _, contradicted = judged.T
+    log_odds = logit(entailed.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)) / _LOG_ODDS_SCALE
+    return {
+        "entailment": log_odds,
+        # The model is strict with some statements and lenient with others.
+        "class_entailment": np.full(len(log_odds), log_odds.mean()),
+        "contradicted": contradicted,
+        # It also sees contradictions between texts that only differ, but seldom where their words are opposed too.
+        "opposed": contradicted * _opposed_in_words(match),
+    }
+
+
+def peers(match: Match, probabilities: Array) -> Features:
+    """How much more a wording's passages resemble those of the others that make the point than of those that don't.
+
+    This is Rocchio's relevance feedback, with no feedback but `probabilities`. It finds the class's own way to say it.
+    """
+    letters = normalize(match.focus @ match.text.run_weights)
+
+    def likeness(weights: Array) -> Array:
+        to_others: Array = letters @ (letters.T @ weights) - weights
+        return to_others / (weights.sum() - weights + _IMAGINARY_PEERS)
+
+    return {"peers": _PEER_SCALE * (likeness(probabilities**2) - likeness((1 - probabilities) ** 2))}
+
+
+def _opposed_in_words(match: Match) -> Array:
+    text = match.text
+    stances = (text.passages.stances[row] for row in text.rows[match.best])
+    compared = (compare(stance, match.statement.stance, text.rules) for stance in stances)
+    return np.array([one.opposes or one.changes_number for one in compared], float)

@@ -1,0 +1,123 @@
+"""New suggestions after each tick. It needs NumPy, but not the models, SciPy, scikit-learn or the answers."""
+
+import io
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from nlp.arrays import Array, commonest, one_thread
+from nlp.rubrics.belief import Belief, Evidence, most_informative
+from nlp.rubrics.types import CriterionAdvice, Mark, MarkHint
+
+# A mark is sure from this probability. docs/rubrics.md has what other values cost and save.
+SURE = 0.9
+ASKED = 20
+# These bound the time of a decision in a large class: the ticks that are learned from, and the wordings that may be
+# asked for next.
+MAX_TICKED = 300
+MAX_CANDIDATES = 150
+OPPOSED = "The passage seems to say the opposite, or gives another number."
+# What is stored names its kind and version.
+_KIND = "criterion-gaussian-process-1"
+
+Marks = Mapping[str, Mark]
+"""The teacher's marks on one criterion, by wording. A wording that the guide lacks is ignored."""
+
+
+@dataclass(frozen=True)
+class CriterionGuide:
+    """It depends on no other criterion, so a tick or an edit concerns only its own guide."""
+
+    wordings: list[str]
+    counts: Array
+    """(wordings,): how many students wrote each."""
+    levels: list[Evidence]
+
+    def to_bytes(self) -> bytes:
+        """Plain arrays, with the answers' text."""
+        arrays = {"texts": np.frombuffer(json.dumps([_KIND, len(self.levels), self.wordings]).encode(), np.uint8)}
+        for number, level in enumerate(self.levels):
+            arrays |= {f"{name}{number}": values for name, values in vars(level).items()}
+        file = io.BytesIO()
+        np.savez(file, allow_pickle=False, counts=self.counts, **arrays)
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        """Raises ValueError for a guide of another kind or version."""
+        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+            kind, count, wordings = json.loads(arrays["texts"].tobytes())
+            if kind != _KIND:
+                raise ValueError(f"This is no guide of the kind {_KIND}.")
+            levels = [
+                Evidence(arrays[f"log_odds{number}"], arrays[f"coordinates{number}"], arrays[f"opposed{number}"])
+                for number in range(count)
+            ]
+            return cls(wordings, arrays["counts"], levels)
+
+    def advise(self, marks: Marks, sure_from: float = SURE) -> CriterionAdvice:
+        decided = self.decided(marks)
+        undecided = decided < 0
+        with one_thread():
+            probabilities = _mark_probabilities(self.beliefs(decided))
+        probabilities[~undecided] = np.eye(len(self.levels) + 1)[decided[~undecided]]
+        confidence = probabilities.max(axis=1)
+        # Mark 0 makes no statement that a passage could oppose.
+        opposed = np.column_stack([np.zeros(len(decided), bool), *(level.opposed for level in self.levels)])
+        held_back = undecided & opposed[np.arange(len(decided)), probabilities.argmax(axis=1)]
+        sure = (confidence >= sure_from) & ~held_back
+        hints = {
+            wording: MarkHint(tuple(own), is_sure, OPPOSED if held else None)
+            for wording, own, is_sure, held in zip(
+                self.wordings, probabilities.tolist(), sure.tolist(), held_back.tolist(), strict=True
+            )
+        }
+        doubtful = [row for row in np.argsort(confidence, kind="stable") if not sure[row]]
+        ask = [self.wordings[row] for row in doubtful[:ASKED]]
+        return CriterionAdvice(hints, ask, float(self.counts @ (1 - confidence)))
+
+    def decided(self, marks: Marks) -> Array:
+        """Return each wording's mark, or -1."""
+        if not all(0 <= mark <= len(self.levels) for mark in marks.values()):
+            raise ValueError(f"This criterion's marks go from 0 to {len(self.levels)}.")
+        return np.array([marks.get(wording, -1) for wording in self.wordings], int)
+
+    def beliefs(self, decided: Array) -> list[Belief]:
+        """A mark says that its own level is reached and no higher one is. Of the lower ones it says nothing."""
+        beliefs = []
+        for mark, level in enumerate(self.levels, 1):
+            rows = commonest(np.flatnonzero((decided >= 0) & (decided <= mark)), self.counts, MAX_TICKED)
+            beliefs.append(Belief(level, rows, decided[rows] == mark))
+        return beliefs
+
+
+def answers_to_ask(guides: Sequence[CriterionGuide], marks: Sequence[Marks], how_many: int = ASKED) -> list[str]:
+    """Return the wordings most worth grading on every criterion, the best first. Any first few are varied.
+
+    The guides must be of the same answers.
+    """
+    beliefs = []
+    stakes = []
+    with one_thread():
+        for guide, own in zip(guides, marks, strict=True):
+            decided = guide.decided(own)
+            beliefs += guide.beliefs(decided)
+            stakes += [guide.counts * (decided < 0)] * len(guide.levels)
+        at_stake = np.array(stakes)
+        doubt = np.array([belief.probabilities * (1 - belief.probabilities) for belief in beliefs])
+        rows = commonest(np.flatnonzero(at_stake.any(axis=0)), (at_stake * doubt).sum(axis=0), MAX_CANDIDATES)
+        chosen = most_informative(beliefs, rows, at_stake[:, rows], how_many)
+    return [guides[0].wordings[row] for row in chosen]
+
+
+def _mark_probabilities(beliefs: list[Belief]) -> Array:
+    """Return (wordings, marks): an answer gets the highest level that it reaches."""
+    none_higher = np.ones(len(beliefs[0].margin))
+    columns = []
+    for belief in reversed(beliefs):
+        columns.append(none_higher * belief.probabilities)
+        none_higher = none_higher * (1 - belief.probabilities)
+    return np.column_stack([none_higher, *reversed(columns)])
