@@ -17,6 +17,7 @@ BATCH = 32
 def main() -> None:
     job = json.load(sys.stdin)
     torch.set_num_threads(1)
+    batch = job.get("batch", BATCH)
     encoder = SentenceTransformer(job["encoder"]["repository"], revision=job["encoder"]["revision"], device="cpu")
     repository = job["entailment"]["repository"]
     revision = job["entailment"]["revision"]
@@ -28,8 +29,8 @@ def main() -> None:
     encoded = time.process_time()
     probabilities = []
     with torch.inference_mode():
-        for first in range(0, len(job["pairs"]), BATCH):
-            premises, hypotheses = map(list, zip(*job["pairs"][first : first + BATCH], strict=True))
+        for first in range(0, len(job["pairs"]), batch):
+            premises, hypotheses = map(list, zip(*job["pairs"][first : first + batch], strict=True))
             inputs = tokenizer(premises, hypotheses, padding=True, return_tensors="pt")
             probabilities += classifier(**inputs).logits.softmax(-1).tolist()
     seconds = [encoded - start, time.process_time() - encoded]

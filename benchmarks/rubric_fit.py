@@ -15,7 +15,9 @@ from nlp.arrays import Array
 from nlp.models import ENTAILMENT
 from nlp.rubrics.class_text import ClassText
 from nlp.rubrics.evidence import HOPELESS, Entail, Features, RubricWeights, entailment, peers, resemblance
+from nlp.rubrics.guide import CriterionGuide
 from nlp.rubrics.matching import Match, Statement
+from nlp.rubrics.reader import evidence_of
 from nlp.running.inference import Inference
 from nlp.weights import Regression
 
@@ -25,6 +27,8 @@ WRITTEN = "written"
 # The written answers are there for their opposites, which real classes seldom hold. Most are far shorter than real
 # ones, so each counts for less.
 WRITTEN_WEIGHT = 0.3
+
+Guided = tuple[Ticked, list[CriterionGuide]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,11 @@ class Example:
     ticks: Array
     """(answers,)."""
 
+    def guide(self, weights: RubricWeights) -> CriterionGuide:
+        tally = self.match.text.tally
+        evidence = evidence_of(self.match, bool(self.features["mistake"].any()), self.entail, weights)
+        return CriterionGuide(tally.wordings, tally.counts, [evidence])
+
 
 def training_questions(data: Path) -> list[Ticked]:
     written = corpora.written("training", "en") + corpora.written("training", "it")
@@ -47,7 +56,7 @@ def training_questions(data: Path) -> list[Ticked]:
 
 def examples_of(questions: Sequence[Ticked], inference: Inference) -> Iterator[Example]:
     for source in questions:
-        text = ClassText.read(source.question, source.texts, inference, None)
+        text = ClassText.read(source.question, source.texts, inference)
         entail = partial(inference.entail, ENTAILMENT[source.question.language])
         for criterion, ticks in zip(source.rubric, source.ticks.T, strict=True):
             (level,) = criterion.levels
@@ -77,3 +86,16 @@ def _regress(examples: Sequence[Example], features: list[Features]) -> Regressio
     model.fit(np.vstack(tables), np.concatenate([example.ticks for example in examples]), weights)
     coefficients = dict(zip(features[0], model.coef_[0].round(3).tolist(), strict=True))
     return Regression(round(float(model.intercept_[0]), 3), coefficients)
+
+
+def left_out_guides(questions: Sequence[Ticked], training: Sequence[Ticked], inference: Inference) -> list[Guided]:
+    """Each question's guides come from weights that were fitted without it."""
+    examples = list(examples_of(training, inference))
+    prompts = {source.question.prompt for source in training}
+    on_all = fit(examples)
+    guided = []
+    for source in questions:
+        others = [example for example in examples if example.source.question.prompt != source.question.prompt]
+        weights = fit(others) if source.question.prompt in prompts else on_all
+        guided.append((source, [example.guide(weights) for example in examples_of([source], inference)]))
+    return guided

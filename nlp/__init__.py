@@ -1,4 +1,4 @@
-"""Text in, groups and suggestions out: see docs/engine.md.
+"""Text in, groups and suggestions out: see docs/engine.md, and docs/rubrics.md for grading point by point.
 
 Importing the package, `nlp.types`, `nlp.reading.wording` or `nlp.models` doesn't load NumPy; `nlp.Engine` does.
 """
@@ -6,6 +6,7 @@ Importing the package, `nlp.types`, `nlp.reading.wording` or `nlp.models` doesn'
 from typing import TYPE_CHECKING
 
 from nlp.reading.wording import wording_of
+from nlp.rubrics.types import Criterion, Level, RubricAnswer
 from nlp.types import Advice, Analysis, Answer, Cluster, Hint, Options, OutputStore, Question, Result
 
 if TYPE_CHECKING:
@@ -16,12 +17,15 @@ __all__ = [
     "Analysis",
     "Answer",
     "Cluster",
+    "Criterion",
     "Engine",
     "Hint",
+    "Level",
     "Options",
     "OutputStore",
     "Question",
     "Result",
+    "RubricAnswer",
     "wording_of",
 ]
 

@@ -12,17 +12,18 @@ import click
 from tqdm import tqdm
 
 from lti_tool.cli import BadInput
+from lti_tool.cli.outcomes import outcomes
 from lti_tool.files import Row, Sheet, read_answers
 from lti_tool.files.limits import MAX_ANSWER_CHARS, MAX_FILE_BYTES
 from lti_tool.files.output.csv_output import write_csv
 from lti_tool.files.output.destination import whole_file
-from lti_tool.files.output.results import result_table
+from lti_tool.files.output.results import Outcome, result_table
 from lti_tool.files.reader import File
 from lti_tool.files.reports.attempts import Choice
 from lti_tool.markers import attached_to
 from nlp.detection import detect_language
 from nlp.models import ModelError
-from nlp.types import Answer, Language, Options, Pipeline, Question, Result
+from nlp.types import Language, Options, Pipeline, Question
 
 _STANDARD_STREAM = Path("-")
 _LINES_NAMED = 10
@@ -71,16 +72,18 @@ def grade(
     worksheet: Path | None,
     output: Path,
 ) -> None:
-    """Group a file's answers and suggest pass or fail.
+    """Group a file's answers and suggest grades.
 
     FILE is Moodle's Responses report, grading worksheet or submissions archive, Canvas's Student Analysis, or a plain
     table; - is standard input. A plain table needs a column named answer, and may have question, student, key
-    (accepted answers, one per line) and score (your own grades, from 0 to 1).
+    (accepted answers, one per line), score (your own grades, from 0 to 1), rubric (items such as "The window is halved
+    [2]", one per line) and ticks (your own: y, n or ? for each item).
 
-    The output is CSV with a row per answer, plus cluster, subcluster, p_pass, suggestion and ask_rank.
+    The output is CSV with a row per answer, plus cluster, subcluster, p_pass, suggestion, ask_rank, suggested_score,
+    p_items and suggested_ticks.
     """
     companion = _read(worksheet) if worksheet else None
-    sheet = read_answers(*_read(file), companion=companion, with_key=not no_key, attempts=attempts)
+    sheet = read_answers(*_read(file), companion=companion, with_key=not no_key, with_rubric=True, attempts=attempts)
     _check_output(output, worksheet or file)
     _check_output(output, file)
     # Opened first, so that a place that can't be written to is refused before the long work.
@@ -142,7 +145,7 @@ def _opened(output: Path) -> Iterator[TextIO]:
         raise BadInput(f"{name} can't be written: {error.strerror}.") from error
 
 
-def _analyse(sheet: Sheet, language: Language | None, options: Options) -> dict[Row, Result]:
+def _analyse(sheet: Sheet, language: Language | None, options: Options) -> dict[Row, Outcome]:
     """Answers that are set aside have no result."""
     # These take most of the start-up time, which help and a refused file need not wait for.
     from lti_tool.engines import engine_for
@@ -152,18 +155,19 @@ def _analyse(sheet: Sheet, language: Language | None, options: Options) -> dict[
     engine = engine_for(settings, settings.cache_dir)
     questions = sheet.by_question()
     file_language = language or detect_language([row.answer for row in sheet.rows], " ".join(questions)) or "en"
-    results: dict[Row, Result] = {}
+    results: dict[Row, Outcome] = {}
     for number, (prompt, every_row) in enumerate(questions.items(), 1):
         rows = _readable(every_row)
         if not rows:
             continue
         key = rows[0].key
-        answers = [Answer(row.answer, row.score) for row in rows]
         spoken = language or detect_language([row.answer for row in rows], prompt, key) or file_language
         click.echo(f"Question {number} of {len(questions)}, {_LANGUAGE_NAMES[spoken]}, answers: {len(rows)}", err=True)
+        if rows[0].rubric and any(row.score is not None for row in rows):
+            click.echo("With a rubric the model learns from ticks. A score holds only for its own row.", err=True)
         with _progress_bar(len(rows)) as progress:
-            analysis = engine.analyse(Question(prompt, key, spoken), answers, options, progress)
-        results.update(zip(rows, analysis.results, strict=True))
+            found = outcomes(engine, Question(prompt, key, spoken), rows, options, progress)
+        results.update(zip(rows, found, strict=True))
     return results
 
 

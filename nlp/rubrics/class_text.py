@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from rapidfuzz import fuzz, process
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.preprocessing import normalize
 
 from nlp.arrays import Array
 from nlp.reading.languages import RULES
@@ -17,7 +17,7 @@ from nlp.reading.tally import BLANK, Tally
 from nlp.reading.wording import wording_of
 from nlp.rubrics.passages import passages_of
 from nlp.rubrics.types import Span
-from nlp.running.inference import Inference, Report
+from nlp.running.inference import Inference
 from nlp.running.texts import Texts, read_texts
 from nlp.types import Answer, Options, Question
 
@@ -34,6 +34,7 @@ def letter_runs(term: str) -> set[str]:
 class ClassText:
     """A wording is cut up in its commonest spelling. Its passages are entries, and equal entries share a row."""
 
+    key: tuple[str, ...]
     tally: Tally
     spans: list[Span]
     """(entries,), wording by wording."""
@@ -47,7 +48,7 @@ class ClassText:
     """(vocabulary, width): unit vectors."""
 
     @classmethod
-    def read(cls, question: Question, answers: Sequence[str], inference: Inference, report: Report | None) -> Self:
+    def read(cls, question: Question, answers: Sequence[str], inference: Inference) -> Self:
         tally = Tally([Answer(text) for text in answers], Options())
         rules = RULES[question.language]
         shown = [tally.shown[row] for row in range(len(tally.wordings))]
@@ -55,9 +56,10 @@ class ClassText:
         entries = [wording for own in cut for wording in own.values()]
         distinct = sorted(set(entries))
         rows = {wording: row for row, wording in enumerate(distinct)}
-        passages = read_texts(replace(question, key=()), distinct, inference, report)
+        passages = read_texts(replace(question, key=()), distinct, inference)
         vocabulary = sorted({term for terms in passages.terms for term in terms})
         return cls(
+            key=question.key,
             tally=tally,
             spans=[span for own in cut for span in own],
             starts=np.cumsum([0, *map(len, cut)]),
@@ -96,9 +98,20 @@ class ClassText:
         return (self.passage_terms @ self.term_runs).sign()
 
     @cached_property
+    def run_rarity(self) -> Array:
+        """(runs,): the inverse document frequency among the entries."""
+        uses = np.bincount(self.rows) @ self.passage_runs
+        rarity: Array = 1 + np.log((1 + len(self.rows)) / (1 + uses))
+        return rarity
+
+    @cached_property
     def run_weights(self) -> sparse.csr_array:
         """(passages, runs): unit tf-idf vectors."""
-        return sparse.csr_array(TfidfTransformer().fit(self.passage_runs[self.rows]).transform(self.passage_runs))
+        return sparse.csr_array(normalize(self.passage_runs * self.run_rarity))
+
+    def among_runs(self, wanted: set[str]) -> Array:
+        """Return (runs,): 1 for those that are `wanted`."""
+        return np.array([run in wanted for run in self.runs], np.float32)
 
     def highest(self, values: Array) -> Array:
         """Return each wording's highest of `values` (passages, …)."""

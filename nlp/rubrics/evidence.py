@@ -52,12 +52,10 @@ def shipped_rubric_weights() -> RubricWeights:
     return RubricWeights(**{name: Regression(**part) for name, part in json.loads(WEIGHTS_PATH.read_bytes()).items()})
 
 
-def weigh(match: Match, mistake: bool, entail: Entail | None, weights: RubricWeights) -> tuple[Array, Features]:
-    """Return each wording's log-odds, and the features behind them. Without `entail` they are those of a glance."""
+def weigh(match: Match, mistake: bool, entail: Entail, weights: RubricWeights) -> tuple[Array, Features]:
+    """Return each wording's log-odds, and the features behind them."""
     features = resemblance(match, mistake)
     at_a_glance = weights.glance.log_odds(features)
-    if entail is None:
-        return at_a_glance, features
     features |= entailment(match, np.flatnonzero(expit(at_a_glance) >= HOPELESS), entail)
     features |= peers(match, expit(weights.alone.log_odds(features)))
     return weights.in_class.log_odds(features), features
@@ -97,7 +95,8 @@ def peers(match: Match, probabilities: Array) -> Features:
 
     def likeness(weights: Array) -> Array:
         to_others: Array = letters @ (letters.T @ weights) - weights
-        return to_others / (weights.sum() - weights + _IMAGINARY_PEERS)
+        mean: Array = to_others / (weights.sum() - weights + _IMAGINARY_PEERS)
+        return mean
 
     return {"peers": _PEER_SCALE * (likeness(probabilities**2) - likeness((1 - probabilities) ** 2))}
 

@@ -47,6 +47,10 @@ class Statement:
         beyond = meaning - vectors[1] * (vectors[1] @ meaning) if prompt else meaning
         return cls(spoken, terms, Stance.of(spoken, rules, term_of), meaning, vectors[2:], unit(beyond))
 
+    @property
+    def runs(self) -> set[str]:
+        return {run for term in self.terms for run in letter_runs(term)}
+
 
 @dataclass(frozen=True)
 class Match:
@@ -61,8 +65,7 @@ class Match:
 
     @classmethod
     def of(cls, statement: Statement, text: ClassText) -> Self:
-        runs = set().union(*map(letter_runs, statement.terms))
-        recall = text.passage_runs @ _among(text.runs, runs) / len(runs)
+        recall = text.passage_runs @ text.among_runs(statement.runs) / len(statement.runs)
         relevance = text.passages.meaning @ statement.meaning + recall
         held = text.passage_terms
         coverage = np.maximum.reduceat(_stand_ins(statement, text)[held.indices], held.indptr[:-1])
@@ -98,14 +101,10 @@ def _stand_ins(statement: Statement, text: ClassText) -> Array:
     """Return (vocabulary, terms): how well each of the class's terms stands in for each of the statement's."""
     by_meaning = (text.term_meaning @ statement.term_meaning.T - UNRELATED_COSINE) / (1 - UNRELATED_COSINE)
     runs = [letter_runs(term) for term in statement.terms]
-    shared = text.term_runs @ np.column_stack([_among(text.runs, own) for own in runs])
+    shared = text.term_runs @ np.column_stack([text.among_runs(own) for own in runs])
     by_letters = 2 * shared / np.add.outer(text.term_runs.sum(axis=1), [len(own) for own in runs])
     likeness: Array = np.maximum(by_meaning, by_letters).clip(0, 1).astype(np.float32)
     return likeness
-
-
-def _among(names: list[str], wanted: set[str]) -> Array:
-    return np.array([name in wanted for name in names], np.float32)
 
 
 def unit(vectors: Array) -> Array:

@@ -67,7 +67,9 @@ def _hints(
     for wording, own in votes.items():
         if len(own) > 1 and wording:
             hints[wording] = MarkHint(tuple(own[mark] / own.total() for mark in possible), False, DISPUTED)
-    own_hints = [hints[wording] if mark is None else certain[mark] for wording, mark in zip(wordings, given, strict=True)]
+    own_hints = [
+        hints[wording] if mark is None else certain[mark] for wording, mark in zip(wordings, given, strict=True)
+    ]
     return own_hints, marks
 
 

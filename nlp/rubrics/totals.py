@@ -32,7 +32,9 @@ class Scale:
 
     def p_pass(self, probabilities: Sequence[Array], options: Options) -> Array:
         """`probabilities` has (answers, marks) for each criterion. Criteria are taken to be independent."""
-        parts = [self._p_pass([own[block] for own in probabilities], options) for block in blocks(len(probabilities[0]))]
+        parts = [
+            self._p_pass([own[block] for own in probabilities], options) for block in blocks(len(probabilities[0]))
+        ]
         return np.concatenate(parts).clip(0, 1)
 
     def _p_pass(self, probabilities: list[Array], options: Options) -> Array:

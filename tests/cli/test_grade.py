@@ -12,7 +12,7 @@ from lti_tool.cli import main
 from lti_tool.files.limits import MAX_ANSWER_CHARS
 from tests.files.samples import MOODLE
 
-RESULTS = ["cluster", "subcluster", "p_pass", "suggestion", "ask_rank"]
+RESULTS = ["cluster", "subcluster", "p_pass", "suggestion", "ask_rank", "suggested_score", "p_items", "suggested_ticks"]
 PLANTS = "Which gas do plants take in for photosynthesis?"
 CAPITAL = "Qual è la capitale della Francia?"
 TABLE = [
@@ -98,7 +98,8 @@ def test_an_over_long_answer_is_set_aside():
     *others, aside, alone = rows_of(result)
     assert others == rows_of(run("in.csv"))
     assert aside["answer"] == long
-    assert [aside[name] for name in RESULTS] == [alone[name] for name in RESULTS] == ["", "", "", "unsure", ""]
+    unread = dict.fromkeys(RESULTS, "") | {"suggestion": "unsure"}
+    assert {name: aside[name] for name in RESULTS} == {name: alone[name] for name in RESULTS} == unread
     assert "Line 9: the answer has more than 20,000 characters" in result.stderr
 
 
@@ -181,3 +182,30 @@ def test_the_answers_tell_the_language_whatever_the_question_is_in():
     texts = ["perché è meno denso", "ha densità minore", "pesa meno dell'acqua"]
     save([["question", "answer"], *([prompt, text] for text in texts)])
     assert "Italian" in run("in.csv").stderr
+
+
+def test_a_rubric_gives_ticks_and_a_score_and_keeps_her_own():
+    rubric = "Plants take in carbon dioxide [3]\nPlants give off oxygen [1]"
+    answers = ["They take in carbon dioxide. They give off oxygen.", "They take in carbon dioxide.", "Soil", ""]
+    table = [[answer, "", "", ""] for answer in answers] + [["The gas we breathe out", rubric, "yn", ""]]
+    save([["answer", "rubric", "ticks", "score"], *table, ["Air", "", "", "0.7"]], "rubric.csv")
+    both, one, neither, blank, ticked, scored = rows = rows_of(run("rubric.csv"))
+    assert [float(row["suggested_score"]) for row in rows] == [1, 0.75, 0, 0, 0.75, 0.7]
+    assert [float(p) > 0.5 for p in one["p_items"].split()] == [True, False]
+    assert [row["suggested_ticks"] for row in (both, neither, blank, ticked)] == ["yy", "nn", "nn", "yn"]
+    assert (ticked["p_items"], ticked["suggestion"], ticked["ask_rank"]) == ("1.0000 0.0000", "pass", "")
+    assert scored["suggestion"] == "pass"
+    assert all(row["cluster"] for row in rows)
+
+
+def test_without_a_rubric_there_is_a_score_wherever_there_is_a_probability():
+    for rows in (rows_of(run("in.csv")), rows_of(run("in.csv", "--no-key"))):
+        assert [bool(row["suggested_score"]) for row in rows] == [bool(row["p_pass"]) for row in rows]
+        assert {row["p_items"] + row["suggested_ticks"] for row in rows} == {""}
+
+
+def test_bad_ticks_give_one_message():
+    save([["answer", "rubric", "ticks"], ["a", "It is so [1]", "yes"]], "bad.csv")
+    result = run("bad.csv")
+    assert (result.exit_code, result.stdout, len(result.stderr.splitlines())) == (2, "", 1)
+    assert "Line 2 has the ticks “yes”" in result.stderr

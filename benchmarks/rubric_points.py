@@ -1,0 +1,84 @@
+"""How pure the groups of passages are, and how many of a rubric's items the proposals recover."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from benchmarks.rubric_fit import Guided
+from benchmarks.ticked import Ticked
+from nlp import Answer, Engine, wording_of
+from nlp.arrays import Array
+from nlp.reading.languages import RULES
+from nlp.rubrics.class_text import cut_up
+from nlp.rubrics.reader import PROPOSALS, Finding
+
+
+def groups_table(engine: Engine, guided: Sequence[Guided]) -> Iterator[str]:
+    yield "| Groups of | Clusters | Ticks right by cluster | Subclusters | By subcluster |"
+    found = defaultdict(list)
+    for source, guides in guided:
+        reader = engine.read_passages(source.question, source.texts)
+        results = engine.analyse(replace(source.question, key=()), [Answer(text) for text in source.texts]).results
+        for criterion, guide, ticks in zip(source.rubric, guides, source.ticks.T, strict=True):
+            found["Whole answers"].append(([(one.cluster, one.subcluster) for one in results], ticks))
+            found["Passages, before entailment"].append((reader.group(criterion).groups, ticks))
+            found["Passages"].append((reader.group(criterion, Finding(guide, [])).groups, ticks))
+    for name, items in found.items():
+        by_cluster = [([cluster for cluster, _ in groups], ticks) for groups, ticks in items]
+        yield f"| {name} | {_purity(by_cluster)} | {_purity(items)} |"
+
+
+def _purity(items: Sequence[tuple[Sequence[Hashable], Array]]) -> str:
+    """The mean number of groups, and the share of ticks that are their group's commonest."""
+    right = 0
+    for groups, ticks in items:
+        sizes = Counter(zip(groups, ticks.tolist(), strict=True))
+        right += sum(max(sizes[group, 0], sizes[group, 1]) for group in set(groups))
+    mean_count = np.mean([len(set(groups)) for groups, _ in items])
+    return f"{mean_count:.1f} | {right / sum(len(ticks) for _, ticks in items):.3f}"
+
+
+def proposals_table(engine: Engine, questions: Sequence[Ticked]) -> Iterator[str]:
+    yield "| Ten proposals | Items recovered | Mistake items among them |"
+    found = defaultdict(list)
+    for source in questions:
+        with_key = engine.read_passages(source.question, source.texts).propose()
+        without = engine.read_passages(replace(source.question, key=()), source.texts).propose()
+        drafts = {
+            "From the key and the class": [one.statement for one in with_key],
+            "Only those from the key": [one.statement for one in with_key if one.from_key],
+            "With no key": [one.statement for one in without],
+            "Random passages": _random_passages(source),
+        }
+        for name, statements in drafts.items():
+            found[name].append(_recovered(engine, source, statements))
+    mistake = np.array([criterion.points[1] < 0 for source in questions for criterion in source.rubric])
+    for name, parts in found.items():
+        recovered = np.concatenate(parts)
+        yield f"| {name} | {recovered.sum()} of {len(recovered)} | {recovered[mistake].sum()} of {mistake.sum()} |"
+
+
+def _random_passages(source: Ticked) -> list[str]:
+    rules = RULES[source.question.language]
+    passages = [text[slice(*span)] for text in source.texts for span in cut_up(text, rules)]
+    return [passages[index] for index in np.random.default_rng(0).permutation(len(passages))[:PROPOSALS]]
+
+
+def _recovered(engine: Engine, source: Ticked, statements: list[str]) -> Array:
+    """Return (items,). A proposal stands for at most one item: one that the engine would tick for it as an answer.
+
+    A student's words must also come from an answer that truly has the item.
+    """
+    reader = engine.read_passages(source.question, statements)
+    states = np.zeros((len(source.rubric), len(statements)), bool)
+    for item, criterion in enumerate(source.rubric):
+        hints = reader.find(criterion).guide.advise({}).hints
+        having = [text for text, tick in zip(source.texts, source.ticks[:, item], strict=True) if tick]
+        for column, statement in enumerate(statements):
+            is_backed = any(statement in text for text in (*source.question.key, *having))
+            states[item, column] = is_backed and hints[wording_of(statement)].mark == 1
+    items, columns = linear_sum_assignment(states, maximize=True)
+    return np.isin(np.arange(len(source.rubric)), items[states[items, columns]])
