@@ -20,6 +20,7 @@ from nlp.learning.space import LANDMARKS, Space
 from nlp.passfail.prior import with_svm
 from nlp.reading.tally import BLANK, Tally
 from nlp.reading.wording import wording_of
+from nlp.rubrics.reader import RubricReader
 from nlp.running.inference import Inference, Report, part_of
 from nlp.running.texts import Texts, read_texts
 from nlp.types import Analysis, Answer, Cluster, Options, OutputStore, Pipeline, Question, Result, Tagger
@@ -109,6 +110,10 @@ class Engine:
             return KeyEvidence.without_key(texts)
         evidence = weigh_key(texts, features, consensus.support, self._weights)
         return with_svm(evidence, texts, features, inference) if options.pipeline == "passfail" else evidence
+
+    def read_passages(self, question: Question, texts: Sequence[str], store: OutputStore | None = None) -> RubricReader:
+        """Read the answers to one question for grading with a rubric. `store` is as in `analyse`."""
+        return RubricReader(question, texts, self._inference.using(store))
 
     def read(
         self, question: Question, texts: Sequence[str], store: OutputStore, progress: Progress | None = None

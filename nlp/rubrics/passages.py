@@ -18,7 +18,7 @@ _BOUNDARY = re.compile(
     \n(?![ \t]*[a-zà-ù])                      # A line break, unless a sentence runs on over it.
     | (?<=[.!?:;\n\r])\n
     | (?<=[^\W\d_]{2}[.!?;])\s                # The end of a sentence, but not "e.g." or "1."
-    | (?<=[\d)\]"”][.!?;])\s(?=\s*[A-ZÀ-Ù])
+    | (?:(?<=[\d)\]"”][.!?;]) | (?<=\d\s\w\.) | (?<=\d\w\.))\s(?=\s*[A-ZÀ-Ù])  # After a number or its unit.
     | (?<=[a-zà-ù]{3}\.)(?=[A-Z][a-z]+\s)     # The same with its space forgotten.
     | \s(?=[•▪●]) | \s\s(?=[-*]\s?[^\W\d_])   # The next entry of a list that has lost its line breaks.
     | <br\s?/?>

@@ -170,7 +170,7 @@ def test_pictures_and_files_are_set_aside_and_an_empty_cloze_is_a_blank():
     pictures = run(str(folder / "picture-only.zip"))
     files = run(str(folder / "file-only.zip"), "--worksheet", str(folder / "file-only.csv"))
     for row in [*rows_of(pictures)[:3], rows_of(files)[1]]:
-        assert [row[name] for name in RESULTS] == ["", "", "", "unsure", ""]
+        assert [row[name] for name in RESULTS] == ["", "", "", "unsure", "", "", "", ""]
     assert "Line 1, 2, 3: the answer has a picture" in pictures.stderr
     assert "Line 3: the student handed in a file" in files.stderr
     empty = rows_of(run(str(folder / "cloze.csv")))[3]
