@@ -27,6 +27,8 @@ WRITTEN = "written"
 # The written answers are there for their opposites, which real classes seldom hold. Most are far shorter than real
 # ones, so each counts for less.
 WRITTEN_WEIGHT = 0.3
+# scikit-learn's C. There are few features, and the rare ones need large weights.
+FREEDOM = 10
 
 Guided = tuple[Ticked, list[CriterionGuide]]
 
@@ -82,7 +84,7 @@ def _regress(examples: Sequence[Example], features: list[Features]) -> Regressio
     for example, own in zip(examples, features, strict=True):
         tables.append(np.column_stack(list(own.values()))[example.match.text.tally.rows])
         weights += [WRITTEN_WEIGHT if example.source.corpus == WRITTEN else 1] * len(example.ticks)
-    model = LogisticRegression(solver="newton-cholesky")
+    model = LogisticRegression(C=FREEDOM, solver="newton-cholesky")
     model.fit(np.vstack(tables), np.concatenate([example.ticks for example in examples]), weights)
     coefficients = dict(zip(features[0], model.coef_[0].round(3).tolist(), strict=True))
     return Regression(round(float(model.intercept_[0]), 3), coefficients)

@@ -11,7 +11,6 @@ from scipy.special import expit, logit
 from sklearn.preprocessing import normalize
 
 from nlp.arrays import Array
-from nlp.reading.polarity import compare
 from nlp.rubrics.matching import Match
 from nlp.weights import Regression
 
@@ -23,16 +22,18 @@ Entail = Callable[[list[tuple[str, str]]], Array]
 WEIGHTS_PATH = Path(__file__).with_name("weights.json")
 # Below this probability at a glance, entailment all but never changes the tick, and is not run. There is no such limit
 # at the top, where it tells "is halved" from "is not halved".
-HOPELESS = 0.06
+HOPELESS = 0.08
+# A text of up to this many words says just one thing.
+TERSE_WORDS = 6
 # What entailment typically says of those: entailed, left open, contradicted.
 _UNREAD = (0.002, 0.998, 0.0)
 # Probabilities are kept this far from 0 and 1, where log-odds are infinite.
 _LEAST_PROBABILITY = 1e-5
 # Brings entailment's log-odds to about the range of the other features, so that one penalty suits all in the fit.
 _LOG_ODDS_SCALE = 4
-# Each side of the class has this many imaginary members that resemble nobody, so that a tiny class says little.
+# A mean over the class counts this many imaginary answers that say nothing, so that a tiny class says little.
 _IMAGINARY_PEERS = 1
-# Likewise for the difference between two mean cosines.
+# Brings the difference between two mean cosines to that range too.
 _PEER_SCALE = 5
 
 
@@ -65,7 +66,7 @@ def resemblance(match: Match, mistake: bool) -> Features:
     text = match.text
     return {
         "meaning": text.highest(text.passages.meaning @ match.statement.beyond_prompt),
-        "terms": text.highest(match.coverage) @ match.term_weights,
+        "terms": text.highest(match.coverage) ** 2 @ match.term_weights,
         "mistake": np.full(len(text.tally.wordings), float(mistake)),
     }
 
@@ -73,16 +74,20 @@ def resemblance(match: Match, mistake: bool) -> Features:
 def entailment(match: Match, rows: Array, entail: Entail) -> Features:
     """Only the wordings in `rows` are read."""
     judged = np.tile(_UNREAD, (len(match.text.tally.wordings), 1))
-    judged[rows] = entail([(match.premise(row), match.statement.spoken) for row in rows])
+    premises = [match.premise(row) for row in range(len(judged))]
+    judged[rows] = entail([(premises[row], match.statement.spoken) for row in rows])
     entailed, _, contradicted = judged.T
     log_odds = logit(entailed.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)) / _LOG_ODDS_SCALE
+    same_terms = match.text.highest(match.coverage @ match.term_weights)
+    terseness = np.minimum(1, TERSE_WORDS / np.array([len(premise.split()) for premise in premises]))
     return {
         "entailment": log_odds,
-        # The model is strict with some statements and lenient with others.
-        "class_entailment": np.full(len(log_odds), log_odds.mean()),
-        "contradicted": contradicted,
-        # It also sees contradictions between texts that only differ, but seldom where their words are opposed too.
-        "opposed": contradicted * _opposed_in_words(match),
+        # Some statements are so loose that the model finds them entailed by nearly any answer.
+        "leniency": np.full(len(entailed), entailed.sum() / (len(entailed) + _IMAGINARY_PEERS)),
+        # It also sees contradictions between texts that only differ. One counts where the passage has the statement's
+        # terms, and either opposes it in words or has room for little else.
+        "opposed": contradicted * same_terms**2 * match.opposed,
+        "tersely_contradicted": contradicted * same_terms * terseness,
     }
 
 
@@ -99,10 +104,3 @@ def peers(match: Match, probabilities: Array) -> Features:
         return mean
 
     return {"peers": _PEER_SCALE * (likeness(probabilities**2) - likeness((1 - probabilities) ** 2))}
-
-
-def _opposed_in_words(match: Match) -> Array:
-    text = match.text
-    stances = (text.passages.stances[row] for row in text.rows[match.best])
-    compared = (compare(stance, match.statement.stance, text.rules) for stance in stances)
-    return np.array([one.opposes or one.changes_number for one in compared], float)

@@ -1,13 +1,14 @@
 """How far each wording resembles one statement, by vectors and words alone, and which passages do so most."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from nlp.arrays import Array
-from nlp.reading.polarity import Stance
+from nlp.reading.polarity import Stance, compare
 from nlp.reading.wording import wording_of
 from nlp.rubrics.class_text import ClassText, letter_runs
 from nlp.running.inference import Inference
@@ -72,11 +73,18 @@ class Match:
         weights = np.array([term_weight(term, text.passages.prompt_terms) for term in statement.terms])
         return cls(text, statement, relevance[text.rows], coverage, weights / weights.sum())
 
-    @property
+    @cached_property
     def best(self) -> Array:
         """(wordings,): each one's most relevant entry."""
         ranked: Array = np.lexsort((-self.relevance, self.text.owners))[self.text.starts[:-1]]
         return ranked
+
+    @cached_property
+    def opposed(self) -> Array:
+        """(wordings,): whether the words of that entry deny the statement, reverse it or give another number."""
+        stances = (self.text.passages.stances[row] for row in self.text.rows[self.best])
+        compared = (compare(stance, self.statement.stance, self.text.rules) for stance in stances)
+        return np.array([one.opposes or one.changes_number for one in compared])
 
     @property
     def focus(self) -> sparse.csr_array:
@@ -88,10 +96,15 @@ class Match:
         return sparse.csr_array((weights.astype(np.float32), (owners, self.text.rows)), shape=shape)
 
     def premise(self, wording: int) -> str:
-        """Return what entailment reads of a wording: its most relevant passages, in their own order."""
+        """Return what entailment reads of a wording: its most relevant passages, in their own order.
+
+        One that seems opposed is read alone, since the model overlooks a denial among other sentences.
+        """
+        spoken = self.text.passages.spoken
+        if self.opposed[wording]:
+            return spoken[int(self.text.rows[self.best[wording]])]
         entries = np.arange(*self.text.starts[wording : wording + 2])
         ranked = entries[np.argsort(-self.relevance[entries], kind="stable")]
-        spoken = self.text.passages.spoken
         words = np.cumsum([len(spoken[row].split()) for row in self.text.rows[ranked]])
         kept = np.sort(ranked[: max(1, (words <= PREMISE_WORDS).sum())])
         return ". ".join(spoken[row] for row in self.text.rows[kept])

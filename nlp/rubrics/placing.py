@@ -9,8 +9,8 @@ from nlp.rubrics.matching import Match, unit
 # Each view's share of the squared distance between two typical wordings. A tick's influence falls to 1/e at 1.
 ANSWER_TERMS = 0.3
 PASSAGE_TERMS = 0.08
-PASSAGE_MEANING = 0.12
-EACH_FEATURE = {"meaning": 0.02, "terms": 0.02, "peers": 0.02, "entailment": 0.06, "opposed": 0.02}
+PASSAGE_MEANING = 0.2
+EACH_FEATURE = {"meaning": 0.05, "terms": 0.05, "peers": 0.05, "entailment": 0.15, "opposed": 0.05}
 # Passage vectors are kept on this many principal axes, which hold nearly all that a class differs in.
 MEANING_AXES = 48
 # A view in which the class hardly varies is not stretched as if it did.
@@ -26,7 +26,7 @@ def coordinates(match: Match, features: Features) -> Array:
         _stretched(focus @ match.coverage * term_scale, PASSAGE_TERMS),
         _stretched(_principal(unit(focus @ match.text.passages.meaning)), PASSAGE_MEANING),
     ]
-    views += [_stretched(features[name][:, None], share) for name, share in EACH_FEATURE.items() if name in features]
+    views += [_stretched(features[name][:, None], share) for name, share in EACH_FEATURE.items()]
     return np.hstack(views).astype(np.float32)
 
 

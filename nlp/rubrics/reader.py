@@ -23,8 +23,8 @@ from nlp.types import Options, Question
 
 # As many as a teacher takes in at once.
 PROPOSALS = 10
-# A tick is held back where the words are opposed and a contradiction is at least this likely.
-_LIKELY = 0.5
+# A tick is held back from this value of the feature `opposed`: a likely contradiction, with most of the terms.
+_HELD_BACK = 0.2
 
 
 @dataclass(frozen=True)
@@ -107,4 +107,4 @@ class RubricReader:
 
 def evidence_of(match: Match, mistake: bool, entail: Entail, weights: RubricWeights) -> Evidence:
     log_odds, features = weigh(match, mistake, entail, weights)
-    return Evidence(log_odds, coordinates(match, features), features["opposed"] >= _LIKELY)
+    return Evidence(log_odds, coordinates(match, features), features["opposed"] >= _HELD_BACK)

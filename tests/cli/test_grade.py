@@ -187,7 +187,7 @@ def test_the_answers_tell_the_language_whatever_the_question_is_in():
 def test_a_rubric_gives_ticks_and_a_score_and_keeps_her_own():
     rubric = "Plants take in carbon dioxide [3]\nPlants give off oxygen [1]"
     answers = ["They take in carbon dioxide. They give off oxygen.", "They take in carbon dioxide.", "Soil", ""]
-    table = [[answer, "", "", ""] for answer in answers] + [["The gas we breathe out", rubric, "yn", ""]]
+    table = [[answer, "", "", "-"] for answer in answers] + [["The gas we breathe out", rubric, "yn", ""]]
     save([["answer", "rubric", "ticks", "score"], *table, ["Air", "", "", "0.7"]], "rubric.csv")
     both, one, neither, blank, ticked, scored = rows = rows_of(run("rubric.csv"))
     assert [float(row["suggested_score"]) for row in rows] == [1, 0.75, 0, 0, 0.75, 0.7]
