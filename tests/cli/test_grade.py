@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from lti_tool.cli import main
 from lti_tool.files.limits import MAX_ANSWER_CHARS
+from nlp.rubrics.guide import SURE
 from tests.files.samples import MOODLE
 
 RESULTS = ["cluster", "subcluster", "p_pass", "suggestion", "ask_rank", "suggested_score", "p_items", "suggested_ticks"]
@@ -192,7 +193,10 @@ def test_a_rubric_gives_ticks_and_a_score_and_keeps_her_own():
     both, one, neither, blank, ticked, scored = rows = rows_of(run("rubric.csv"))
     assert [float(row["suggested_score"]) for row in rows] == [1, 0.75, 0, 0, 0.75, 0.7]
     assert [float(p) > 0.5 for p in one["p_items"].split()] == [True, False]
-    assert [row["suggested_ticks"] for row in (both, neither, blank, ticked)] == ["yy", "nn", "nn", "yn"]
+    for row in (both, one, neither, blank, ticked):
+        chances = map(float, row["p_items"].split())
+        assert row["suggested_ticks"] == "".join("y" if p >= SURE else "n" if 1 - p >= SURE else "?" for p in chances)
+    assert blank["suggested_ticks"] == "nn"
     assert (ticked["p_items"], ticked["suggestion"], ticked["ask_rank"]) == ("1.0000 0.0000", "pass", "")
     assert scored["suggestion"] == "pass"
     assert all(row["cluster"] for row in rows)
