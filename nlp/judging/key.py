@@ -30,7 +30,7 @@ DOUBTFUL = 0.45
 # How far apart, in the metric, lie a sure pass and a sure fail.
 PASS_AXIS = 4.0
 # The same for wordings that the key does and doesn't entail.
-ENTAILMENT_AXIS = 0.8
+ENTAILMENT_AXIS = 1.2
 # The same for wordings that share all their terms with the key and none.
 COVERAGE_AXIS = 2.3
 # This many of the key's terms get an axis each.

@@ -23,6 +23,8 @@ COVERAGE_WEIGHT = 0.5
 CLAIM_EXTRA_TERMS = 2
 # The models' probabilities are kept this far from 0 and 1, so that no feature swamps the others.
 LEAST_PROBABILITY = 1e-3
+# A wording with more than this share of an entry's terms may be meant as that entry.
+MUCH_OF_ENTRY = 0.5
 # The models read so little of a longer wording that it may say anything elsewhere.
 ESSAY_CHARACTERS = 1500
 
@@ -48,6 +50,7 @@ def key_features(texts: Texts, inference: Inference, report: Report = lambda _: 
     features |= {
         "entry": entries,
         "has_alternatives": np.full(texts.size, len(key) > 1),
+        "fits_another": np.array([_fits_another(texts, row, entries[row], recalls[row]) for row in rows.tolist()]),
         "weakest_clause": np.array([min(shares) for shares in clauses]),
         "strongest_clause": np.array([max(shares) for shares in clauses]),
         "key_denies": texts.negated[entries] > 0,
@@ -82,6 +85,13 @@ def _polarity_features(texts: Texts, entries: Array) -> dict[str, Array]:
     rules = RULES[texts.question.language]
     sides = [compare(texts.stances[row], texts.stances[entry], rules) for row, entry in enumerate(entries)]
     return {field.name: np.array([getattr(side, field.name) for side in sides]) for field in fields(Comparison)}
+
+
+def _fits_another(texts: Texts, row: int, closest: int, recalls: Array) -> bool:
+    """Whether the wording has much of an entry other than its closest, and opposes nothing in that one."""
+    rules = RULES[texts.question.language]
+    others = set(texts.size + np.flatnonzero(recalls > MUCH_OF_ENTRY)) - {closest}
+    return any(not compare(texts.stances[row], texts.stances[entry], rules).opposes for entry in others)
 
 
 def _log_odds(probabilities: Array) -> Array:

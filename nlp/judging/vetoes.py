@@ -46,12 +46,14 @@ def against_any_pass(features: Features) -> dict[str, Array]:
 def against_pass_by_key(features: Features) -> dict[str, Array]:
     """Her grades on similar wordings can overcome these."""
     is_half = (signs.clause_gap(features) >= OMITTED_CLAUSE) & (features["shortfall"] > 0)
+    # Taking the key's side settles a fact. A sentence with alternatives may be about something else, or ask for more.
+    side_is_enough = features["sided"] & (signs.is_fact(features) | ~features["has_alternatives"])
     is_excerpt = features["precision"] > MOSTLY_THE_KEY
     return {
         "It drops a denial of the key.": signs.drops_denial(features) & (features["recall"] > MOSTLY_THE_KEY),
         "It may be only part of the key.": is_half & (is_excerpt | ~features["sided"]),
         "It takes both sides.": features["wavers"],
-        "It resembles the key but may not imply it.": (features["entails"] < 0) & ~features["sided"],
+        "It resembles the key but may not imply it.": (features["entails"] < 0) & ~side_is_enough,
     }
 
 
@@ -67,5 +69,6 @@ def against_fail_by_key(features: Features) -> dict[str, Array]:
     return {
         "Its number may be the key's, rounded or in another unit.": signs.may_be_same_number(features) & ~opposed,
         "It may be comparing both sides.": features["wavers"] & ~evades,
+        "It may agree with another entry of the key.": features["fits_another"],
         "It may be right in other words.": ~refuted,
     }
