@@ -131,7 +131,7 @@ def opposites(data: Path, language: Language) -> list[Graded]:
 
 
 def held_out_opposites(language: Language) -> list[Graded]:
-    """Model-written and model-labelled. No rule or weight was drawn from them."""
+    """Model-written and model-labelled. Held out of all fitting, but in view when the signs and vetoes were chosen."""
     return _opposites(Path(__file__).with_name(f"held-out-opposites-{language}.csv"), language)
 
 

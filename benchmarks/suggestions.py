@@ -23,8 +23,10 @@ def suggestions(engine: Engine, inference: Inference, data: Path) -> Iterator[st
         "Italian safety": (corpora.italian_safety(data), {}),
         "Opposites, English": (corpora.opposites(data, "en"), {}),
         "Opposites, Italian": (corpora.opposites(data, "it"), {}),
-        "Held-out opposites, English": (corpora.held_out_opposites("en"), {}),
-        "Held-out opposites, Italian": (corpora.held_out_opposites("it"), {}),
+        "More opposites, English": (corpora.held_out_opposites("en"), {}),
+        "More opposites, Italian": (corpora.held_out_opposites("it"), {}),
+        "Test opposites, English": (corpora.written("test", "en"), {}),
+        "Test opposites, Italian": (corpora.written("test", "it"), {}),
     }
     yield row("Corpus", "Answers", "Macro-F1", "F1", "AUC", "Brier", "ECE", "Decided", "Wrong passes", "Wrong fails")
     for name, (questions, known) in sets.items():
