@@ -3,7 +3,9 @@ python -m benchmarks.marks DATA
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 import click
@@ -11,7 +13,7 @@ import numpy as np
 from scipy.optimize import minimize
 from sklearn.metrics import cohen_kappa_score
 
-from benchmarks import corpora
+from benchmarks import corpora, key_model
 from benchmarks.corpora import Graded
 from benchmarks.measures import row
 from nlp import Answer, Engine, Options, wording_of
@@ -19,8 +21,11 @@ from nlp.arrays import Array
 from nlp.guide import Verdicts
 from nlp.learning.marks import WEIGHTS, Scoring
 from nlp.running.inference import Inference
+from nlp.weights import shipped_weights
 
 DECISIONS = 10
+BATCHES = (1, 5, 10)
+FOLDS = 6
 # Mohler's scores are means of two graders. Rounded to whole points, they serve as a teacher's six marks.
 MOHLER_POINTS = 5
 EIGHTHS = 8
@@ -43,16 +48,17 @@ class Sitting:
         return self.verdicts.scoring
 
 
-def sit(engine: Engine, graded: Graded, scores: Array, options: Options) -> Sitting:
+def sit(engine: Engine, graded: Graded, scores: Array, options: Options, batch: int = 1) -> Sitting:
+    """She grades `batch` wordings before the guide asks again."""
     guide = engine.analyse(graded.question, [Answer(text) for text in graded.texts], options, grouped=False).guide
     row_of = {wording: number for number, wording in enumerate(guide.wordings)}
     rows = np.array([row_of.get(wording_of(text), -1) for text in graded.texts])
     given, share = np.full((2, len(row_of)), np.nan)
     verdicts = guide.judge(share, given, options)
-    for _ in range(min(DECISIONS, len(row_of))):
-        asked = verdicts.ask[0]
-        given[asked] = scores[rows == asked][0]
-        share[asked] = options.is_pass(given[asked])
+    for _ in range(DECISIONS // batch):
+        for asked in verdicts.ask[:batch]:
+            given[asked] = scores[rows == asked][0]
+            share[asked] = options.is_pass(given[asked])
         verdicts = guide.judge(share, given, options)
     waiting = (rows >= 0) & np.isnan(given[rows])
     return Sitting(verdicts, rows[waiting], scores[waiting])
@@ -78,12 +84,34 @@ def _log_likelihood(sitting: Sitting, weights: dict[str, float]) -> float:
 def whole_grades(engine: Engine, inference: Inference, data: Path) -> Iterator[str]:
     columns = ("Same mark", "Her commonest mark", "Kappa", "RMSE", "Decided", "Of those, another mark")
     yield row(f"After {DECISIONS} decisions", *columns)
-    for options in (Options(), Options(pipeline="passfail")):
-        saf = [sit(engine, graded, graded.scores[:, 0], options) for graded in corpora.saf(data)]
-        left_out = [_likeliest(one, fitted([other for other in saf if other is not one])) for one in saf]
-        yield row(f"SAF, `{options.pipeline}`", *_figures(saf, left_out))
-        mohler = [sit(engine, graded, _whole_points(graded), options) for graded in corpora.mohler(data)]
-        yield row(f"Mohler, `{options.pipeline}`", *_figures(mohler, [one.verdicts.scores for one in mohler]))
+    saf = corpora.saf(data)
+    engines = _without_each_fold(engine, inference, data)
+    for batch in BATCHES:
+        sittings = [
+            sit(engines[number % FOLDS], graded, graded.scores[:, 0], Options(), batch)
+            for number, graded in enumerate(saf)
+        ]
+        left_out = [_likeliest(one, fitted([other for other in sittings if other is not one])) for one in sittings]
+        yield row(f"SAF, {batch} at a time", *_figures(sittings, left_out))
+    for pipeline, batch in product(("groups", "passfail"), BATCHES):
+        options = Options(pipeline=pipeline)
+        sittings = [sit(engine, graded, _whole_points(graded), options, batch) for graded in corpora.mohler(data)]
+        suggested = [one.verdicts.scores for one in sittings]
+        yield row(f"Mohler, `{pipeline}`, {batch} at a time", *_figures(sittings, suggested))
+
+
+def _without_each_fold(engine: Engine, inference: Inference, data: Path) -> list[Engine]:
+    """Return engines whose weights for the key are fitted without every FOLDS-th question of SAF."""
+    shipped = shipped_weights()
+    training = key_model.training_corpora(data)
+    read = {name: key_model.read(questions, inference, shipped.metric) for name, questions in training.items()}
+    engines = []
+    for fold in range(FOLDS):
+        others = [one for number, one in enumerate(read[key_model.SAF]) if number % FOLDS != fold]
+        refitted = copy(engine)
+        refitted._weights = replace(shipped, key=key_model.fit(read | {key_model.SAF: others}))
+        engines.append(refitted)
+    return engines
 
 
 def _whole_points(graded: Graded) -> Array:

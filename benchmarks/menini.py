@@ -42,8 +42,8 @@ def svm(engine: Engine, inference: Inference, data: Path) -> Iterator[str]:
         "Powergrading": corpora.powergrading(data),
         "Mohler": corpora.mohler(data),
         "Menini": corpora.menini(data),
-        "Opposites, English": corpora.opposites(data, "en") + corpora.held_out_opposites("en"),
-        "Opposites, Italian": corpora.opposites(data, "it") + corpora.held_out_opposites("it"),
+        "Test opposites, English": corpora.written("test", "en"),
+        "Test opposites, Italian": corpora.written("test", "it"),
     }
     yield row("Corpus", "Answers", "Macro-F1", "Balanced accuracy", "Decided", "Of those, wrong", "SVM alone, macro-F1")
     results = [one for graded in unseen_answers for one in _taught(engine, graded, seen[graded.name])]

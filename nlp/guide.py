@@ -12,7 +12,8 @@ from typing import Self, get_args
 import numpy as np
 
 from nlp.arrays import Array, commonest, one_thread
-from nlp.learning.learner import Kind, learner_of
+from nlp.learning.covering import most_covering, unsettled
+from nlp.learning.learner import Kind, Learner, learner_of
 from nlp.learning.marks import Scoring
 from nlp.learning.propagation import normal_below
 from nlp.learning.space import Space
@@ -38,9 +39,9 @@ COMPARED_PASSES = 3
 # What is at stake in asking about any wording. With a key, its chance of a pass is added.
 BASE_STAKES = 0.5
 
-NEAR_MISS = "it differs in a detail from the key or from a passed answer"
-DOUBTFUL_FAIL = "it differs only slightly from the key or from a graded answer"
-OPEN_MARK = "more than one mark could fit"
+NEAR_MISS = "It differs in a detail from the key or from a passed answer."
+DOUBTFUL_FAIL = "It differs only slightly from the key or from a graded answer."
+OPEN_MARK = "More than one mark could fit it."
 
 
 class UnknownGuide(ValueError):
@@ -189,10 +190,10 @@ class Guide:
         if len(examples) < FEW_GRADES:
             likeliest = np.where(unsure, scoring.expected, likeliest)
 
-        expected_error = self.counts * p_pass * (1 - p_pass)
-        candidates = commonest(np.flatnonzero(ungraded), expected_error, MAX_CANDIDATES)
-        # A key's worst mistakes are wrong answers that resemble it, so likely passes are checked sooner.
-        stakes = BASE_STAKES + self.has_key * p_pass[candidates]
+        if scoring.has_partial_credit:
+            ask = self._ask_for_marks(np.flatnonzero(ungraded), chances, to_examples)
+        else:
+            ask = self._ask_for_verdicts(np.flatnonzero(ungraded), p_pass, learner)
         waiting = (unsure & ungraded).tolist()
         return Verdicts(
             p_pass=p_pass,
@@ -200,9 +201,21 @@ class Guide:
             suggestions=np.select([passes, fails], ["pass", "fail"], "unsure").tolist(),
             reasons=[self.reasons[row] or vetoes.get(row) if waits else None for row, waits in enumerate(waiting)],
             nearest=nearest,
-            ask=learner.most_informative(candidates, self.counts[candidates], stakes, ASKED),
+            ask=ask,
             scoring=scoring,
         )
+
+    def _ask_for_verdicts(self, rows: Array, p_pass: Array, learner: Learner) -> list[int]:
+        expected_error = self.counts * p_pass * (1 - p_pass)
+        candidates = commonest(rows, expected_error, MAX_CANDIDATES)
+        # A key's worst mistakes are wrong answers that resemble it, so likely passes are checked sooner.
+        stakes = BASE_STAKES + self.has_key * p_pass[candidates]
+        return learner.most_informative(candidates, self.counts[candidates], stakes, ASKED)
+
+    def _ask_for_marks(self, rows: Array, chances: Array, to_examples: Array) -> list[int]:
+        doubt = self.counts * (1 - chances.max(axis=1)) * unsettled(to_examples)
+        candidates = commonest(rows, doubt, MAX_CANDIDATES)
+        return most_covering(self.space, candidates, doubt[candidates], np.ones(len(candidates)), ASKED)
 
     def _lookalikes(self, scoring: Scoring, passed: Array, passes: Array, fails: Array) -> dict[int, str]:
         """Return those of the would-be `passes` and `fails` that a detail may decide, each with its reason."""

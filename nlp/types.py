@@ -74,7 +74,7 @@ class Result:
     score: float | None = None
     """The likeliest grade from 0 to 1, even when `unsure`. None where `p_pass` is."""
     reason: str | None = None
-    """Why a rule holds an `unsure` suggestion back, where one does. A short English phrase."""
+    """Why a rule holds an `unsure` suggestion back, where one does. One English sentence."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Hint:
     score: float | None = None
     """The likeliest grade from 0 to 1, even when `unsure`. None where `p_pass` is."""
     reason: str | None = None
-    """Why a rule holds an `unsure` suggestion back, where one does. A short English phrase."""
+    """Why a rule holds an `unsure` suggestion back, where one does. One English sentence."""
 
 
 @dataclass(frozen=True)

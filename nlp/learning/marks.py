@@ -12,7 +12,7 @@ import numpy as np
 from nlp.arrays import Array
 from nlp.types import Options
 
-WEIGHTS = {"side": 0.55, "neighbours": 1.2, "uses": 0.1, "gap": -2.0, "by_key": 2.0, "full": 0.9}
+WEIGHTS = {"side": 0.52, "neighbours": 1.54, "uses": 0.23, "gap": -2.42, "by_key": 2.18, "full": 0.91}
 # The regressions on her scores: the distance over which one's influence falls to 1/e, and its noise.
 REACH = 12.0
 NOISE = 0.15

@@ -11,6 +11,7 @@ from scipy.special import expit, log_ndtr
 from sklearn.svm import SVC
 
 from nlp.arrays import Array
+from nlp.learning.covering import most_covering
 from nlp.learning.space import Space
 
 # The log-odds of a pass at the edge of the margin. It turns margins into probabilities, as in Platt's scaling.
@@ -18,7 +19,7 @@ MARGIN_LOG_ODDS = 3.0
 # The most that one grade can weigh, against a smooth boundary.
 C = 3.0
 # The RBF kernel's, for the squared distances of the space.
-GAMMA = 0.1
+GAMMA = 0.125
 # Added to the kernel between any two wordings: how much a grade says about the whole question.
 SHARED = 0.1
 # Two imaginary answers, which resemble no wording, lie on either edge of the shipped model's margin. They stand for
@@ -38,7 +39,7 @@ class Svm:
         margins = np.append(self._shipped_margin[rows], _ANCHORS)
         # (wordings, graded wordings and anchors)
         kernel = np.outer(self._shipped_margin, margins)
-        kernel[:, : len(rows)] += _likeness(distances) + SHARED
+        kernel[:, : len(rows)] += np.exp(-GAMMA * distances) + SHARED
         among_examples = np.vstack([kernel[rows], np.outer(_ANCHORS, margins)])
         classes = np.append(passed, _ANCHORS > 0)
         weights = np.append(np.ones(len(rows)), [_ANCHOR_WEIGHT] * len(_ANCHORS))
@@ -52,21 +53,5 @@ class Svm:
         return p_pass
 
     def most_informative(self, rows: Array, counts: Array, stakes: Array, how_many: int) -> list[int]:
-        """Choose the wordings that most of the doubtful answers resemble."""
         p_pass = self.predict()[rows]
-        doubt = counts * p_pass * (1 - p_pass)
-        settles = _likeness(self._space.distances(rows, rows)) ** 2
-        is_open = np.ones(len(rows), bool)
-        chosen: list[int] = []
-        for _ in range(min(how_many, len(rows))):
-            gain = stakes * (settles @ doubt)
-            best = int(np.where(is_open, gain, -np.inf).argmax())
-            chosen.append(int(rows[best]))
-            is_open[best] = False
-            doubt *= 1 - settles[best]
-        return chosen
-
-
-def _likeness(distances: Array) -> Array:
-    likeness: Array = np.exp(-GAMMA * distances)
-    return likeness
+        return most_covering(self._space, rows, counts * p_pass * (1 - p_pass), stakes, how_many)

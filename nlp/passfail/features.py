@@ -9,8 +9,9 @@ from nlp.arrays import Array
 from nlp.running.inference import Inference
 from nlp.running.texts import Texts
 
-# These come from nlp.judging.key_features. "opposes" covers the paper's negating prefixes.
-BORROWED = ("opposes", "entails", "entailed", "contradicts", "contradicted")
+# These come from nlp.judging.key_features. "opposes" covers the paper's negating prefixes, and "meaning" its cosine
+# between sentence vectors. The rest are additions, which help it carry over to new questions.
+BORROWED = ("opposes", "meaning", "recall", "precision", "sided", "entails", "entailed", "contradicts", "contradicted")
 # Only this many different words of a text get vectors, which bounds the time that one answer can take.
 COMPARED_WORDS = 200
 
@@ -42,6 +43,8 @@ def pair_features(texts: Texts, against_key: Mapping[str, Array], inference: Inf
             [_likeness(lemmas[row], lemmas[entry], vector_of) for row, entry in enumerate(entries)],
             negation[: texts.size],
             negation[entries],
+            texts.log_length[: texts.size],
+            texts.log_length[entries],
             *(against_key[name] for name in BORROWED),
         ]
     )

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from nlp.arrays import Array
-from nlp.judging.key import KeyEvidence
+from nlp.judging.key import UNCLEAR, KeyEvidence
 from nlp.passfail.features import pair_features
 from nlp.passfail.shipped import shipped_svm
 from nlp.running.inference import Inference
@@ -39,4 +39,5 @@ def _pooled(svm_log_odds: Array, by_scorer: Array) -> Array:
     doubt = 4 * by_scorer * (1 - by_scorer)
     share = SVM_SHARE * doubt
     p_pass: Array = expit(share * svm_log_odds + (1 - share) * logit(by_scorer))
-    return p_pass
+    # The scorer abstains where its training data says little, and the SVM has no other.
+    return p_pass.clip(np.minimum(by_scorer, 1 - UNCLEAR), np.maximum(by_scorer, UNCLEAR))
