@@ -25,8 +25,8 @@ from nlp.weights import Regression
 UNLICENSED = "mohler"
 WRITTEN = "written"
 # The written answers are there for their opposites, which real classes seldom hold. Most are far shorter than real
-# ones, so each counts for less.
-WRITTEN_WEIGHT = 0.3
+# ones, so together they count as this many ticks, against some 2,300 real ones.
+WRITTEN_TICKS = 150
 # scikit-learn's C. There are few features, and the rare ones need large weights.
 FREEDOM = 10
 
@@ -81,9 +81,10 @@ def fit(examples: Sequence[Example]) -> RubricWeights:
 def _regress(examples: Sequence[Example], features: list[Features]) -> Regression:
     tables = []
     weights: list[float] = []
+    written = sum(len(example.ticks) for example in examples if example.source.corpus == WRITTEN)
     for example, own in zip(examples, features, strict=True):
         tables.append(np.column_stack(list(own.values()))[example.match.text.tally.rows])
-        weights += [WRITTEN_WEIGHT if example.source.corpus == WRITTEN else 1] * len(example.ticks)
+        weights += [WRITTEN_TICKS / written if example.source.corpus == WRITTEN else 1] * len(example.ticks)
     model = LogisticRegression(C=FREEDOM, solver="newton-cholesky")
     model.fit(np.vstack(tables), np.concatenate([example.ticks for example in examples]), weights)
     coefficients = dict(zip(features[0], model.coef_[0].round(3).tolist(), strict=True))

@@ -13,9 +13,9 @@ from nlp.arrays import Array
 from nlp.learning.propagation import propagate
 
 # The kernel's variances for those three things.
-SHIFT_VARIANCE = 3.0
+SHIFT_VARIANCE = 6.0
 SLOPE_VARIANCE = 1.0
-LOCAL_VARIANCE = 12.0
+LOCAL_VARIANCE = 30.0
 # Log-odds to one standard deviation of a probit. Probabilities are read off the logistic curve, whose tails are heavier
 # and leave room for the odd tick that nothing could have foreseen.
 _LOG_ODDS_IN_PROBIT = 1.7

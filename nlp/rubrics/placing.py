@@ -7,8 +7,9 @@ from nlp.rubrics.evidence import Features
 from nlp.rubrics.matching import Match, unit
 
 # Each view's share of the squared distance between two typical wordings. A tick's influence falls to 1/e at 1.
+ANSWER_LENGTH = 0.05
 ANSWER_TERMS = 0.3
-PASSAGE_TERMS = 0.08
+PASSAGE_TERMS = 0.2
 PASSAGE_MEANING = 0.2
 EACH_FEATURE = {"meaning": 0.05, "terms": 0.05, "peers": 0.05, "entailment": 0.15, "opposed": 0.05}
 # Passage vectors are kept on this many principal axes, which hold nearly all that a class differs in.
@@ -21,7 +22,9 @@ def coordinates(match: Match, features: Features) -> Array:
     """Return (wordings, axes)."""
     focus = match.focus
     term_scale = np.sqrt(match.term_weights)
+    lengths = np.log([[len(wording)] for wording in match.text.tally.wordings])
     views = [
+        _stretched(lengths, ANSWER_LENGTH),
         _stretched(match.text.highest(match.coverage) * term_scale, ANSWER_TERMS),
         _stretched(focus @ match.coverage * term_scale, PASSAGE_TERMS),
         _stretched(_principal(unit(focus @ match.text.passages.meaning)), PASSAGE_MEANING),
