@@ -6,6 +6,7 @@ or too lenient for the whole class, that it matters more or less, and that it is
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class Belief:
         self.margin: Array = (mean + self._to_ticked @ coefficients) / np.sqrt(1 + variance.clip(0))
         """(wordings,): in standard deviations."""
 
-    @property
+    @cached_property
     def probabilities(self) -> Array:
         """(wordings,): that it makes the statement."""
         logistic: Array = (1 + np.tanh(_LOG_ODDS_IN_PROBIT * self.margin / 2)) / 2

@@ -18,8 +18,11 @@ from nlp.running.tf_idf import term_weight
 UNRELATED_COSINE = 0.4
 # A passage that is this much less relevant than an answer's best counts 1/e as much in the answer's vector.
 FOCUS = 0.15
-# Entailment reads an answer's most relevant passages, up to this many words. Its time grows with them.
-PREMISE_WORDS = 50
+# Entailment's time grows with the words that it reads. Any passage is added up to the first number of words, and up to
+# the second only one that brings this share of the statement's terms.
+SHORT_PREMISE = 25
+LONGEST_PREMISE = 50
+LEAST_GAIN = 0.1
 # Keeps a division finite where a vector is empty.
 _TINY = 1e-9
 
@@ -96,18 +99,24 @@ class Match:
         return sparse.csr_array((weights.astype(np.float32), (owners, self.text.rows)), shape=shape)
 
     def premise(self, wording: int) -> str:
-        """Return what entailment reads of a wording: its most relevant passages, in their own order.
+        """Return what entailment reads of a wording: its most relevant passage, and others that help, in their order.
 
         One that seems opposed is read alone, since the model overlooks a denial among other sentences.
         """
         spoken = self.text.passages.spoken
-        if self.opposed[wording]:
-            return spoken[int(self.text.rows[self.best[wording]])]
+        rows = self.text.rows
         entries = np.arange(*self.text.starts[wording : wording + 2])
-        ranked = entries[np.argsort(-self.relevance[entries], kind="stable")]
-        words = np.cumsum([len(spoken[row].split()) for row in self.text.rows[ranked]])
-        kept = np.sort(ranked[: max(1, (words <= PREMISE_WORDS).sum())])
-        return ". ".join(spoken[row] for row in self.text.rows[kept])
+        best, *others = entries[np.argsort(-self.relevance[entries], kind="stable")].tolist()
+        kept = [best]
+        for entry in [] if self.opposed[wording] else others:
+            words = sum(len(spoken[row].split()) for row in rows[[*kept, entry]])
+            gain = self._share_of_terms([*kept, entry]) - self._share_of_terms(kept)
+            if words <= SHORT_PREMISE or (words <= LONGEST_PREMISE and gain >= LEAST_GAIN):
+                kept.append(entry)
+        return ". ".join(spoken[row] for row in rows[sorted(kept)])
+
+    def _share_of_terms(self, entries: list[int]) -> float:
+        return float(self.coverage[self.text.rows[entries]].max(axis=0) ** 2 @ self.term_weights)
 
 
 def _stand_ins(statement: Statement, text: ClassText) -> Array:
