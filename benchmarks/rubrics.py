@@ -37,7 +37,7 @@ def lines(part: str, data: Path, cache_dir: Path, baseline: Path | None) -> Iter
             yield from rubric_effort.grades_table(guided)
         case "opposites":
             for language in ("en", "it"):
-                opposites = key_as_item(language, corpora.held_out_opposites(language))
+                opposites = key_as_item(language, corpora.written("test", language))
                 yield from rubric_effort.sureness_table(left_out_guides(opposites, training, inference), [0])
         case "groups":
             yield from rubric_points.groups_table(engine, left_out_guides(questions, training, inference))

@@ -1,12 +1,15 @@
 """Proposing items: the key's sentences, then the points that most answers make and nothing covers yet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from nlp.arrays import Array, commonest
+from nlp.reading.polarity import compare
 from nlp.rubrics.class_text import ClassText, cut_up
-from nlp.rubrics.matching import Statement, unit
+from nlp.rubrics.evidence import glance_features, shipped_rubric_weights
+from nlp.rubrics.matching import Match, Statement, unit
 from nlp.rubrics.types import Proposal
 from nlp.running.inference import Inference
 
@@ -24,15 +27,18 @@ FEWEST_STUDENTS = 2
 ECHO = 0.25
 # Points are sought among this many passages, which bounds time and memory. They are counted in all.
 MAX_CANDIDATES = 1500
+# At most this many of them are tried as a point.
+MAX_TRIES = 50
 
 
 def propose(text: ClassText, items: Sequence[str], inference: Inference, how_many: int) -> list[Proposal]:
     """`items` are the statements that the rubric already has."""
     known = [Statement.read(item, text, inference) for item in items]
     from_key = _from_key(text, known, inference)[: int(np.ceil(KEY_SHARE * how_many))]
-    proposals = [Proposal(written, True, _count(text, _likeness_to(text, one))) for written, one in from_key]
+    proposals = [Proposal(written, True, _count(text, one)) for written, one in from_key]
     if text.tally.wordings:
-        proposals += _from_class(text, known + [one for _, one in from_key], how_many - len(proposals))
+        from_class = _from_class(text, known + [one for _, one in from_key], inference)
+        proposals += islice(from_class, how_many - len(proposals))
     return proposals
 
 
@@ -44,47 +50,53 @@ def _from_key(text: ClassText, known: list[Statement], inference: Inference) -> 
             statement = Statement.read(entry[start:end], text, inference)
             if not any(_alike(statement, other) for other in [*known, *(one for _, one in found)]):
                 found.append((entry[start:end], statement))
-    return sorted(found, key=lambda pair: -_count(text, _likeness_to(text, pair[1])))
+    return sorted(found, key=lambda pair: -_count(text, pair[1]))
 
 
-def _from_class(text: ClassText, known: list[Statement], how_many: int) -> list[Proposal]:
+def _from_class(text: ClassText, known: list[Statement], inference: Inference) -> Iterator[Proposal]:
     """Choose greedily the passage that brings the most others nearer to a chosen one, as in facility location."""
     students = np.bincount(text.rows, text.tally.counts[text.owners])
     rows = commonest(np.flatnonzero(~_echoes(text)), students, MAX_CANDIDATES)
-    likeness = _likeness(text, rows, rows)
-    covered = np.max([np.zeros(len(rows)), *(_likeness_to(text, one)[rows] for one in known)], axis=0)
+    likeness = _likeness(text, rows)
+    covered = np.max([np.full(len(rows), RELATED), *(_cover(text, one)[rows] for one in known)], axis=0)
     # What a passage does for itself is no sign that others make its point, unless they wrote the same.
     weights = students[rows] - np.eye(len(rows))
-    proposals: list[Proposal] = []
-    while len(proposals) < how_many:
-        gains = ((likeness - covered.clip(RELATED)).clip(0) * weights).sum(axis=1)
+    for _ in range(MAX_TRIES):
+        gains = ((likeness - covered).clip(0) * weights).sum(axis=1)
         gains[covered >= SAME_POINT] = 0
         if not gains.any():
-            break
+            return
         best = gains.argmax()
-        row = rows[best]
-        count = _count(text, _likeness(text, np.array([row]), slice(None))[0])
+        written = text.written(int((text.rows == rows[best]).argmax()))
+        statement = Statement.read(written, text, inference)
+        count = _count(text, statement)
         if count >= FEWEST_STUDENTS:
-            proposals.append(Proposal(text.written(int((text.rows == row).argmax())), False, count))
-        covered = np.maximum(covered, likeness[best])
+            yield Proposal(written, False, count)
+        covered = np.maximum(covered, _cover(text, statement)[rows])
         covered[best] = 1
-    return proposals
 
 
-def _likeness(text: ClassText, rows: Array, columns: Array | slice) -> Array:
-    """Return (rows, columns), both of them passages."""
-    meaning = text.passages.meaning
-    letters = text.run_weights[rows] @ text.run_weights[columns].T
-    likeness: Array = (meaning[rows] @ meaning[columns].T + letters.toarray()) / 2
-    return likeness
+def _cover(text: ClassText, statement: Statement) -> Array:
+    """Return (passages,): 1 for one that makes the statement's point, at a glance, and else their likeness.
 
-
-def _likeness_to(text: ClassText, statement: Statement) -> Array:
-    """Return (passages,)."""
-    if not text.tally.wordings:
-        return np.zeros(0)
+    One that opposes it gets 0, since that is a point of its own.
+    """
     letters = text.run_weights @ unit(text.among_runs(statement.runs) * text.run_rarity)
-    likeness: Array = (text.passages.meaning @ statement.meaning + letters) / 2
+    cover: Array = (text.passages.meaning @ statement.meaning + letters) / 2
+    match = Match.of(statement, text)
+    features = glance_features(text.passages.meaning @ statement.beyond_prompt, match.coverage, match, mistake=False)
+    cover[(shipped_rubric_weights().glance.log_odds(features) >= 0) & (cover >= RELATED)] = 1
+    for row in np.flatnonzero(cover >= RELATED):
+        if compare(text.passages.stances[row], statement.stance, text.rules).opposes:
+            cover[row] = 0
+    return cover
+
+
+def _likeness(text: ClassText, rows: Array) -> Array:
+    """Return (rows, rows), of passages."""
+    meaning = text.passages.meaning[rows]
+    letters = text.run_weights[rows]
+    likeness: Array = (meaning @ meaning.T + (letters @ letters.T).toarray()) / 2
     return likeness
 
 
@@ -98,7 +110,7 @@ def _echoes(text: ClassText) -> Array:
     return np.array([np.mean([term not in prompt for term in terms]) <= ECHO for terms in text.passages.terms])
 
 
-def _count(text: ClassText, likeness: Array) -> int:
-    if not len(likeness):
+def _count(text: ClassText, statement: Statement) -> int:
+    if not text.tally.wordings:
         return 0
-    return int(text.tally.counts @ (text.highest(likeness) >= SAME_POINT))
+    return int(text.tally.counts @ (text.highest(_cover(text, statement)) >= SAME_POINT))

@@ -64,11 +64,14 @@ def weigh(match: Match, mistake: bool, entail: Entail, weights: RubricWeights) -
 
 def resemblance(match: Match, mistake: bool) -> Features:
     text = match.text
-    return {
-        "meaning": text.highest(text.passages.meaning @ match.statement.beyond_prompt),
-        "terms": text.highest(match.coverage) ** 2 @ match.term_weights,
-        "mistake": np.full(len(text.tally.wordings), float(mistake)),
-    }
+    cosines = text.passages.meaning @ match.statement.beyond_prompt
+    return glance_features(text.highest(cosines), text.highest(match.coverage), match, mistake)
+
+
+def glance_features(cosines: Array, coverage: Array, match: Match, mistake: bool) -> Features:
+    """For wordings or for single passages. Squaring `coverage` makes a loose stand-in for a term count for little."""
+    terms = coverage**2 @ match.term_weights
+    return {"meaning": cosines, "terms": terms, "mistake": np.full(len(cosines), float(mistake))}
 
 
 def entailment(match: Match, rows: Array, entail: Entail) -> Features:

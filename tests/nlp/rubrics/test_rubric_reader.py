@@ -97,6 +97,12 @@ def test_proposals_come_from_the_key_and_then_from_what_the_class_adds(reader):
     assert not any("connection" in proposal.statement for proposal in reader.propose([CLOSED]))
 
 
+def test_the_opposite_of_an_item_is_proposed(shared_engine):
+    wrong = ["The congestion window is doubled.", "Its congestion window gets doubled."]
+    reader = shared_engine.read_passages(Question(QUESTION.prompt), [*wrong, "The congestion window is halved."])
+    assert [proposal.statement in wrong for proposal in reader.propose([HALVED])] == [True]
+
+
 @pytest.mark.parametrize("texts", [[], ["", " "], ["•"], ["?"], ["x" * 500, "the"]])
 def test_classes_with_nothing_to_read(shared_engine, texts):
     reader = shared_engine.read_passages(QUESTION, texts)
