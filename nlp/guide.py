@@ -41,6 +41,7 @@ BASE_STAKES = 0.5
 
 NEAR_MISS = "It differs in a detail from the key or from a passed answer."
 DOUBTFUL_FAIL = "It differs only slightly from the key or from a graded answer."
+SUSPECT = "A word in it may change its meaning."
 OPEN_MARK = "More than one mark could fit it."
 
 
@@ -224,7 +225,8 @@ class Guide:
         suspects = np.flatnonzero(passes & self.suspect).tolist()
         near_misses = self._near_misses(np.flatnonzero(passes & ~self.suspect), accepted, scoring.distances[:, passed])
         doubtful = self._doubtful_fails(np.flatnonzero(fails), accepted, examples[~passed], scoring.options)
-        return dict.fromkeys(suspects + near_misses, NEAR_MISS) | dict.fromkeys(doubtful, DOUBTFUL_FAIL)
+        held_passes = dict.fromkeys(suspects, SUSPECT) | dict.fromkeys(near_misses, NEAR_MISS)
+        return held_passes | dict.fromkeys(doubtful, DOUBTFUL_FAIL)
 
     def _verbatim(self) -> Array:
         key = set(map(wording_of, self._key))
