@@ -38,6 +38,7 @@ def _pooled(svm_log_odds: Array, by_scorer: Array) -> Array:
     """The paper's features miss many opposites, so the SVM has less say the surer the key's own scorer is."""
     doubt = 4 * by_scorer * (1 - by_scorer)
     share = SVM_SHARE * doubt
-    p_pass: Array = expit(share * svm_log_odds + (1 - share) * logit(by_scorer))
-    # The scorer abstains where its training data says little, and the SVM has no other.
-    return p_pass.clip(np.minimum(by_scorer, 1 - UNCLEAR), np.maximum(by_scorer, UNCLEAR))
+    pooled = expit(share * svm_log_odds + (1 - share) * logit(by_scorer))
+    # Only the scorer has been measured for where it may be sure, so the SVM neither gives nor takes that.
+    is_clear = (by_scorer > UNCLEAR) | (by_scorer < 1 - UNCLEAR)
+    return np.where(is_clear, by_scorer, pooled.clip(1 - UNCLEAR, UNCLEAR))
