@@ -32,6 +32,8 @@ class Evidence:
     coordinates: Array
     opposed: Array
     """Whether its passage seems to say the opposite, in its words and to the entailment model."""
+    entailed: Array
+    """Whether that model finds that the statement follows."""
 
 
 class Belief:

@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
@@ -14,12 +14,16 @@ from nlp.rubrics.types import CriterionAdvice, Mark, MarkHint
 
 # A mark is sure from this probability. docs/rubrics.md has what other values cost and save.
 SURE = 0.9
+# Before this many ticks the model may have misread the item as a whole. It then allows half the doubt, and holds back a
+# level that only resemblance speaks for.
+FEW_TICKS = 5
 ASKED = 20
 # These bound the time of a decision in a large class: the ticks that are learned from, and the wordings that may be
 # asked for next.
 MAX_TICKED = 300
 MAX_CANDIDATES = 150
 OPPOSED = "The passage seems to say the opposite, or gives another number."
+NOT_ENTAILED = "The passage resembles the statement, but may not say all of it."
 # What is stored names its kind and version.
 _KIND = "criterion-gaussian-process-1"
 
@@ -52,10 +56,8 @@ class CriterionGuide:
             kind, count, wordings = json.loads(arrays["texts"].tobytes())
             if kind != _KIND:
                 raise ValueError(f"This is no guide of the kind {_KIND}.")
-            levels = [
-                Evidence(arrays[f"log_odds{number}"], arrays[f"coordinates{number}"], arrays[f"opposed{number}"])
-                for number in range(count)
-            ]
+            names = [field.name for field in fields(Evidence)]
+            levels = [Evidence(*(arrays[f"{name}{number}"] for name in names)) for number in range(count)]
             return cls(wordings, arrays["counts"], levels)
 
     def advise(self, marks: Marks, sure_from: float = SURE) -> CriterionAdvice:
@@ -65,19 +67,27 @@ class CriterionGuide:
             probabilities = _mark_probabilities(self.beliefs(decided))
         probabilities[~undecided] = np.eye(len(self.levels) + 1)[decided[~undecided]]
         confidence = probabilities.max(axis=1)
-        # Mark 0 makes no statement that a passage could oppose.
-        opposed = np.column_stack([np.zeros(len(decided), bool), *(level.opposed for level in self.levels)])
-        held_back = undecided & opposed[np.arange(len(decided)), probabilities.argmax(axis=1)]
-        sure = (confidence >= sure_from) & ~held_back
+        is_early = (~undecided).sum() < FEW_TICKS
+        reasons = self._reasons(np.where(undecided, probabilities.argmax(axis=1), 0), is_early)
+        needed = (1 + sure_from) / 2 if is_early else sure_from
+        sure = (confidence >= needed) & ~reasons.astype(bool)
         hints = {
-            wording: MarkHint(tuple(own), is_sure, OPPOSED if held else None)
-            for wording, own, is_sure, held in zip(
-                self.wordings, probabilities.tolist(), sure.tolist(), held_back.tolist(), strict=True
+            wording: MarkHint(tuple(own), is_sure, reason)
+            for wording, own, is_sure, reason in zip(
+                self.wordings, probabilities.tolist(), sure.tolist(), reasons, strict=True
             )
         }
         doubtful = [row for row in np.argsort(confidence, kind="stable") if not sure[row]]
         ask = [self.wordings[row] for row in doubtful[:ASKED]]
         return CriterionAdvice(hints, ask, float(self.counts @ (1 - confidence)))
+
+    def _reasons(self, suggested: Array, is_early: bool) -> Array:
+        """Return why each wording's `suggested` mark is held back, or None. Mark 0 states nothing, and never is."""
+        reasons = np.full(len(suggested), None)
+        for mark, level in enumerate(self.levels, 1):
+            reasons[(suggested == mark) & ~level.entailed & is_early] = NOT_ENTAILED
+            reasons[(suggested == mark) & level.opposed] = OPPOSED
+        return reasons
 
     def decided(self, marks: Marks) -> Array:
         """Return each wording's mark, or -1."""

@@ -94,7 +94,8 @@ class RubricReader:
     def _find_level(self, level: Level, report: Report | None) -> tuple[Evidence, list[Span | None]]:
         text = self._text
         if not text.tally.wordings:
-            return Evidence(np.zeros(0), np.zeros((0, 0)), np.zeros(0, bool)), [None] * len(self._answers)
+            nobody = np.zeros(0, bool)
+            return Evidence(np.zeros(0), np.zeros((0, 0)), nobody, nobody), [None] * len(self._answers)
         match = self._match(level)
         entail = partial(self._inference.entail, ENTAILMENT[text.rules.code], report=report)
         best = match.best
@@ -107,4 +108,6 @@ class RubricReader:
 
 def evidence_of(match: Match, mistake: bool, entail: Entail, weights: RubricWeights) -> Evidence:
     log_odds, features = weigh(match, mistake, entail, weights)
-    return Evidence(log_odds, coordinates(match, features), features["opposed"] >= _HELD_BACK)
+    return Evidence(
+        log_odds, coordinates(match, features), features["opposed"] >= _HELD_BACK, features["entailment"] > 0
+    )

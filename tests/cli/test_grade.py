@@ -194,8 +194,10 @@ def test_a_rubric_gives_ticks_and_a_score_and_keeps_her_own():
     assert [float(row["suggested_score"]) for row in rows] == [1, 0.75, 0, 0, 0.75, 0.7]
     assert [float(p) > 0.5 for p in one["p_items"].split()] == [True, False]
     for row in (both, one, neither, blank, ticked):
-        chances = map(float, row["p_items"].split())
-        assert row["suggested_ticks"] == "".join("y" if p >= SURE else "n" if 1 - p >= SURE else "?" for p in chances)
+        for p, tick in zip(map(float, row["p_items"].split()), row["suggested_ticks"], strict=True):
+            assert tick in ("y?" if p >= SURE else "n?" if 1 - p >= SURE else "?")
+    assert ticked["suggested_ticks"] == "yn"
+    assert "?" in neither["suggested_ticks"] + one["suggested_ticks"]
     assert blank["suggested_ticks"] == "nn"
     assert (ticked["p_items"], ticked["suggestion"], ticked["ask_rank"]) == ("1.0000 0.0000", "pass", "")
     assert scored["suggestion"] == "pass"

@@ -17,8 +17,10 @@ PLACES = np.array([[0.0], [0.1], [0.2], [3.0], [3.1], [3.2]])
 ITEM = Criterion.item("It is so")
 
 
-def guide_of(*levels, opposed=False):
-    evidence = [Evidence(np.zeros(6) + log_odds, PLACES, np.full(6, opposed)) for log_odds in levels]
+def guide_of(*levels, opposed=False, entailed=True):
+    evidence = [
+        Evidence(np.zeros(6) + log_odds, PLACES, np.full(6, opposed), np.full(6, entailed)) for log_odds in levels
+    ]
     return CriterionGuide(WORDINGS, np.ones(6, int), evidence)
 
 
@@ -56,6 +58,13 @@ def test_an_opposed_passage_is_held_back_with_a_reason_until_she_ticks_it():
     hints = guide_of(6, opposed=True).advise({"near one": 1}).hints
     assert (hints["near one"].sure, hints["near two"].sure) == (True, False)
     assert "opposite" in hints["near two"].reason
+
+
+def test_resemblance_and_a_narrow_margin_are_sure_only_after_a_few_ticks():
+    assert not guide_of(2.5).advise({}).hints["far three"].sure
+    guide = guide_of(6, entailed=False)
+    assert "may not say all" in guide.advise({}).hints["far three"].reason
+    assert guide.advise(dict.fromkeys(WORDINGS[:5], 1)).hints["far three"].sure
 
 
 def test_a_stored_guide_gives_the_same_advice():
