@@ -12,7 +12,7 @@ import numpy as np
 from nlp.arrays import Array
 from nlp.types import Options
 
-WEIGHTS = {"side": 0.52, "neighbours": 1.54, "uses": 0.23, "gap": -2.42, "by_key": 2.18, "full": 0.91}
+WEIGHTS = {"side": 0.46, "neighbours": 1.56, "uses": 0.17, "gap": -2.38, "by_key": 1.77, "full": 0.79}
 # The regressions on her scores: the distance over which one's influence falls to 1/e, and its noise.
 REACH = 12.0
 NOISE = 0.15
