@@ -1,6 +1,6 @@
 """Fitting the regressions that judge against the key, and measuring in which cases they may be sure."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -35,6 +35,15 @@ SCIENTSBANK_WEIGHTS = {"sided": 0.03, "claim": 0.3, "explanation": 0.15, "essay"
 # The penalty on the squared weights, by kind. The signs of a sided wording are the least noisy.
 PENALTIES = {"sided": 0.1, "claim": 1.0, "explanation": 1.0, "essay": 3.0}
 CREDIT_PENALTY = 1.0
+# There are few questions with partial credit, and more signs than these only learn which question is which.
+CREDIT_SIGNS = (
+    "recall",
+    "same_letters",
+    "open_support",
+    "flatly_rejected",
+    "contradicts_in_keys_words",
+    "swaps_keys_words",
+)
 # Sureness is measured on each of this many parts of the questions, with weights fitted on the others.
 FOLDS = 5
 # A case may be sure if that gave at least this many sure suggestions, with at most this share of them wrong.
@@ -77,7 +86,7 @@ def fit(training: Mapping[str, list[Read]]) -> KeyWeights:
     table = _table(training)
     # Only these say what a partly right answer is worth, or that a wrong one in the key's words is worth nothing.
     credited = _rows(table, np.isin(table["corpus"], [SAF, WRITTEN]) & scorer.has_parts(table))
-    credit = _regress(credited, credited["score"], np.ones(len(credited["score"])), CREDIT_PENALTY)
+    credit = _regress(credited, credited["score"], np.ones(len(credited["score"])), CREDIT_PENALTY, CREDIT_SIGNS)
     weights = KeyWeights(_pass_regressions(table), credit, [], [])
 
     chance = np.empty(len(table["fold"]))
@@ -128,10 +137,13 @@ def _pass_regressions(table: Table) -> dict[str, Regression]:
     return regressions
 
 
-def _regress(table: Table, truth: Array, counts: Array, penalty: float) -> Regression:
+def _regress(table: Table, truth: Array, counts: Array, penalty: float, only: Sequence[str] = ()) -> Regression:
     """A logistic regression in which no sign may count the wrong way. `truth` may lie between 0 and 1."""
     in_favour = signs.signs_for(table)
     against = signs.signs_against(table)
+    if only:
+        in_favour = {name: values for name, values in in_favour.items() if name in only}
+        against = {name: values for name, values in against.items() if name in only}
     inputs = np.column_stack([np.ones(len(truth)), *in_favour.values(), *against.values()])
     bounds = [(None, None)] + [(0, None)] * len(in_favour) + [(None, 0)] * len(against)
 

@@ -25,6 +25,8 @@ def suggestions(engine: Engine, inference: Inference, data: Path) -> Iterator[st
         "Opposites, Italian": (corpora.opposites(data, "it"), {}),
         "More opposites, English": (corpora.held_out_opposites("en"), {}),
         "More opposites, Italian": (corpora.held_out_opposites("it"), {}),
+        "Harder opposites, English": (corpora.written("development", "en"), {}),
+        "Harder opposites, Italian": (corpora.written("development", "it"), {}),
         "Test opposites, English": (corpora.written("test", "en"), {}),
         "Test opposites, Italian": (corpora.written("test", "it"), {}),
     }

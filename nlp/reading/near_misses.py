@@ -25,7 +25,7 @@ _ENDINGS = in_any_language(lambda rules: [rules.typing.ending])
 
 _SYMBOL = re.compile(r"[\d.]+|\S")
 _COMPARISON = re.compile(r"[<>]")
-_ENDING = re.compile(rf"(?<=[a-z]{{3}}){any_of(_ENDINGS)}$")
+_BEFORE_ENDING = re.compile(rf"(?<=[a-z]{{3}})(?={any_of(_ENDINGS)}$)")
 _MARKS = re.compile(r"[.!=]")
 _DIGITS = re.compile(r"[\d.,]")
 
@@ -105,7 +105,7 @@ class References:
 
     def _inflects(self, piece: str, theirs: str) -> bool:
         """Whether it is a word of their sentences with another ending, as another sentence may well need."""
-        same_stem = _ENDING.sub("", piece) == _ENDING.sub("", theirs) and piece.isalpha()
+        same_stem = not _stems(piece).isdisjoint(_stems(theirs)) and piece.isalpha()
         return same_stem and all(self._pieces[index].is_sentence for index in self._holders[theirs])
 
     def _other_notation(self, own: Pieces, among: Sequence[int]) -> bool:
@@ -115,6 +115,11 @@ class References:
         if all(matches):
             return False
         return not any(matches) or any(notation not in self._holders for notation in own.notations)
+
+
+def _stems(word: str) -> set[str]:
+    """Return the word, and what is left of it without each ending that it may have."""
+    return {word} | {word[: cut.start()] for cut in _BEFORE_ENDING.finditer(word)}
 
 
 def _in_any_order(wording: str) -> tuple[str, ...]:

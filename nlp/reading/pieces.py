@@ -28,6 +28,8 @@ _OPERATOR = re.compile(r"[-+*/^=<>!&|%×·÷±→]+")
 _COMPARISON = re.compile(r"[<>]=?")
 _ASIDE = re.compile(r"\(([^()]*[<>=][^()]*)\)")
 _BELOW_ONE = re.compile(r"(?<![^<>=-])(?:0,|\.)(?=\d)")
+# "No, it sinks" does not name nobelium.
+_OPENING_REPLIES = in_any_language(lambda rules: [reply + mark for reply in rules.typing.replies for mark in ",.:;"])
 _PUNCTUATION = '".,;:?'
 
 
@@ -105,6 +107,8 @@ def _prose(chunks: list[str], index: int) -> str | None:
     is_stop_word = len(word) > 1 and word in _STOP_WORDS and len(chunks) > 1
     if is_stop_word or chunks[index] in _NEVER_SYMBOLS:
         return word
+    if index == 0 and len(chunks) > 1 and chunks[0] in _OPENING_REPLIES:
+        return word.lower()
     neighbours = chunks[max(0, index - 1) : index + 2]
     if any(map(_OPERATOR.fullmatch, neighbours)):
         return None

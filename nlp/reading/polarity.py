@@ -24,6 +24,8 @@ MINORITY = 0.04
 
 Topic = str | int
 """A term, or the number of a scale."""
+# An opening "Yes," or "No," counts as a scale, with a number that no language's list has.
+REPLY = -1
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,10 @@ class Stance:
     def of(cls, spoken: str, rules: Rules, term_of: Mapping[str, str | None]) -> Self:
         signs: dict[Topic, set[int]] = defaultdict(set)
         numbers = []
-        for phrase in rules.phrases(spoken):
+        phrases = rules.phrases(spoken)
+        if phrases and (reply := rules.replies.get(" ".join(phrases[0]))):
+            signs[REPLY].add(reply)
+        for phrase in phrases:
             sign = 1
             for word in phrase:
                 term = term_of.get(word)

@@ -58,6 +58,7 @@ ENGLISH = Rules(
     thousands_mark=",",
     stop_words=frozenset(_STOP_WORDS.split()),
     negations=frozenset(_NEGATIONS.split()),
+    replies={"yes": 1, "no": -1},
     alternatives=frozenset({"or", "either", "maybe", "perhaps"}),
     connectives=frozenset(_CONNECTIVES.split()),
     negating_prefixes=("un", "in", "im", "ir", "il", "dis", "non", "ab", "a", "anti"),

@@ -65,6 +65,8 @@ class Rules:
     thousands_mark: str
     stop_words: frozenset[str]
     negations: frozenset[str]
+    replies: Mapping[str, int]
+    """Words that answer a question by themselves: 1 for yes, -1 for no."""
     alternatives: frozenset[str]
     """Words that offer a choice, as in a hedged answer."""
     connectives: frozenset[str]

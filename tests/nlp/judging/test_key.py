@@ -8,6 +8,7 @@ import pytest
 from nlp import Answer, Options, Question, wording_of
 from nlp.judging import key, overlap
 from nlp.judging.key_features import key_features
+from nlp.reading.near_misses import References
 from nlp.running.inference import Inference
 from nlp.running.texts import read_texts
 from nlp.weights import shipped_weights
@@ -103,3 +104,16 @@ def test_paragraphs_get_partial_credit_without_entailment(inference, monkeypatch
     thorough, sketchy = weighed(inference, Question(key=(MODEL_ANSWER,)), [THOROUGH, SKETCHY]).score
     assert 0.1 < sketchy < thorough - 0.15 < 0.85
     assert not asked
+
+
+@pytest.mark.parametrize(
+    ("language", "entry", "texts"),
+    [
+        ("en", "No, lead does not float.", ["it does not float", "yes"]),
+        ("it", "No, il piombo non galleggia.", ["il piombo non sta a galla", "sì"]),
+    ],
+)
+def test_an_opening_reply_takes_a_side_and_is_no_symbol(inference, language, entry, texts):
+    read = read_texts(Question(key=(entry,), language=language), texts, inference)
+    assert key_features(read, inference)["opposes"].tolist() == [False, True]
+    assert not References([wording_of(entry)]).near_miss(texts[0])
