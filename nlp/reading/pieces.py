@@ -100,6 +100,8 @@ def _bare(notation: str) -> str:
 
 def _prose(chunks: list[str], index: int) -> str | None:
     """Return the chunk without its punctuation, or None if it belongs to a notation."""
+    if index == 0 and len(chunks) > 1 and chunks[0] in _OPENING_REPLIES:
+        return chunks[0][:-1].lower()
     match = _PROSE.fullmatch(chunks[index])
     if not match:
         return None
@@ -107,8 +109,6 @@ def _prose(chunks: list[str], index: int) -> str | None:
     is_stop_word = len(word) > 1 and word in _STOP_WORDS and len(chunks) > 1
     if is_stop_word or chunks[index] in _NEVER_SYMBOLS:
         return word
-    if index == 0 and len(chunks) > 1 and chunks[0] in _OPENING_REPLIES:
-        return word.lower()
     neighbours = chunks[max(0, index - 1) : index + 2]
     if any(map(_OPERATOR.fullmatch, neighbours)):
         return None
