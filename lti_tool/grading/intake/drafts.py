@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import Integer, bindparam, delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Question
@@ -14,6 +14,17 @@ from lti_tool.runtime import forms
 
 #: A draft may be too long to hand in, so that the student can come back and shorten it.
 MOST_DRAFT_CHARS = 5 * MAX_ANSWER_CHARS
+
+# A whole class runs these in an exam, and building a query takes longer than running it.
+_DRAFTS = (
+    select(AnswerDraft.question_id, AnswerDraft.text, AnswerDraft.typed_at)
+    .join_from(AnswerDraft, Question)
+    .where(AnswerDraft.person_id == bindparam("person"), Question.activity_id == bindparam("activity"))
+)
+_WHOSE = {"person_id": bindparam("person", type_=Integer), "question_id": bindparam("question", type_=Integer)}
+_FIRST_TIME = insert(HandedInText)
+_NEW_TIME = update(HandedInText).filter_by(**_WHOSE).values(typed_at=bindparam("at"))
+_DROP_OLDER = delete(AnswerDraft).filter_by(**_WHOSE).where(AnswerDraft.typed_at <= bindparam("at"))
 
 
 @dataclass(frozen=True)
@@ -33,25 +44,15 @@ def keep(db: Session, person_id: int, texts: Mapping[int, Typed]) -> None:
 
 
 def of(db: Session, activity: Activity, person_id: int) -> dict[int, Typed]:
-    """By question id, removed questions included: the drafts that are no older than what she handed in."""
-    handed_in = handed_in_times(db, activity, person_id)
-    hers = select(AnswerDraft).filter_by(person_id=person_id).join(Question).filter_by(activity_id=activity.id)
-    return {
-        draft.question_id: Typed(draft.text, draft.typed_at)
-        for draft in db.scalars(hers)
-        if draft.typed_at >= handed_in.get(draft.question_id, 0)
-    }
-
-
-def handed_in_times(db: Session, activity: Activity, person_id: int) -> dict[int, int]:
-    """When she typed each of her current answers, by question id."""
-    hers = select(HandedInText.question_id, HandedInText.typed_at).filter_by(person_id=person_id)
-    return dict(db.execute(hers.join(Question).filter_by(activity_id=activity.id)).all())
+    """Her drafts by question id, those of removed questions included."""
+    rows = db.connection().execute(_DRAFTS, {"activity": activity.id, "person": person_id})
+    return {question_id: Typed(text, typed_at) for question_id, text, typed_at in rows}
 
 
 def note_handed_in(db: Session, person_id: int, question_id: int, typed: Typed) -> None:
-    """A draft that she typed later, in another tab, stays."""
-    whose = {"person_id": person_id, "question_id": question_id}
-    insert_new(db, HandedInText, [whose | {"typed_at": typed.at}])
-    db.execute(update(HandedInText).filter_by(**whose).values(typed_at=typed.at))
-    db.execute(delete(AnswerDraft).filter_by(**whose).where(AnswerDraft.typed_at <= typed.at))
+    """A draft that she typed later, in another tab, stays. The caller holds the activity's lock."""
+    connection = db.connection()
+    values = {"person": person_id, "question": question_id, "at": typed.at}
+    if not connection.execute(_NEW_TIME, values).rowcount:
+        connection.execute(_FIRST_TIME, {"person_id": person_id, "question_id": question_id, "typed_at": typed.at})
+    connection.execute(_DROP_OLDER, values)

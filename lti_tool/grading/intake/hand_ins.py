@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import exists, select, update
+from sqlalchemy import Integer, bindparam, exists, select, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Question
@@ -12,6 +12,7 @@ from lti_tool.db.answers import Answer, HandIn
 from lti_tool.db.base import now
 from lti_tool.db.courses import Visit
 from lti_tool.db.database import insert_new
+from lti_tool.db.drafts import HandedInText
 from lti_tool.db.locks import in_lock_order, lock
 from lti_tool.db.releases import Delivery
 from lti_tool.files.limits import MAX_ANSWER_CHARS
@@ -31,6 +32,35 @@ REPORT_DELAY = 1
 _IN_THE_LMS = N_("You answer these questions in the course's own assignment or quiz, not here.")
 _FROM_A_FILE = N_("Your teacher collects the answers to these questions elsewhere, so you cannot write any here.")
 
+# A whole class asks these at the start of an exam, and building a query takes longer than running it.
+_ACTIVITY = bindparam("activity", type_=Integer)
+_PERSON = bindparam("person", type_=Integer)
+_ITS_TIME = (HandedInText.person_id == Answer.person_id) & (HandedInText.question_id == Answer.question_id)
+_ANSWERS = (
+    select(Answer.question_id, Answer.text, HandedInText.typed_at)
+    .join_from(Answer, Question, Question.id == Answer.question_id)
+    .outerjoin(HandedInText, _ITS_TIME)
+    .where(Answer.person_id == _PERSON, Answer.current, Question.activity_id == _ACTIVITY)
+)
+_HER_HAND_IN = (HandIn.activity_id == _ACTIVITY) & (HandIn.person_id == _PERSON)
+_FACTS = select(
+    select(HandIn.saved_at).where(_HER_HAND_IN).scalar_subquery(),
+    exists().where(_HER_HAND_IN, HandIn.reported),
+    exists().where(Delivery.activity_id == _ACTIVITY, Delivery.person_id == _PERSON),
+    exists().where(HandIn.activity_id == _ACTIVITY),
+)
+
+
+@dataclass(frozen=True)
+class _Standing:
+    """What is stored of one student in one activity: her current answers by question id, then the `_FACTS`."""
+
+    answers: dict[int, Typed]
+    saved_at: datetime | None
+    reported: bool
+    graded: bool
+    anyone_handed_in: bool
+
 
 @dataclass(frozen=True)
 class Work:
@@ -49,16 +79,21 @@ class Work:
 
 
 def work_of(db: Session, visit: Visit, activity: Activity) -> Work:
-    current = _answers(db, activity, visit.person_id)
-    drafted = drafts.of(db, activity, visit.person_id)
+    standing = _standing(db, visit, activity)
+    elsewhere = _elsewhere(db, activity, standing)
+    unsent = {}
+    for question_id, draft in drafts.of(db, activity, visit.person_id).items():
+        answer = standing.answers.get(question_id, Typed())
+        if draft.at >= answer.at and draft.text != answer.text:
+            unsent[question_id] = draft
     return Work(
-        answers=current,
-        drafts={id_: draft for id_, draft in drafted.items() if draft.text != current.get(id_, Typed()).text},
-        saved_at=db.scalar(select(HandIn.saved_at).filter_by(activity_id=activity.id, person_id=visit.person_id)),
+        answers=standing.answers,
+        drafts=unsent,
+        saved_at=standing.saved_at,
         closes_at=closing.deadline(activity, visit),
-        graded=_graded(db, visit, activity),
-        elsewhere=_elsewhere(db, visit, activity) is not None,
-        closed=_closed(db, visit, activity, now()),
+        graded=standing.graded,
+        elsewhere=elsewhere is not None,
+        closed=elsewhere or _closed(visit, activity, standing, now()),
     )
 
 
@@ -76,64 +111,58 @@ def hand_in(db: Session, visit: Visit, activity: Activity, texts: Mapping[int, T
     """
     # A release and the editor hold this lock too, so neither can slip in between the checks and the answers.
     lock(db, activity)
-    if closed := _closed(db, visit, activity, arrived):
+    standing = _standing(db, visit, activity)
+    if closed := _elsewhere(db, activity, standing) or _closed(visit, activity, standing, arrived):
         raise UserError(closed)
     asked = in_lock_order(question for question in activity.questions if question.id in texts)
     checked = {question: forms.text(texts[question.id].text, MAX_ANSWER_CHARS) for question in asked}
-    orphaned = {question.id: texts[question.id] for question in activity.removed_questions if question.id in texts}
+    orphaned = {id_: texts[id_] for id_ in texts.keys() - {question.id for question in asked}}
     if not any(checked.values()):
         raise UserError(N_("Write an answer before you hand in."))
 
-    current = _answers(db, activity, visit.person_id)
+    current = standing.answers
     for question, text in checked.items():
         typed = texts[question.id]
         if question.id not in current or typed.at > current[question.id].at:
             answers.store(db, question, {visit.person_id: text}, delay=GATHERING)
             drafts.note_handed_in(db, visit.person_id, question.id, typed)
     drafts.keep(db, visit.person_id, orphaned)
-    _give_receipt(db, visit, activity, arrived)
+    _give_receipt(db, visit, activity, standing, arrived)
 
 
-def _give_receipt(db: Session, visit: Visit, activity: Activity, arrived: datetime) -> None:
+def _give_receipt(db: Session, visit: Visit, activity: Activity, standing: _Standing, arrived: datetime) -> None:
     hers = {"activity_id": activity.id, "person_id": visit.person_id}
-    insert_new(db, HandIn, [hers | {"created_at": arrived, "saved_at": arrived}])
-    db.execute(update(HandIn).filter_by(**hers).where(HandIn.saved_at < arrived).values(saved_at=arrived))
-    wants_report = ags_for(visit.course.platform.family).takes_hand_ins
-    if wants_report and not db.scalar(select(HandIn.reported).filter_by(**hers)):
+    if standing.saved_at is None:
+        insert_new(db, HandIn, [hers | {"created_at": arrived, "saved_at": arrived}])
+    elif standing.saved_at < arrived:
+        db.execute(update(HandIn).filter_by(**hers).values(saved_at=arrived))
+    if ags_for(visit.course.platform.family).takes_hand_ins and not standing.reported:
         tasks.request(db, tasks.Kind.DELIVER, activity.id, delay=REPORT_DELAY)
 
 
-def _answers(db: Session, activity: Activity, person_id: int) -> dict[int, Typed]:
-    times = drafts.handed_in_times(db, activity, person_id)
-    hers = select(Answer.question_id, Answer.text).filter_by(person_id=person_id, current=True)
-    rows = db.execute(hers.join(Question, Question.id == Answer.question_id).filter_by(activity_id=activity.id))
-    return {question_id: Typed(text, times.get(question_id, 0)) for question_id, text in rows}
+def _standing(db: Session, visit: Visit, activity: Activity) -> _Standing:
+    whose = {"activity": activity.id, "person": visit.person_id}
+    connection = db.connection()
+    current = {row.question_id: Typed(row.text, row.typed_at or 0) for row in connection.execute(_ANSWERS, whose)}
+    return _Standing(current, *connection.execute(_FACTS, whose).one())
 
 
-def _graded(db: Session, visit: Visit, activity: Activity) -> bool:
-    released = exists().where(Delivery.activity_id == activity.id, Delivery.person_id == visit.person_id)
-    return bool(db.scalar(select(released)))
-
-
-def _elsewhere(db: Session, visit: Visit, activity: Activity) -> str | None:
+def _elsewhere(db: Session, activity: Activity, standing: _Standing) -> str | None:
     """Why this student's answers are not typed here."""
     if activity.pulled:
         return _IN_THE_LMS
-    handed_in = exists().where(HandIn.activity_id == activity.id)
-    if db.scalar(select(handed_in.where(HandIn.person_id == visit.person_id))):
+    if standing.saved_at:
         return None
-    if _answers(db, activity, visit.person_id):
+    if standing.answers:
         return _FROM_A_FILE
     # Where the class answers here, a few uploaded answers do not shut the others out.
-    if not db.scalar(select(handed_in)) and answers.came_from_a_file(db, activity):
+    if not standing.anyone_handed_in and answers.came_from_a_file(db, activity):
         return _FROM_A_FILE
     return None
 
 
-def _closed(db: Session, visit: Visit, activity: Activity, at: datetime) -> str | None:
-    if elsewhere := _elsewhere(db, visit, activity):
-        return elsewhere
-    if _graded(db, visit, activity):
+def _closed(visit: Visit, activity: Activity, standing: _Standing, at: datetime) -> str | None:
+    if standing.graded:
         return N_("Your answers have been graded, so they can no longer be changed.")
     deadline = closing.deadline(activity, visit)
     if deadline and deadline <= at:
