@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from itsdangerous import BadSignature, URLSafeTimedSerializer
 
 from lti_tool.grading.launch import visits
-from lti_tool.jobs import tasks
+from lti_tool.grading.people import roles
 from lti_tool.messages import N_, UserError
 from lti_tool.platforms import credentials
 from lti_tool.web import context
@@ -47,6 +47,6 @@ def answered() -> str:
     if "code" not in request.args:
         raise UserError(N_("Canvas did not connect groupgrade (%(error)s)."), error=request.args.get("error", "")[:60])
     credentials.accept_consent(context.tool(), db, visit.person, request.args["code"])
-    tasks.request(db, tasks.Kind.PERMISSIONS, visit.person_id)
+    roles.ask_again(db, visit.person)
     context.commit()
     return render_template("connected.html")
