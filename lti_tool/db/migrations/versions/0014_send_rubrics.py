@@ -1,0 +1,8 @@
+"""Send rubrics."""
+
+revision = "0014"
+down_revision = "0013"
+
+
+def upgrade() -> None:
+    pass
