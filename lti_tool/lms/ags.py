@@ -10,7 +10,7 @@ import requests
 from lti_tool.lms.claims import time_of
 from lti_tool.lms.connection import Connection, json_of, refusal
 from lti_tool.lms.errors import LmsError, TransientError
-from lti_tool.lms.gradebook import Grade
+from lti_tool.lms.gradebook import Grade, OneByOne
 from lti_tool.lms.native_api import Access
 from lti_tool.messages import N_
 
@@ -24,7 +24,7 @@ STALE = N_("The LMS holds a grade with a later time. Its clock or the tool's may
 NOT_A_STUDENT = N_("The LMS does not count this person as a student of the course.")
 
 
-class AgsGradebook:
+class AgsGradebook(OneByOne):
     #: Whether the LMS wants to hear of hand-ins.
     takes_hand_ins = False
     #: Whether its results leave out feedback that has no grade beside it.
@@ -87,15 +87,6 @@ class AgsGradebook:
         stamp = max([datetime.now(UTC), *(time + timedelta(seconds=1) for time in earlier)])
         self._stamps[user_id] = stamp
         self._post(user_id, stamp, self._score(grade.scaled_to(self.maximum or grade.maximum), current))
-
-    def shows(self, found: Grade, grade: Grade) -> bool:
-        return found.same_points(grade) and found.same_comment(grade)
-
-    def holds(self, found: Grade, grade: Grade) -> bool:
-        return self.shows(found, grade)
-
-    def overridden(self, user_id: str) -> bool:
-        return False
 
     def report_hand_in(self, user_id: str, at: datetime) -> None:
         """Tell the LMS when the student answered. Not by default: a post without a score erases the grade."""

@@ -15,6 +15,10 @@ class StudentRefused(LmsError):
     """The LMS will not take this student's grade, but may take the others."""
 
 
+class Stale(StudentRefused):
+    """The LMS stored nothing, because the cell has changed since it was read."""
+
+
 class ConsentNeeded(LmsError):
     """The teacher has not let the tool act for her, or has withdrawn that."""
 

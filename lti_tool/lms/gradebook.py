@@ -1,8 +1,18 @@
 """What a release needs from any place that grades go to."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Any, NamedTuple, TypeVar
+
+from lti_tool.lms.errors import ConsentNeeded, LmsError, StudentRefused, Throttled
+from lti_tool.lms.rubrics import Filling
+from lti_tool.logs import log_unexpected
+from lti_tool.messages import N_
+
+T = TypeVar("T")
 
 #: The most by which rounding to two decimals moves a number, with room for floating point.
 _ROUNDING = 0.0051
@@ -31,15 +41,23 @@ class Grade:
     hidden: bool = False
     #: The cell may hold feedback that the LMS does not reveal.
     obscure: bool = False
+    #: The LMS's rubric as it is filled in, by `Row.id`.
+    fillings: dict[str, Filling] = field(default_factory=dict)
+    #: Whatever else the gradebook that read this cell needs to know when it is handed back. Never stored.
+    seen: Any = field(default=None, compare=False, repr=False)
 
     @property
     def untouched(self) -> bool:
-        return self.automatic or (self.points is None and not self.comment and not self.obscure)
+        empty = self.points is None and not self.comment and not self.fillings
+        return self.automatic or (empty and not self.obscure)
 
     def cell(self) -> dict[str, Any]:
         """What a teacher is shown, and agrees to replace, in a form that survives JSON."""
         parts = {item: list(part) for item, part in self.parts.items()}
-        return {"points": self.points, "maximum": self.maximum, "comment": self.comment, "parts": parts}
+        cell = {"points": self.points, "maximum": self.maximum, "comment": self.comment, "parts": parts}
+        if self.fillings:
+            cell["fillings"] = {row: list(filling) for row, filling in self.fillings.items()}
+        return cell
 
     def out_of(self, maximum: float) -> float:
         return round((self.points or 0) * maximum / self.maximum, 2)
@@ -56,21 +74,91 @@ class Grade:
     def same_comment(self, other: "Grade") -> bool:
         return self.comment.split() == other.comment.split()
 
+    def same_fillings(self, other: "Grade") -> bool:
+        """The same rows, each with the same points and remark."""
 
-class Gradebook(Protocol):
-    """One column, assignment or quiz. Every method may raise an `LmsError`."""
+        def plain(grade: Grade) -> dict[str, tuple[float, list[str]]]:
+            return {row: (round(one.points, 2), one.remark.split()) for row, one in grade.fillings.items()}
 
-    def read(self, user_id: str, grade: Grade) -> Grade:
-        """What is now in the place where `grade` would go."""
+        return plain(self) == plain(other)
 
-    def write(self, user_id: str, grade: Grade, current: Grade) -> None:
-        """Store `grade`. `current` is what `read` has just returned."""
+
+class Change(NamedTuple):
+    grade: Grade
+    #: What has just been read in its place.
+    current: Grade
+
+
+class Gradebook(ABC):
+    """One column, assignment or quiz. Students go through it in lots: each lot is read, written, and read back.
+
+    Several lots are on their way at once, each in a thread, so what is known of one cell belongs in `Grade.seen`.
+    An `LmsError` that is returned is that student's alone. One that is raised is the whole lot's, and says nothing of
+    which grades were stored.
+    """
+
+    #: The most students in a lot. Someone's change in the LMS between a lot's reading and its writing goes unseen, so
+    #: a lot should take a second or two at most.
+    lot = 1
+    #: The most lots on their way at once.
+    lanes = 1
+
+    @abstractmethod
+    def read_lot(self, grades: Mapping[str, Grade]) -> Mapping[str, Grade | LmsError]:
+        """By user id, what is now in the place where each grade would go."""
+
+    @abstractmethod
+    def write_lot(self, changes: Mapping[str, Change]) -> Mapping[str, LmsError | None]:
+        """Store grades, by user id. Returns the refusals. A `Stale` one has that student read again."""
 
     def shows(self, found: Grade, grade: Grade) -> bool:
         """Whether `found` is what writing `grade` leaves in this LMS."""
+        return found.same_points(grade) and found.same_comment(grade) and found.same_fillings(grade)
 
     def holds(self, found: Grade, grade: Grade) -> bool:
         """Whether all that a write would replace in `found` is `grade`'s own. A write may only add comments."""
+        return self.shows(found, grade)
 
-    def overridden(self, user_id: str) -> bool:
-        """Whether a teacher's grade stands over the cell that was last read, so that no write would show."""
+    def overridden(self, user_id: str, found: Grade) -> bool:
+        """Whether a teacher's grade stands over this cell, so that no write would show."""
+        return False
+
+
+class OneByOne(Gradebook):
+    """For an LMS that takes a request for each student. One that can read many at once overrides `read_lot`."""
+
+    @abstractmethod
+    def read(self, user_id: str, grade: Grade) -> Grade: ...
+
+    @abstractmethod
+    def write(self, user_id: str, grade: Grade, current: Grade) -> None: ...
+
+    def read_lot(self, grades: Mapping[str, Grade]) -> Mapping[str, Grade | LmsError]:
+        return for_each(grades, lambda user_id: self.read(user_id, grades[user_id]))
+
+    def write_lot(self, changes: Mapping[str, Change]) -> Mapping[str, LmsError | None]:
+        return for_each(changes, lambda user_id: self.write(user_id, *changes[user_id]))
+
+
+def for_each(user_ids: Iterable[str], step: Callable[[str], T]) -> dict[str, T | LmsError]:
+    """Each student's result or error. An error that everyone would meet is raised."""
+    results: dict[str, T | LmsError] = {}
+    for user_id in user_ids:
+        try:
+            with about_one_student():
+                results[user_id] = step(user_id)
+        except (Throttled, ConsentNeeded):
+            raise
+        except LmsError as error:
+            results[user_id] = error
+    return results
+
+
+@contextmanager
+def about_one_student() -> Iterator[None]:
+    """A reply that lacks what is expected of it is that student's failure."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        log_unexpected(error)
+        raise StudentRefused(N_("The LMS sent a reply about this student that cannot be read.")) from None

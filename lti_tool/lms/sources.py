@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from lti_tool.lms.claims import Member
 from lti_tool.lms.gradebook import Gradebook
+from lti_tool.lms.rubrics import Rubric
 from lti_tool.messages import N_
 
 ASSIGNMENT = "assignment"
@@ -32,6 +33,12 @@ class Offer:
     key: str
     kind: str
     title: str
+    #: Where it stands in the course, such as its section or assignment group.
+    place: str = ""
+    #: When it is due or closes, in ISO 8601.
+    due: str | None = None
+    #: How many students have handed in, where the LMS tells that without listing their work.
+    handed_in: int | None = None
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,8 @@ class Item:
     prompt: str
     points: float
     key: tuple[str, ...] = ()
+    #: With a binding one, `points` are the rubric's.
+    rubric: Rubric | None = None
 
 
 @dataclass(frozen=True)
@@ -95,6 +104,8 @@ class Description:
     notes: Sequence[str] = ()
     #: The LMS has no way of writing to originals of this kind, so grades go to a column of the tool's own.
     unwritable: bool = False
+    #: Why a column of the tool's own would make the course's total wrong, and what to change. None if it would not.
+    counts_twice: str | None = None
 
 
 @dataclass(frozen=True)

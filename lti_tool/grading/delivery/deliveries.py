@@ -9,13 +9,14 @@ from sqlalchemy.orm import joinedload
 from lti_tool.db.answers import HandIn
 from lti_tool.db.releases import Delivery, DeliveryState
 from lti_tool.grading.delivery import hand_in_reports, rereads
-from lti_tool.grading.delivery.delivery_turn import Turn, TurnOver, about_one_student
+from lti_tool.grading.delivery.delivery_turn import Turn, TurnOver
 from lti_tool.grading.delivery.destinations import Destination, Destinations
 from lti_tool.grading.delivery.handover import Handover, Outcome, handovers
 from lti_tool.grading.release import released
 from lti_tool.grading.release.previews import OWN_GRADE
 from lti_tool.jobs.runs import Run
 from lti_tool.lms.errors import ConsentNeeded, LmsError, StudentRefused, Throttled, TransientError
+from lti_tool.lms.gradebook import about_one_student
 from lti_tool.messages import N_
 
 #: Deliveries that share two commits.

@@ -1,14 +1,10 @@
 """One turn of a worker at an activity's gradebook. Each student gets one try in it."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from lti_tool.db.activities import Activity
 from lti_tool.jobs.runs import Run
-from lti_tool.lms.errors import StudentRefused, Throttled, TransientError
-from lti_tool.logs import log_unexpected
-from lti_tool.messages import N_
+from lti_tool.lms.errors import Throttled, TransientError
 
 #: Seconds that one activity keeps the worker before other courses get their turn.
 TURN = 5
@@ -48,13 +44,3 @@ class Turn:
         self._end = min(self._end, time.monotonic() + TURN)
         if time.monotonic() >= self._end:
             raise TurnOver
-
-
-@contextmanager
-def about_one_student() -> Iterator[None]:
-    """A reply that lacks what is expected of it is that student's failure."""
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        log_unexpected(error)
-        raise StudentRefused(N_("The LMS sent a reply about this student that cannot be read.")) from None

@@ -7,10 +7,11 @@ from sqlalchemy import Select, false, func, select
 
 from lti_tool.db.answers import HandIn
 from lti_tool.db.courses import Person
-from lti_tool.grading.delivery.delivery_turn import Turn, about_one_student
+from lti_tool.grading.delivery.delivery_turn import Turn
 from lti_tool.grading.delivery.destinations import Destinations
 from lti_tool.lms.errors import LmsError, StudentRefused, TransientError
 from lti_tool.lms.families import ags_for
+from lti_tool.lms.gradebook import about_one_student
 
 #: Hand-ins that are loaded at once.
 BATCH = 50

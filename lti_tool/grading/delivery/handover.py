@@ -11,8 +11,8 @@ from sqlalchemy.orm import Session
 from lti_tool.db.releases import Delivery, DeliveryState
 from lti_tool.db.sources import SourceQuestion
 from lti_tool.grading.delivery.destinations import Destination
-from lti_tool.lms.errors import StudentRefused
-from lti_tool.lms.gradebook import Grade, goes_by_question
+from lti_tool.lms.errors import LmsError, StudentRefused
+from lti_tool.lms.gradebook import Change, Grade, goes_by_question
 from lti_tool.messages import N_, stored_message
 
 #: New values for a delivery's columns.
@@ -50,7 +50,8 @@ class Handover:
             return self._conflict(found)
         if not may_write():
             return {"state": DeliveryState.REPLACED}
-        self._gradebook.write(self._user_id, self._grade, found)
+        if refusal := self._gradebook.write_lot({self._user_id: Change(self._grade, found)}).get(self._user_id):
+            raise refusal
         found = self._read()
         if self._gradebook.shows(found, self._grade):
             return self._sent(found)
@@ -61,9 +62,10 @@ class Handover:
 
     def reread(self) -> Outcome:
         """What the cell of a settled delivery holds, now that the gradebook's maximum has changed."""
-        reading = self._reading(self._read())
+        found = self._read()
+        reading = self._reading(found)
         if self.delivery.state != DeliveryState.SENT:
-            reading["found"]["overridden"] = self._gradebook.overridden(self._user_id)
+            reading["found"]["overridden"] = self._gradebook.overridden(self._user_id, found)
         return reading | {"column_maximum": self.delivery.column_maximum or self._destination.maximum}
 
     def _check_maximum(self) -> None:
@@ -74,7 +76,10 @@ class Handover:
             raise StudentRefused(_OTHER_POINTS if self._destination.original else _OTHER_COLUMN)
 
     def _read(self) -> Grade:
-        return self._gradebook.read(self._user_id, self._grade)
+        found = self._gradebook.read_lot({self._user_id: self._grade})[self._user_id]
+        if isinstance(found, LmsError):
+            raise found
+        return found
 
     def _sent(self, found: Grade) -> Outcome:
         arrived = {"state": DeliveryState.SENT, "cause": None, "column_maximum": self._destination.maximum}
@@ -82,7 +87,7 @@ class Handover:
 
     def _conflict(self, found: Grade) -> Outcome:
         reading = self._reading(found)
-        reading["found"]["overridden"] = self._gradebook.overridden(self._user_id)
+        reading["found"]["overridden"] = self._gradebook.overridden(self._user_id, found)
         return reading | {"state": DeliveryState.CONFLICT, "overwrite": False, "cause": None}
 
     def _reading(self, found: Grade) -> Outcome:

@@ -4,11 +4,12 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import joinedload
 
 from lti_tool.db.releases import Delivery, DeliveryState
-from lti_tool.grading.delivery.delivery_turn import Turn, about_one_student
+from lti_tool.grading.delivery.delivery_turn import Turn
 from lti_tool.grading.delivery.destinations import Destination, Destinations
 from lti_tool.grading.delivery.handover import Handover, handovers
 from lti_tool.grading.release import columns, released
 from lti_tool.lms.errors import LmsError, Throttled
+from lti_tool.lms.gradebook import about_one_student
 
 #: Deliveries that are loaded at once.
 BATCH = 50

@@ -4,7 +4,7 @@ from typing import Any
 
 from lti_tool.lms.canvas.api import Api, Refused
 from lti_tool.lms.errors import LmsError, StudentRefused
-from lti_tool.lms.gradebook import Grade
+from lti_tool.lms.gradebook import Grade, OneByOne
 from lti_tool.lms.sources import OUTDATED
 from lti_tool.messages import N_
 
@@ -20,7 +20,7 @@ def included(row: dict[str, Any], name: str) -> Any:
     return row[name]
 
 
-class Submissions:
+class Submissions(OneByOne):
     """One student's submission at a time: Canvas's bulk call fails half-way, and cannot be repeated safely."""
 
     def __init__(self, api: Api, url: str, maximum: float) -> None:
@@ -29,9 +29,6 @@ class Submissions:
         self._maximum = maximum
         #: The submission last read.
         self._row: dict[str, Any] = {}
-
-    def overridden(self, user_id: str) -> bool:
-        return False
 
     def _fetch(self, user_id: str, include: str) -> Any:
         self._row = self._call("GET", f"{self._url}/{user_id}", params={"include[]": include})

@@ -46,7 +46,7 @@ class MoodleAgs(AgsGradebook):
             return replace(found, obscure=result is not None)
         return replace(found, comment=text_of_html(cell.get("feedback") or ""))
 
-    def overridden(self, user_id: str) -> bool:
+    def overridden(self, user_id: str, found: Grade) -> bool:
         if cell := self._reported(user_id):
             return bool(cell.get("gradeisoverridden"))
         # Every edit in an activity's own column is an override. A column that the tool added has none.

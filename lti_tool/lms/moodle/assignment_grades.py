@@ -6,7 +6,7 @@ from typing import Any
 
 from lti_tool.lms.ags import NOT_A_STUDENT
 from lti_tool.lms.errors import StudentRefused
-from lti_tool.lms.gradebook import Grade
+from lti_tool.lms.gradebook import Grade, OneByOne
 from lti_tool.lms.moodle.grade_report import GradeReport
 from lti_tool.lms.moodle.service import Service, Unreportable
 from lti_tool.lms.sources import OUTDATED
@@ -24,7 +24,7 @@ _HTML = 1
 _NO_GRADE = -1
 
 
-class AssignmentGrades:
+class AssignmentGrades(OneByOne):
     """Moodle answers the same whether or not it stored a grade, and stores the comment of one that it drops."""
 
     def __init__(self, service: Service, course_id: str, record: dict[str, Any]) -> None:
@@ -86,7 +86,7 @@ class AssignmentGrades:
     def holds(self, found: Grade, grade: Grade) -> bool:
         return self.shows(found, grade)
 
-    def overridden(self, user_id: str) -> bool:
+    def overridden(self, user_id: str, found: Grade) -> bool:
         return self._in_gradebook and bool(self._flagged(user_id, "gradeisoverridden"))
 
     def _grade(self, row: dict[str, Any] | None, comment: str) -> Grade:
