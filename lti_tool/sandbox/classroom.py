@@ -12,7 +12,8 @@ from lti_tool.sandbox.coursework import Attempt, Coursework, Question, respond
 from lti_tool.sandbox.gradebook import Column, Grade
 from lti_tool.sandbox.state import State
 
-ROLES = ("teacher", "assistant", "student")
+#: Only Canvas has designers.
+ROLES = ("teacher", "assistant", "student", "designer")
 
 
 @dataclass
@@ -26,6 +27,9 @@ class Person:
     #: Canvas only: limited to her section, and the account behind Student View.
     limited: bool = False
     test_student: bool = False
+    #: Canvas only: a role that may grade but not edit quizzes, and a student whose grading period has been closed.
+    grades_only: bool = False
+    period_closed: bool = False
 
     @property
     def is_staff(self) -> bool:
@@ -207,6 +211,10 @@ class Link(_Saved):
     #: Students cannot open an unpublished link. Canvas also refuses its scores; Moodle takes them.
     published: bool = True
     placement: str | None = None
+    #: Canvas only: the one section that it is assigned to, its lock date, and the later ones of single students.
+    section: int | None = None
+    locks_at: datetime | None = None
+    extensions: dict[str, datetime] = field(default_factory=dict)
 
     @property
     def column(self) -> Column:

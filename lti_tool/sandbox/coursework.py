@@ -39,6 +39,9 @@ class Attempt:
     score: float | None = None
     feedback: str = ""
     graded_at: int | None = None
+    #: Canvas only: the responses as they stood before each regrade, and the points that a teacher added to the total.
+    superseded: list[list[Response]] = field(default_factory=list)
+    fudge: float = 0
 
     @property
     def total(self) -> float:

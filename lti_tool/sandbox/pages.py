@@ -21,7 +21,7 @@ def visit(lms: Site, course_id: str) -> tuple[Course, Person]:
 def check_launch(course: Course, person: Person, link_id: str | None) -> Link | None:
     """The link that this person may open; None is deep linking."""
     if link_id is None:
-        if person.role != "teacher":
+        if person.role not in ("teacher", "designer"):
             abort(403, phrase(course.language, "Only a teacher can add an activity."))
         return None
     link = course.find_link(link_id)
