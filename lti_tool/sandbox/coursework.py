@@ -1,7 +1,7 @@
 """The LMS's own assignments and quizzes, which the tool can reach only through each LMS's API."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from lti_tool.sandbox.gradebook import Column, Grade
 
@@ -66,6 +66,9 @@ class Work:
     #: Canvas's comments, and the attempt that its grade was given to.
     comments: list[Comment] = field(default_factory=list)
     graded_attempt: int = 0
+    #: Canvas's verdict on work that is complete or incomplete, and its rubric as filled in, by criterion id.
+    complete: bool = False
+    assessment: dict[str, dict[str, Any]] = field(default_factory=dict)
     #: Moodle's marking workflow.
     state: str = "notmarked"
     marker_id: str = ""
@@ -88,6 +91,10 @@ class Coursework:
     #: Canvas only.
     moderated: bool = False
     late_penalty: float = 0
+    #: Its rubric's criteria as the API gives them. `rubric` says whether they make the grade.
+    criteria: list[dict[str, Any]] = field(default_factory=list)
+    #: Graded in letters: the lowest share of each, best first. Empty stands for the course's scheme.
+    letters: dict[str, float] | None = None
     #: Moodle only.
     comments: bool = True
     workflow: bool = False
