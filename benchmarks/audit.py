@@ -16,7 +16,7 @@ from lti_tool.db.base import Base
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.database import connect
 from lti_tool.db.decisions import Scope
-from lti_tool.grading.marking import decisions, marks
+from lti_tool.grading.marking import decisions, rubrics
 from lti_tool.grading.people.visibility import viewer_of
 from lti_tool.grading.suggesting import audits, suggestions
 
@@ -47,7 +47,9 @@ def _classroom(scenario: Scenario, chance: Random) -> Iterator[tuple[Session, Qu
         # No platform or student is needed.
         db.connection().exec_driver_sql("PRAGMA foreign_keys=OFF")
         activity = Activity(course=Course(platform_id=1, lms_id="c"), title="")
-        question = Question(activity=activity, position=0, prompt="", points=1, marks=marks.first_marks(1, "en"))
+        question = Question(
+            activity=activity, position=0, prompt="", points=1, all_criteria=rubrics.first_criteria(1, "en")
+        )
         teacher = Person(course_id=1, lms_id="t")
         db.add_all([question, teacher])
         db.flush()

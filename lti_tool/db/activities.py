@@ -1,4 +1,4 @@
-"""Activities, their questions, and each question's marks."""
+"""Activities and their questions."""
 
 from datetime import datetime
 from hashlib import blake2s
@@ -10,6 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from lti_tool.db.base import PERSONAL, Row
 from lti_tool.db.courses import Course, Person
+from lti_tool.db.rubrics import Criterion, Mark, Section
 
 
 class Activity(Row):
@@ -73,14 +74,14 @@ class Question(Row):
     points: Mapped[float]
     #: Out of the activity. It is kept for the drafts, answers and decisions that refer to it.
     removed: Mapped[bool] = mapped_column(server_default=false())
-    #: When its text, key, points or marks last changed, and the id of the person who changed them.
+    #: When its text, key, points or rubric last changed, and the id of the person who changed them.
     revised_at: Mapped[datetime | None]
     reviser_id: Mapped[int | None]
     #: The language that its answers are in, where they show it.
     detected_language: Mapped[str | None]
     #: The settings in which this question differs from its course.
     preferences: Mapped[dict[str, Any]] = mapped_column(default=dict)
-    #: On a copy, the question whose key and marks it has yet to receive.
+    #: On a copy, the question whose key and rubric it has yet to receive.
     copied_from_id: Mapped[int | None] = mapped_column(ForeignKey("question.id", ondelete="SET NULL"))
     #: The engine's description of each cluster. It quotes answers.
     clusters: Mapped[list[dict[str, Any]]] = mapped_column(default=list, info=PERSONAL)
@@ -90,27 +91,26 @@ class Question(Row):
     regroups_done: Mapped[int] = mapped_column(default=0)
 
     activity: Mapped[Activity] = relationship(back_populates="questions")
-    marks: Mapped[list["Mark"]] = relationship(
-        primaryjoin="and_(Question.id == Mark.question_id, ~Mark.removed)",
-        order_by="Mark.id",
-        cascade="all, delete-orphan",
-    )
+    #: With the removed ones.
+    all_criteria: Mapped[list[Criterion]] = relationship(order_by=Criterion.id, cascade="all, delete-orphan")
+    sections: Mapped[list[Section]] = relationship(order_by=Section.id, cascade="all, delete-orphan")
 
+    @property
+    def criteria(self) -> tuple[Criterion, ...]:
+        """Its rubric, in order. There is always at least one."""
+        live = (criterion for criterion in self.all_criteria if not criterion.removed)
+        return tuple(sorted(live, key=lambda criterion: criterion.position))
 
-class Mark(Row):
-    __tablename__ = "mark"
+    @property
+    def whole(self) -> Criterion | None:
+        """The criterion that holds the marks for an answer as a whole."""
+        return next((criterion for criterion in self.criteria if criterion.is_whole), None)
 
-    question_id: Mapped[int] = mapped_column(ForeignKey("question.id"), index=True)
-    name: Mapped[str]
-    points: Mapped[float]
-    feedback: Mapped[str] = mapped_column(default="")
-    #: Its share of the question's points before rounding, as of the last time that those changed.
-    exact_share: Mapped[float | None]
-    #: Deleted. It is kept for the log, and so that deleting can be undone.
-    removed: Mapped[bool] = mapped_column(server_default=false())
+    @property
+    def has_rubric(self) -> bool:
+        """Whether it is graded on anything but the whole."""
+        return not all(criterion.is_whole for criterion in self.criteria)
 
-    def rescale(self, old: float, new: float) -> None:
-        """Follow the question's points from `old` to `new`. Roundings do not add up over several changes."""
-        if self.exact_share is None or round(self.exact_share * old, 2) != self.points:
-            self.exact_share = self.points / old
-        self.points = round(self.exact_share * new, 2)
+    @property
+    def marks(self) -> tuple[Mark, ...]:
+        return tuple(mark for criterion in self.criteria for mark in criterion.marks)

@@ -46,11 +46,6 @@ class Answer(Row):
     #: The LMS's page that shows them.
     address: Mapped[str | None] = mapped_column(info=PERSONAL)
 
-    #: The mark, scope and author of the decision that wins, kept in step with the log by `grading.marking.decisions`.
-    mark_id: Mapped[int | None] = mapped_column(ForeignKey("mark.id"), index=True)
-    scope: Mapped[int | None]
-    grader_id: Mapped[int | None]
-
     # The engine's view, which no grade depends on. `suggestion` is None until the engine has seen the answer.
     cluster: Mapped[int | None]
     subcluster: Mapped[int | None]

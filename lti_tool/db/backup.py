@@ -108,6 +108,8 @@ def _insert(connection: Connection, lines: Iterator[Any]) -> int:
         _continue_ids(connection, table)
     if heading.get("rows") != count:
         raise EOFError
+    if connection.dialect.name == "sqlite" and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+        raise ValueError("A row refers to one that is missing.")
     return count
 
 

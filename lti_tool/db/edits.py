@@ -1,4 +1,4 @@
-"""The append-only log of a teacher's steps other than decisions: changes to marks, moves and regrouping."""
+"""The append-only log of a teacher's steps other than decisions: changes to rubrics, remarks, moves, regrouping."""
 
 from enum import StrEnum
 from typing import Any
@@ -13,6 +13,8 @@ class EditKind(StrEnum):
     ADD_MARK = "add-mark"
     EDIT_MARK = "edit-mark"
     DELETE_MARK = "delete-mark"
+    RUBRIC = "rubric"
+    REMARK = "remark"
     MOVE = "move"
     REGROUP = "regroup"
 
@@ -23,11 +25,11 @@ class Edit(Row):
     question_id: Mapped[int] = mapped_column(ForeignKey("question.id", ondelete="CASCADE"), index=True)
     author_id: Mapped[int] = mapped_column(ForeignKey("person.id"))
     kind: Mapped[str]
-    #: For a change to a mark, that mark's id. Otherwise the regrouping that was in force, if there had been one.
+    #: The id of the mark or the remark. For a move or a regrouping, that of the regrouping in force, if any.
     subject_id: Mapped[int | None]
-    #: The mark, or the numbers of the answers' groups, as the edit found them. It holds no student's words.
+    #: The mark, the rubric, or the numbers of the answers' groups, as the edit found them. It names no student.
     before: Mapped[dict[str, Any]]
-    #: The mark as the edit left it.
+    #: The mark or the rubric as the edit left it.
     after: Mapped[dict[str, Any] | None]
 
 

@@ -3,11 +3,12 @@
 from sqlalchemy import event, inspect
 from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Mark, Question
+from lti_tool.db.activities import Question
 from lti_tool.db.base import now
+from lti_tool.db.rubrics import Criterion, Mark, Section
 
 _ACTOR = "actor_id"
-_CONTENT = ("prompt", "key", "points", "marks")
+_CONTENT = ("prompt", "key", "points", "all_criteria", "sections")
 
 
 def act_as(db: Session, person_id: int) -> None:
@@ -25,8 +26,9 @@ def _stamp(db: Session, *_: object) -> None:
 
 def _revised_by(db: Session, row: object) -> Question | None:
     """The question whose content changes with this row."""
-    if isinstance(row, Mark) and row.question_id and db.is_modified(row):
-        return db.get(Question, row.question_id)
+    if isinstance(row, Mark | Criterion | Section) and db.is_modified(row):
+        part = row.criterion if isinstance(row, Mark) else row
+        return db.get(Question, part.question_id) if part.question_id else None
     if isinstance(row, Question) and any(inspect(row).attrs[name].history.has_changes() for name in _CONTENT):
         return row
     return None

@@ -5,7 +5,7 @@ import re
 from lti_tool.messages import N_, UserError
 
 MOST_POINTS = 10_000
-_NUMBER = re.compile(r"\d+|\d*[.,]\d\d?")
+_NUMBER = re.compile(r"[-+]?(\d+|\d*[.,]\d\d?)")
 #: Characters of a refused number that its message repeats.
 _QUOTED = 20
 
@@ -29,11 +29,12 @@ def text(value: str, most: int, *, missing: str | None = None) -> str:
 
 def number(value: str, least: float, most: float) -> float:
     """Takes a decimal point or comma. Two decimals at most, so that `1,000` is refused and never read as one."""
-    value = value.strip()
+    value = value.strip().replace("−", "-")
     if _NUMBER.fullmatch(value):
         parsed = float(value.replace(",", "."))
         if least <= parsed <= most:
-            return parsed
+            # Minus zero is zero.
+            return parsed or 0.0
     raise UserError(
         N_("“%(value)s” is not a number from %(least)s to %(most)s with at most two decimals."),
         value=value[:_QUOTED],

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import case, select, update
 
-from lti_tool.db.activities import Mark
 from lti_tool.db.answers import Answer
-from lti_tool.db.decisions import Decision
+from lti_tool.db.decisions import Decision, Standing
+from lti_tool.db.rubrics import Mark
 from tests.support.chromium import chromium
 from tests.support.desk import Desk, demo_question, fill, offline, stalled
 from tests.support.marking import colleague, move
@@ -60,7 +60,13 @@ def sit_down(moodle, shared_browser):
 
 def marks_of(world, text):
     with world.tool.session() as db:
-        named = select(Mark.name).select_from(Answer).outerjoin(Mark).where(Answer.text == text, Answer.current)
+        named = (
+            select(Mark.name)
+            .select_from(Answer)
+            .outerjoin(Standing)
+            .outerjoin(Mark)
+            .where(Answer.text == text, Answer.current)
+        )
         return db.scalars(named.order_by(Answer.id)).all()
 
 

@@ -1,11 +1,12 @@
 from datetime import datetime
 
 from alembic import command
-from sqlalchemy import MetaData, Table, inspect, select
+from sqlalchemy import MetaData, select
 
 from lti_tool.db.database import connect
 from lti_tool.db.migrations import alembic_config, exclusively, upgrade
 from lti_tool.settings import Settings
+from tests.support.moved_columns import kept_columns, where_it_is_now
 
 SAMPLES = {int: 1, float: 0.5, bool: True, str: "è", bytes: b"\x00\xff", datetime: datetime(2027, 1, 2)}
 
@@ -19,8 +20,6 @@ def test_a_row_in_every_table_of_the_first_revision_comes_through_whole(tmp_path
     engine, first = connect(Settings(data_dir=tmp_path, database_url=databases.new()).store_url), MetaData()
     with exclusively(engine) as connection:
         command.upgrade(alembic_config(connection), "0001")
-        kept = [column["name"] for column in inspect(connection).get_columns("answer") if column["name"] != "ask_rank"]
-        Table("answer", first, autoload_with=connection, include_columns=kept)
         first.reflect(connection)
         tables = [table for table in first.sorted_tables if table.name != "alembic_version"]
         rows = [{column.name: SAMPLES.get(column.type.python_type, {"a": 1}) for column in table.c} for table in tables]
@@ -28,5 +27,8 @@ def test_a_row_in_every_table_of_the_first_revision_comes_through_whole(tmp_path
             connection.execute(table.insert(), row)
     upgrade(engine)
     with engine.connect() as connection:
-        assert [dict(connection.execute(select(table)).mappings().one()) for table in tables] == rows
+        for table, row in zip(tables, rows, strict=True):
+            kept = kept_columns(table)
+            today = select(*map(where_it_is_now, kept)).select_from(table)
+            assert dict(connection.execute(today).mappings().one()) == {own.name: row[own.name] for own in kept}
     engine.dispose()

@@ -20,6 +20,7 @@ def stored(stage):
     """Each student's text and points in the newest question."""
     rows = stage.query(
         "SELECT person.lms_id, text, points FROM answer JOIN person ON person.id = person_id "
+        "LEFT JOIN standing ON answer_id = answer.id "
         f"LEFT JOIN mark ON mark.id = mark_id WHERE answer.question_id = {NEWEST}"
     )
     assert len(rows) == len({row[0] for row in rows}), "an answer is stored twice"
@@ -77,7 +78,9 @@ def test_during_a_grouping(stage):
 def test_during_a_release(stage):
     stage.wait_until_healthy()
     link, teacher, expected = graded_class(stage, seed=10)
-    for mark_id, points in stage.query(f"SELECT id, points FROM mark WHERE question_id = {NEWEST}"):
+    for mark_id, points in stage.query(
+        f"SELECT mark.id, points FROM mark JOIN criterion ON criterion.id = criterion_id AND question_id = {NEWEST}"
+    ):
         teacher.post(
             f"{teacher.question()}/marks", id=mark_id, name="Mark", points=f"{points:g}", feedback=f"For {points:g}"
         )

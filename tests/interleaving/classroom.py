@@ -6,10 +6,11 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import aliased
 
-from lti_tool.db.activities import Mark
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
+from lti_tool.db.decisions import Standing
 from lti_tool.db.releases import Delivery
+from lti_tool.db.rubrics import Mark
 from tests.support.visitor import Visitor
 
 STUDENTS = ("s1", "s2", "s3", "s4", "s5")
@@ -102,10 +103,11 @@ class Classroom:
         """Each current answer, by question id and student."""
         grader = aliased(Person)
         query = (
-            select(Answer.question_id, Person.lms_id, Answer.text, Answer.mark_id, Mark.points, grader.lms_id)
+            select(Answer.question_id, Person.lms_id, Answer.text, Standing.mark_id, Mark.points, grader.lms_id)
             .join_from(Answer, Person, Person.id == Answer.person_id)
-            .outerjoin(Mark, Mark.id == Answer.mark_id)
-            .outerjoin(grader, grader.id == Answer.grader_id)
+            .outerjoin(Standing, Standing.answer_id == Answer.id)
+            .outerjoin(Mark, Mark.id == Standing.mark_id)
+            .outerjoin(grader, grader.id == Standing.grader_id)
         )
         with self.world.tool.session() as db:
             return {(row[0], row[1]): Cell(*row[2:]) for row in db.execute(query.where(Answer.current))}

@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 from sqlalchemy import select
 
-from lti_tool.db.activities import Mark
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
+from lti_tool.db.decisions import Standing
+from lti_tool.db.rubrics import Mark
 from nlp.reading.wording import wording_of
 from tests.support.marking import offered, press
 
@@ -112,8 +113,10 @@ class Course(RuleBasedStateMachine):
             .select_from(Answer)
             .join(Person, Person.id == Answer.person_id)
         )
-        query = query.outerjoin(Mark, Mark.id == Answer.mark_id).where(
-            Answer.current, Answer.question_id == int(self.url.rsplit("/", 1)[1])
+        query = (
+            query.outerjoin(Standing, Standing.answer_id == Answer.id)
+            .outerjoin(Mark, Mark.id == Standing.mark_id)
+            .where(Answer.current, Answer.question_id == int(self.url.rsplit("/", 1)[1]))
         )
         with self.world.tool.session() as db:
             return {user: (cluster, mark) for user, cluster, mark in db.execute(query)}

@@ -4,6 +4,7 @@ from sqlalchemy import delete, insert, select, update
 
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person, Reach
+from lti_tool.db.decisions import Standing
 from tests.support.desk import fill
 from tests.support.term import submit
 
@@ -34,7 +35,8 @@ def limit(world, staff, *students):
 def column(world, name):
     """A column of the current answers, by their texts."""
     with world.tool.session() as db:
-        return dict(db.execute(select(Answer.text, getattr(Answer, name)).filter_by(current=True)).all())
+        wanted = Standing.mark_id if name == "mark_id" else getattr(Answer, name)
+        return dict(db.execute(select(Answer.text, wanted).outerjoin(Standing).where(Answer.current)).all())
 
 
 def words(element):

@@ -2,10 +2,11 @@
 
 from sqlalchemy import select
 
-from lti_tool.db.activities import Activity, Mark
+from lti_tool.db.activities import Activity
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
 from lti_tool.db.decisions import Scope
+from lti_tool.db.rubrics import Mark
 from lti_tool.grading.marking import decisions
 
 
@@ -15,7 +16,7 @@ def give(world, text, name, scope=Scope.WORDING, *, points=None, feedback="", ac
         activity = db.get_one(Activity, activity_id)
         question = activity.questions[0]
         if points is not None:
-            question.marks.append(Mark(name=name, points=float(points.replace(",", ".")), feedback=feedback))
+            question.whole.all_marks.append(Mark(name=name, points=float(points.replace(",", ".")), feedback=feedback))
         (mark,) = [mark for mark in question.marks if mark.name == name]
         teacher = db.scalar(select(Person).filter_by(course_id=activity.course_id, lms_id="t1"))
         ids = select(Answer.id).filter_by(question_id=question.id, text=text, current=True)

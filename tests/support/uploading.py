@@ -6,9 +6,11 @@ from collections import defaultdict
 
 from sqlalchemy import select
 
-from lti_tool.db.activities import Activity, Mark
+from lti_tool.db.activities import Activity
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
+from lti_tool.db.decisions import Standing
+from lti_tool.db.rubrics import Mark
 
 
 def preview(world, teacher, *contents):
@@ -68,7 +70,13 @@ def work(world, question=1):
     """Each current answer's text and points, by its author's name."""
     with world.tool.session() as db:
         question_id = db.scalars(select(Activity).order_by(Activity.id)).first().questions[question - 1].id
-        rows = select(Person.name, Answer.text, Mark.points).select_from(Answer).join(Person).outerjoin(Mark)
+        rows = (
+            select(Person.name, Answer.text, Mark.points)
+            .select_from(Answer)
+            .join(Person)
+            .outerjoin(Standing)
+            .outerjoin(Mark)
+        )
         current = db.execute(rows.where(Answer.current, Answer.question_id == question_id))
         return {name: (text, points) for name, text, points in current}
 

@@ -22,12 +22,11 @@ from lti_tool.runtime.tool import Tool
 from lti_tool.settings import Settings
 from lti_tool.web.app import create_app
 from nlp.reading.wording import wording_of
+from tests.support.moved_columns import kept_columns, where_it_is_now
 from tests.support.term import submit
 from tests.support.world import follow, registration_of
 
 STORED = Path(__file__).with_name("0003")
-#: Columns that nothing ever read.
-DROPPED = {("answer", "ask_rank")}
 
 
 def unpack_database(folder):
@@ -59,12 +58,13 @@ def test_every_stored_value_is_still_there(upgraded, tmp_path):
     with old_database.connect() as old, upgraded.database.connect() as new:
         for name in old_schema.tables.keys() - {"alembic_version"}:
             table = old_schema.tables[name]
-            kept = [column for column in table.c if (name, column.name) not in DROPPED]
+            kept = kept_columns(table)
             every_row = select(*kept).order_by(*table.primary_key)
             expected = [dict(row) for row in old.execute(every_row).mappings()]
             if name == "answer":
                 expected = [row | {"wording": wording_of(row["text"])} for row in expected]
-            assert [dict(row) for row in new.execute(every_row).mappings()] == expected, name
+            today = select(*map(where_it_is_now, kept)).select_from(table).order_by(*table.primary_key)
+            assert [dict(row) for row in new.execute(today).mappings()] == expected, name
 
 
 def move_to(world, tool):

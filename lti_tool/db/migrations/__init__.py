@@ -25,8 +25,14 @@ def alembic_config(connection: Connection) -> Config:
 def exclusively(engine: Engine) -> Iterator[Connection]:
     """One transaction, schema changes included, under a lock, so that several processes can start together."""
     with engine.begin() as connection:
-        sqlite = engine.dialect.name == "sqlite"
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if sqlite else f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})")
+        if engine.dialect.name == "sqlite":
+            # SQLite alters a table by copying it, and dropping the old one would delete the rows that refer to it.
+            connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+            # It is closed afterwards, so that nothing else runs without foreign keys.
+            connection.detach()
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})")
         yield connection
 
 

@@ -10,7 +10,7 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.locks import lock
 from lti_tool.grading.authoring import closing, reuse, settings_form
-from lti_tool.grading.marking import engine_settings, examples, marks, reanalysis
+from lti_tool.grading.marking import engine_settings, examples, reanalysis, rubrics
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.messages import N_, UserError
 from lti_tool.runtime import forms
@@ -205,8 +205,9 @@ def _set_removed(db: Session, question: Question, *, removed: bool) -> None:
 
 def set_points(question: Question, points: float) -> None:
     """Each mark keeps its share. The caller holds the question's lock."""
-    for mark in question.marks:
-        mark.rescale(question.points, points)
+    for criterion in question.all_criteria:
+        for mark in criterion.marks:
+            mark.rescale(question.points, points)
     question.points = points
 
 
@@ -229,7 +230,7 @@ def _write(db: Session, activity: Activity, question: Question | None, position:
     else:
         points = forms.number(entry.points, _LEAST_POINTS, forms.MOST_POINTS)
     if question is None:
-        question = Question(marks=marks.first_marks(points, activity.course.language))
+        question = Question(all_criteria=rubrics.first_criteria(points, activity.course.language))
         activity.questions.append(question)
     elif points != question.points:
         lock(db, question)

@@ -1,19 +1,22 @@
-"""Taking questions, keys, marks and graded examples from another activity.
+"""Taking questions, keys, rubrics and graded examples from another activity.
 
 Only from a course where the same person is staff: a student of that course may well teach this one. No launch says
 that she has left a course, so of other courses she gets only what she wrote or could see when she was last there.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from sqlalchemy import Select, func, or_, select
+from sqlalchemy import Select, exists, func, or_, select
 from sqlalchemy.orm import Session, contains_eager
 
-from lti_tool.db.activities import Activity, Mark, Question
+from lti_tool.db.activities import Activity, Question
+from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.locks import lock
 from lti_tool.db.sources import LmsPermissions, Source
-from lti_tool.grading.marking import examples, marks
+from lti_tool.grading.marking import examples, marks, rubrics, standing
+from lti_tool.grading.marking.rubrics import MarkDraft
 from lti_tool.grading.people.visibility import viewer_of
 from lti_tool.messages import N_, UserError
 
@@ -48,7 +51,7 @@ def take(db: Session, question: Question, original_id: int, teacher: Person, *, 
     if original is None or original is question:
         raise UserError(_NOT_HERS)
     lock(db, question)
-    copy_marks(db, question, original)
+    copy_rubric(db, question, original)
     question.copied_from_id = None
     if with_examples:
         there = db.scalars(_as_staff(db, teacher).where(Course.id == original.activity.course_id)).one()
@@ -56,18 +59,27 @@ def take(db: Session, question: Question, original_id: int, teacher: Person, *, 
         examples.adopt(db, question, original, viewer_of(db, there, original.activity), seen_until)
 
 
-def copy_marks(db: Session, question: Question, original: Question) -> None:
-    """Scaled to the question's points. Any that a teacher has worded or used stay in place."""
-    copies = []
-    for mark in original.marks:
-        copy = Mark(name=mark.name, points=mark.points, feedback=mark.feedback, exact_share=mark.exact_share)
-        copy.rescale(original.points, question.points)
-        copies.append(copy)
-    if marks.touched(db, question):
-        names = {mark.name for mark in question.marks}
-        question.marks.extend([copy for copy in copies if copy.name not in names])
-    else:
-        question.marks = copies
+def copy_rubric(db: Session, question: Question, original: Question) -> None:
+    """Scaled to the question's points. No grade changes, and nothing that a teacher has worded here."""
+    theirs = rubrics.draft_of(original).copied().scaled_to(question.points)
+    own = rubrics.draft_of(question)
+    if not marks.touched(db, question):
+        rubrics.apply(db, question, theirs)
+    elif not question.has_rubric and not original.has_rubric:
+        (whole,) = own.criteria
+        joined = replace(whole, marks=_joined(whole.marks, theirs.criteria[0].marks))
+        rubrics.apply(db, question, replace(own, criteria=(joined,)))
+    elif not question.has_rubric and not _has_grades(db, question):
+        rubrics.apply(db, question, theirs)
+
+
+def _joined(own: Sequence[MarkDraft], theirs: Sequence[MarkDraft]) -> tuple[MarkDraft, ...]:
+    names = {mark.name for mark in own}
+    return (*own, *(mark for mark in theirs if mark.name not in names))
+
+
+def _has_grades(db: Session, question: Question) -> bool:
+    return bool(db.scalar(select(exists().where(Answer.question_id == question.id, standing.is_begun()))))
 
 
 def _as_staff(db: Session, teacher: Person) -> Select[Person]:

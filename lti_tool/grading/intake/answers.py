@@ -15,7 +15,7 @@ from lti_tool.db.takings import Taking, TakingState
 from lti_tool.grading.intake import versions
 from lti_tool.grading.intake.attachments import Enclosure, own_wording
 from lti_tool.grading.intake.versions import Change, Incoming, Step, Version
-from lti_tool.grading.marking import reanalysis
+from lti_tool.grading.marking import grades, reanalysis, remarks, standing
 from lti_tool.markers import attached_to
 from nlp.reading.wording import wording_of
 
@@ -28,7 +28,7 @@ _NEW_VERSION = (Change.ADDED, Change.REPLACED, Change.COMPLETED)
 
 class Current(NamedTuple):
     id: int
-    mark_id: int | None
+    mark_ids: tuple[int, ...]
 
 
 def store(
@@ -120,9 +120,10 @@ def any_current(db: Session, question: Question) -> bool:
 
 def current_of(db: Session, question_id: int, person_ids: Collection[int]) -> dict[int, Current]:
     """By person id, for no more people than one piece has."""
-    current = select(Answer.person_id, Answer.id, Answer.mark_id).filter_by(question_id=question_id, current=True)
-    rows = db.execute(current.where(Answer.person_id.in_(person_ids)))
-    return {person_id: Current(answer_id, mark_id) for person_id, answer_id, mark_id in rows}
+    theirs = (Answer.question_id == question_id) & Answer.current & Answer.person_id.in_(person_ids)
+    rows = db.execute(select(Answer.person_id, Answer.id).where(theirs)).all()
+    given = grades.mark_ids(db, theirs)
+    return {person_id: Current(answer_id, given.get(answer_id, ())) for person_id, answer_id in rows}
 
 
 def _new_version(incoming: Incoming, old: Version | None) -> dict[str, Any]:
@@ -131,7 +132,7 @@ def _new_version(incoming: Incoming, old: Version | None) -> dict[str, Any]:
         "text": incoming.text,
         "wording": own_wording() if attached else wording_of(incoming.text),
         "flattened": incoming.loss is not None,
-        "changed": bool(old and (old.mark_id or old.changed)),
+        "changed": bool(old and (old.mark_ids or old.changed)),
         "attached": attached,
         "fingerprint": incoming.enclosure.fingerprint if attached else None,
         "address": incoming.enclosure.address if attached else None,
@@ -152,7 +153,9 @@ def _learn_of_attachments(db: Session, steps: Collection[Step]) -> None:
 def _pass_grade_on(db: Session, question_id: int, person_id: int, old: Version) -> None:
     """The decisions on a flattened text also cover the whole one that has taken its place."""
     new = {"question_id": question_id, "person_id": person_id, "current": True}
-    grade = {name: getattr(old, name) for name in ("mark_id", "scope", "grader_id", "changed", "file_score")}
-    new_id = db.connection().scalar(update(Answer).filter_by(**new).values(grade).returning(Answer.id))
+    facts = update(Answer).filter_by(**new).values(changed=old.changed, file_score=old.file_score)
+    new_id = db.connection().execute(facts.returning(Answer.id)).scalar_one()
     covering = select(DecidedAnswer.decision_id, literal(new_id)).filter_by(answer_id=old.id)
     db.connection().execute(insert(DecidedAnswer).from_select(["decision_id", "answer_id"], covering))
+    standing.settle(db, select(literal(new_id)))
+    remarks.pass_on(db, old.id, new_id)

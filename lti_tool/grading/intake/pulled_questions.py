@@ -9,7 +9,7 @@ from lti_tool.db.locks import lock
 from lti_tool.db.sources import Source, SourceQuestion
 from lti_tool.grading.authoring import activities
 from lti_tool.grading.launch import links
-from lti_tool.grading.marking import marks, reanalysis
+from lti_tool.grading.marking import reanalysis, rubrics
 from lti_tool.lms.sources import Item
 from lti_tool.messages import N_, stored_message
 from lti_tool.runtime import forms
@@ -47,7 +47,7 @@ class PulledQuestions:
         activity = self._activity
         prompt, key = self._given(item)
         question = Question(position=len(activity.questions), prompt=prompt, key=key, points=item.points)
-        question.marks = marks.first_marks(item.points, activity.course.language)
+        question.all_criteria = rubrics.first_criteria(item.points, activity.course.language)
         activity.questions.append(question)
         activity.revision += 1
         self._db.flush()

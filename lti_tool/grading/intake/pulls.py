@@ -188,7 +188,7 @@ class _Store:
     def _graded(self, question: Question, person_ids: Collection[int]) -> set[int]:
         """Those of these students whose answer has a grade."""
         current = answers.current_of(self._db, question.id, person_ids)
-        return {person_id for person_id, answer in current.items() if answer.mark_id is not None}
+        return {person_id for person_id, answer in current.items() if answer.mark_ids}
 
     def _lock(self) -> None:
         """The course's lock keeps an erasure out."""

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from lti_tool.db.answers import Answer
 from lti_tool.db.database import batches
+from lti_tool.db.decisions import Remark
 from lti_tool.files.flattening import Loss, is_copy_of, is_flattened
 from lti_tool.grading.intake.attachments import Enclosure
+from lti_tool.grading.marking import grades, standing
 from lti_tool.markers import attached_to
 
 
@@ -37,7 +39,7 @@ class Incoming:
 
 
 class Version(NamedTuple):
-    """The columns of `Answer` that a comparison needs."""
+    """The columns of `Answer` that a comparison needs, and its marks."""
 
     id: int
     person_id: int
@@ -48,9 +50,7 @@ class Version(NamedTuple):
     fingerprint: str | None
     address: str | None
     file_score: float | None
-    mark_id: int | None
-    scope: int | None
-    grader_id: int | None
+    mark_ids: tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,12 +67,16 @@ class Step:
 
 def stored(db: Session, question_id: int, person_ids: Sequence[int]) -> defaultdict[int, list[Version]]:
     """Each person's current answer and graded earlier ones, the newest first."""
-    columns = select(*(getattr(Answer, name) for name in Version._fields))
-    wanted = columns.where(Answer.question_id == question_id, Answer.current | Answer.mark_id.is_not(None))
+    columns = select(*(getattr(Answer, name) for name in Version._fields[:-1]))
+    remarked = exists().where(Remark.answer_id == Answer.id)
+    wanted = Answer.current | standing.is_begun() | remarked
     versions = defaultdict(list)
     for batch in batches(person_ids):
-        for row in db.execute(wanted.where(Answer.person_id.in_(batch)).order_by(Answer.id.desc())):
-            versions[row.person_id].append(Version._make(row))
+        theirs = (Answer.question_id == question_id) & Answer.person_id.in_(batch)
+        rows = db.execute(columns.where(theirs, wanted).order_by(Answer.id.desc())).all()
+        given = grades.mark_ids(db, theirs) if rows else {}
+        for row in rows:
+            versions[row.person_id].append(Version._make((*row, given.get(row.id, ()))))
     return versions
 
 
@@ -86,7 +90,7 @@ def compare(versions: Sequence[Version], incoming: Incoming) -> Step:
         return Step(Change.NONE, old, incoming, kept=old)
     completes = old is not None and _completes(old, incoming)
     # The grade of the text that is being completed is newer than any earlier version's.
-    keeps_its_grade = old and old.mark_id and completes
+    keeps_its_grade = old and old.mark_ids and completes
     if not keeps_its_grade:
         for earlier in versions:
             if not earlier.current and _is_same(earlier, incoming):

@@ -7,7 +7,7 @@ from lti_tool.db.activities import Activity, Question
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.locks import in_lock_order, lock
 from lti_tool.grading.authoring import reuse
-from lti_tool.grading.marking import marks
+from lti_tool.grading.marking import rubrics
 from lti_tool.lms.claims import ACTIVITY, Launch
 
 
@@ -37,7 +37,7 @@ def inherit_pulled(db: Session, question: Question, teacher: Person) -> None:
     original = db.scalar(same.order_by(Question.id.desc()).limit(1))
     if original:
         question.key = list(dict.fromkeys([*question.key, *original.key]))
-        reuse.copy_marks(db, question, original)
+        reuse.copy_rubric(db, question, original)
 
 
 def _linked_to(db: Session, course: Course, launch: Launch) -> Activity | None:
@@ -95,7 +95,7 @@ def _bare_copy(original: Question, language: str) -> Question:
         prompt=original.prompt,
         points=original.points,
         copied_from_id=original.copied_from_id or original.id,
-        marks=marks.first_marks(original.points, language),
+        all_criteria=rubrics.first_criteria(original.points, language),
     )
 
 
@@ -114,4 +114,4 @@ def _inherit(db: Session, copy: Question, teacher: Person) -> None:
     if copy.copied_from_id is not None:
         copy.copied_from_id = None
         copy.key = copy.key or original.key
-        reuse.copy_marks(db, copy, original)
+        reuse.copy_rubric(db, copy, original)

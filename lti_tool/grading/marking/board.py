@@ -12,8 +12,10 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.decisions import Scope
+from lti_tool.db.decisions import Scope, Standing
+from lti_tool.db.rubrics import Criterion
 from lti_tool.fingerprints import fingerprint
+from lti_tool.grading.marking import standing
 from lti_tool.grading.marking.search import Search
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.messages import N_, UserError
@@ -29,7 +31,7 @@ BANDS = ("pass", "unsure", "fail")
 
 
 class Entry(NamedTuple):
-    """The columns of `Answer` that the board needs."""
+    """The columns of `Answer` that the board needs, and its standing on one criterion."""
 
     id: int
     person_id: int
@@ -37,8 +39,6 @@ class Entry(NamedTuple):
     wording: str
     changed: bool
     late: bool
-    mark_id: int | None
-    scope: int | None
     cluster: int | None
     subcluster: int | None
     p_pass: float | None
@@ -46,14 +46,17 @@ class Entry(NamedTuple):
     typicality: float | None
     nearest: str | None
     attached: str | None
+    mark_id: int | None
+    scope: int | None
     #: Who graded it, if that was not the viewer.
     colleague_id: int | None
 
 
-def entries(db: Session, viewer: Viewer, *conditions: ColumnElement[bool]) -> list[Entry]:
-    columns = [getattr(Answer, name) for name in Entry._fields[:-1]]
-    colleague_id = func.nullif(Answer.grader_id, viewer.id)
-    query = select(*columns, colleague_id).where(viewer.sees(Answer.person_id), *conditions).order_by(Answer.id)
+def entries(db: Session, viewer: Viewer, criterion: Criterion, *conditions: ColumnElement[bool]) -> list[Entry]:
+    columns = [getattr(Answer, name) for name in Entry._fields[:-3]]
+    colleague_id = func.nullif(Standing.grader_id, viewer.id)
+    query = select(*columns, Standing.mark_id, Standing.scope, colleague_id).outerjoin(Standing, standing.on(criterion))
+    query = query.where(viewer.sees(Answer.person_id), *conditions).order_by(Answer.id)
     return list(map(Entry._make, db.connection().execute(query).all()))
 
 
@@ -169,10 +172,14 @@ class Group:
 
 
 class Board:
-    """What one member of staff may see of a question, with the matches of her `search`."""
+    """What one member of staff may see of a question on one criterion, with the matches of her `search`."""
 
-    def __init__(self, db: Session, question: Question, viewer: Viewer, search: str = "") -> None:
-        self.all = Group(ALL, None, entries(db, viewer, Answer.question_id == question.id, Answer.current.expression))
+    def __init__(
+        self, db: Session, question: Question, viewer: Viewer, search: str = "", criterion: Criterion | None = None
+    ) -> None:
+        self.criterion = criterion or question.criteria[0]
+        current = (Answer.question_id == question.id) & Answer.current
+        self.all = Group(ALL, None, entries(db, viewer, self.criterion, current))
         self._search = Search(search)
         self._limited = viewer.limited
         self._answer_key = question.key

@@ -9,14 +9,14 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Mark
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
-from lti_tool.db.database import batches
-from lti_tool.db.decisions import Decision, Scope
+from lti_tool.db.database import among, batches
+from lti_tool.db.decisions import Decision, Scope, Standing
+from lti_tool.db.rubrics import Criterion, Mark
 from lti_tool.fingerprints import fingerprint
 from lti_tool.grading.marking import standing
 from lti_tool.grading.people.visibility import Viewer
@@ -33,13 +33,14 @@ class Grade(NamedTuple):
 
     @classmethod
     def of(cls, mark: Mark, colleague: str | None = None) -> "Grade":
-        return cls(mark.name, float(mark.points), mark.feedback or "", colleague)
+        return cls(mark.label, float(mark.points), mark.feedback or "", colleague)
 
 
 class Regrade(NamedTuple):
-    """What would happen to one graded answer. With no `new` it would be left ungraded."""
+    """What would happen to one mark of one answer. With no `new` it would be left undecided."""
 
     answer_id: int
+    criterion_id: int
     person_id: int
     old: Grade
     new: Grade | None
@@ -74,7 +75,7 @@ class Clash:
 
     @property
     def seal(self) -> str:
-        in_order = sorted(self.regrades, key=lambda regrade: regrade.answer_id)
+        in_order = sorted(self.regrades, key=lambda regrade: (regrade.answer_id, regrade.criterion_id))
         return fingerprint(in_order)
 
     def check(self, confirmed: str | None) -> None:
@@ -93,8 +94,8 @@ class Unconfirmed(UserError):
 
 
 def of_giving(db: Session, viewer: Viewer, scope: Scope, answer_ids: Sequence[int], mark: Mark) -> Clash:
-    """For a new decision. The mark need not be stored yet. An answer with a narrower decision keeps its grade."""
-    replaced = standing.yields_to(scope) & Answer.mark_id.is_distinct_from(mark.id)
+    """For a new decision. An answer with a narrower decision keeps its grade."""
+    replaced = standing.yields_to(scope) & (Standing.criterion_id == mark.criterion_id) & (Standing.mark_id != mark.id)
     conditions = (replaced & Answer.id.in_(batch) for batch in batches(answer_ids))
     return _all_become(db, viewer, conditions, Grade.of(mark))
 
@@ -108,7 +109,7 @@ def of_rewording(db: Session, viewer: Viewer, mark: Mark, new: Grade) -> Clash:
     """For an edit of a mark, which regrades all who have it."""
     if new == Grade.of(mark):
         return Clash()
-    return _all_become(db, viewer, [Answer.mark_id == mark.id], new)
+    return _all_become(db, viewer, [Standing.mark_id == mark.id], new)
 
 
 def of_reversing(db: Session, viewer: Viewer, decision_ids: Collection[int], *, undone: bool) -> Clash:
@@ -116,18 +117,28 @@ def of_reversing(db: Session, viewer: Viewer, decision_ids: Collection[int], *, 
     reversed_ = Decision.id.in_(decision_ids)
     counts_now = ~standing.is_undone()
     counts = (counts_now & ~reversed_) if undone else (counts_now | reversed_)
-    next_winner = (standing.winning(Decision.mark_id, counts), standing.winning(Decision.author_id, counts))
-    query = select(*_STANDING, *next_winner).where(_graded(viewer), Answer.id.in_(standing.covered_by(decision_ids)))
+    covered = Answer.id.in_(standing.covered_by(decision_ids).correlate(None))
+    return _of_log(db, viewer, covered, standing.rulings(db, covered, counts))
+
+
+def of_clearing(db: Session, viewer: Viewer, scope: int, answer_ids: Sequence[int], criterion: Criterion) -> Clash:
+    """For clearing the decisions of this scope and of narrower ones."""
+    which = among(Answer.id, answer_ids)
+    clearings = [standing.Ruling(answer_id, criterion.id, None, scope, viewer.id) for answer_id in answer_ids]
+    return _of_log(db, viewer, which, standing.rulings(db, which) + clearings)
+
+
+def _of_log(db: Session, viewer: Viewer, which: ColumnElement[bool], log: list[standing.Ruling]) -> Clash:
+    """What would change if this were the log of these answers."""
+    winners = standing.winners(log)
     grades = _Grades(db, viewer)
     regrades = []
-    for answer_id, person_id, mark_id, grader_id, next_mark_id, next_grader_id in db.execute(query):
-        if next_mark_id != mark_id:
-            new = grades.of(next_mark_id, next_grader_id) if next_mark_id else None
-            regrades.append(Regrade(answer_id, person_id, grades.of(mark_id, grader_id), new))
+    for answer_id, criterion_id, person_id, mark_id, grader_id in db.execute(_standing(viewer).where(which)).all():
+        winner = winners.get((answer_id, criterion_id))
+        if winner is None or winner.mark_id != mark_id:
+            new = grades.of(winner.mark_id, winner.grader_id) if winner else None
+            regrades.append(Regrade(answer_id, criterion_id, person_id, grades.of(mark_id, grader_id), new))
     return Clash(tuple(regrades))
-
-
-_STANDING = (Answer.id, Answer.person_id, Answer.mark_id, Answer.grader_id)
 
 
 class _Grades:
@@ -149,14 +160,17 @@ def _all_become(db: Session, viewer: Viewer, conditions: Iterable[ColumnElement[
     grades = _Grades(db, viewer)
     regrades = []
     for condition in conditions:
-        rows = db.execute(select(*_STANDING).where(_graded(viewer), condition)).all()
-        for answer_id, person_id, mark_id, grader_id in rows:
-            regrades.append(Regrade(answer_id, person_id, grades.of(mark_id, grader_id), new))
+        rows = db.execute(_standing(viewer).where(condition)).all()
+        for answer_id, criterion_id, person_id, mark_id, grader_id in rows:
+            regrades.append(Regrade(answer_id, criterion_id, person_id, grades.of(mark_id, grader_id), new))
     return Clash(tuple(regrades))
 
 
-def _graded(viewer: Viewer) -> ColumnElement[bool]:
-    return Answer.current & Answer.mark_id.is_not(None) & viewer.sees(Answer.person_id)
+def _standing(viewer: Viewer) -> Select[int, int, int, int, int]:
+    """The marks that count now, on the answers that she sees."""
+    columns = select(Answer.id, Standing.criterion_id, Answer.person_id, Standing.mark_id, Standing.grader_id)
+    marks = columns.join(Standing).join(Criterion, Criterion.id == Standing.criterion_id)
+    return marks.where(Answer.current, ~Criterion.removed, viewer.sees(Answer.person_id))
 
 
 def _involves_a_colleague(regrade: Regrade) -> bool:

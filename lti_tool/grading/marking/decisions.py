@@ -1,4 +1,4 @@
-"""Giving marks, and undoing or redoing that. The log only grows; each answer's mark is worked out from it."""
+"""Giving marks, and undoing or redoing that. The log only grows; each answer's marks are worked out from it."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -6,10 +6,11 @@ from typing import NamedTuple
 from sqlalchemy import exists, insert, literal, select
 from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Mark, Question
+from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.database import batches
-from lti_tool.db.decisions import DecidedAnswer, Decision, Reversal, Scope
+from lti_tool.db.decisions import DecidedAnswer, Decision, Reversal, Scope, Standing
+from lti_tool.db.rubrics import Criterion, Mark
 from lti_tool.grading.marking import clashes, standing
 from lti_tool.grading.marking.board import Entry, Group
 from lti_tool.grading.people.visibility import Viewer
@@ -18,6 +19,8 @@ from lti_tool.messages import N_, UserError
 #: What a teacher can do about a clash.
 KEEP = "keep"
 REPLACE = "replace"
+#: A mark, and the ids of the answers that get it.
+Gift = tuple[Mark, Sequence[int]]
 
 
 class Reply(NamedTuple):
@@ -89,18 +92,54 @@ def give(
 
     Returns None, and logs nothing, if the decision would change nothing.
     """
+    return give_together(db, question, author, scope, [(mark, answer_ids)], confirmed=confirmed)
+
+
+def give_together(
+    db: Session, question: Question, author: Viewer, scope: Scope, gifts: Sequence[Gift], *, confirmed: str | None
+) -> Decision | None:
+    """As `give`, for several marks in one step. Returns the step's first decision."""
     db.flush()
-    clashes.of_giving(db, author, scope, answer_ids, mark).check(confirmed)
-    if not _is_news(db, author, scope, answer_ids, mark):
+    clash_of(db, author, scope, gifts).check(confirmed)
+    first = None
+    for mark, answer_ids in gifts:
+        if _is_news(db, author, scope, answer_ids, mark):
+            decision = record(db, question, author, scope, answer_ids, mark)
+            decision.step_id = first.id if first else None
+            first = first or decision
+    return first
+
+
+def clash_of(db: Session, author: Viewer, scope: Scope, gifts: Sequence[Gift]) -> clashes.Clash:
+    each = (clashes.of_giving(db, author, scope, answer_ids, mark) for mark, answer_ids in gifts)
+    return sum(each, clashes.Clash())
+
+
+def clear(
+    db: Session, question: Question, author: Viewer, group: Group, criterion: Criterion, *, confirmed: str | None
+) -> Decision | None:
+    """Take away the exceptions within a group or, if it has none, its own mark. Wider decisions then show again."""
+    scopes = {entry.scope for entry in group.entries if entry.scope}
+    if not scopes:
         return None
-    return record(db, question, author, scope, answer_ids, mark)
+    exceptions = [scope for scope in scopes if scope > (group.scope or 0)]
+    scope = min(exceptions) if exceptions else max(scopes)
+    answer_ids = [entry.id for entry in group.entries if (entry.scope or 0) >= scope]
+    clash = clashes.of_clearing(db, author, scope, answer_ids, criterion)
+    # The row of one wording shows all of her own that it would lose.
+    asked = clash.with_colleagues if (group.scope or 0) >= Scope.WORDING else clash
+    asked.check(confirmed)
+    decision = _log(db, question, author, Decision(criterion_id=criterion.id, scope=scope), answer_ids)
+    standing.settle(db, standing.covered_by([decision.id]))
+    return decision
 
 
 def _is_news(db: Session, author: Viewer, scope: Scope, answer_ids: Sequence[int], mark: Mark) -> bool:
     """Whether it would win on some answer that does not have just this decision from her already."""
-    differs = Answer.mark_id.is_distinct_from(mark.id) | (Answer.scope != scope) | (Answer.grader_id != author.id)
-    changing = exists().where(standing.yields_to(scope), differs)
-    return any(db.scalar(select(changing.where(Answer.id.in_(batch)))) for batch in batches(answer_ids))
+    the_same = (Standing.mark_id == mark.id) & (Standing.scope == scope) & (Standing.grader_id == author.id)
+    unmoved = exists().where(standing.on(mark.criterion), the_same | ~standing.yields_to(scope))
+    changing = select(Answer.id).where(~unmoved).limit(1)
+    return any(db.scalar(changing.where(Answer.id.in_(batch))) for batch in batches(answer_ids))
 
 
 def set_undone(
@@ -114,7 +153,7 @@ def set_undone(
     for decision_id in db.scalars(turning).all():
         db.add(Reversal(decision_id=decision_id, author_id=author.id, undone=undone))
     db.flush()
-    standing.settle(db, decision_ids)
+    standing.settle(db, standing.covered_by(decision_ids))
 
 
 def obstacle(db: Session, author: Viewer, decision_ids: Collection[int], *, undone: bool) -> str | None:
@@ -133,13 +172,19 @@ def record(
 ) -> Decision:
     """Log a decision that has passed the clash check. The caller holds the question's lock."""
     db.flush()
-    decision = Decision(
-        question_id=question.id, author_id=author.id, scope=scope, mark_id=mark.id, model_version=question.model_version
-    )
+    decision = Decision(criterion_id=mark.criterion_id, mark_id=mark.id, scope=scope)
+    _log(db, question, author, decision, answer_ids)
+    standing.settle_newest(db, decision)
+    return decision
+
+
+def _log(db: Session, question: Question, author: Viewer, decision: Decision, answer_ids: Sequence[int]) -> Decision:
+    decision.question_id = question.id
+    decision.author_id = author.id
+    decision.model_version = question.model_version
     db.add(decision)
     db.flush()
     for batch in batches(answer_ids):
         rows = select(literal(decision.id), Answer.id).where(Answer.id.in_(batch))
         db.connection().execute(insert(DecidedAnswer).from_select(["decision_id", "answer_id"], rows))
-    standing.settle_newest(db, decision)
     return decision

@@ -1,4 +1,4 @@
-"""Writing and reading the log of changes to marks, moves and regrouping."""
+"""Writing and reading the log of changes to rubrics, remarks, moves and regrouping."""
 
 from typing import Any
 

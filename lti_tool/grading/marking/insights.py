@@ -8,10 +8,11 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Activity, Mark, Question
+from lti_tool.db.activities import Activity, Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.decisions import Scope
-from lti_tool.grading.marking import marks
+from lti_tool.db.decisions import Scope, Standing
+from lti_tool.db.rubrics import Mark
+from lti_tool.grading.marking import marks, standing
 from lti_tool.grading.marking.engine_settings import options_of
 from lti_tool.grading.people.visibility import Viewer
 
@@ -68,7 +69,7 @@ def tallies(db: Session, activity: Activity, viewer: Viewer) -> dict[int, Tally]
     """By question id, for the questions that have answers."""
     question_ids = [question.id for question in activity.questions]
     counted = (
-        select(Answer.question_id, func.count(), func.count(Answer.mark_id))
+        select(Answer.question_id, func.count(), func.count().filter(standing.is_graded()))
         .where(Answer.question_id.in_(question_ids), Answer.current, viewer.sees(Answer.person_id))
         .group_by(Answer.question_id)
     )
@@ -96,9 +97,10 @@ def of(db: Session, question: Question, viewer: Viewer) -> Insights:
 
 
 def _commonest_first(db: Session, question: Question, viewer: Viewer) -> list[_Alike]:
-    columns = (Answer.mark_id, Answer.scope, Answer.cluster, Answer.wording, Answer.text, Answer.attached)
+    columns = (Standing.mark_id, Standing.scope, Answer.cluster, Answer.wording, Answer.text, Answer.attached)
     counted = (
         select(*columns, func.count())
+        .outerjoin_from(Answer, Standing, standing.on(question.criteria[0]))
         .where(Answer.question_id == question.id, Answer.current, viewer.sees(Answer.person_id))
         .group_by(*columns)
         .order_by(func.count().desc(), func.min(Answer.id))

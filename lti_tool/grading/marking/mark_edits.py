@@ -1,4 +1,4 @@
-"""Adding, editing and deleting marks as steps that can be undone. The caller holds the question's lock."""
+"""Adding, editing and deleting marks for the whole answer, as steps that can be undone. The caller holds the lock."""
 
 import json
 from contextlib import suppress
@@ -6,11 +6,12 @@ from contextlib import suppress
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Mark, Question
+from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.audits import Audit
 from lti_tool.db.decisions import DecidedAnswer, Decision
 from lti_tool.db.edits import Edit, EditKind
+from lti_tool.db.rubrics import Criterion, Mark
 from lti_tool.grading.marking import clashes, edits, marks, standing
 from lti_tool.grading.marking.clashes import Grade
 from lti_tool.grading.people.visibility import Viewer
@@ -37,10 +38,12 @@ def seen(mark: Mark) -> str:
 
 def add(db: Session, question: Question, author: Viewer, typed: Grade) -> Edit | None:
     """None if there is just such a mark already, as when a form is sent twice."""
-    if typed in map(Grade.of, question.marks):
+    whole = marks.whole_of(question)
+    if typed in map(Grade.of, whole.marks):
         return None
+    _check_name(whole, typed.name)
     mark = Mark(name=typed.name, points=typed.points, feedback=typed.feedback)
-    question.marks.append(mark)
+    whole.all_marks.append(mark)
     db.flush()
     added = _state(question, mark)
     return edits.record(db, question, author, EditKind.ADD_MARK, mark.id, added, added)
@@ -57,24 +60,28 @@ def edit(
     confirmed: str | None,
 ) -> Edit | None:
     """None if it changes nothing. `confirmed` is the seal of the clash that was shown."""
-    _check_sees_holders(db, mark, author)
+    _check_editable(db, mark, author)
     present = Grade.of(mark)
     if typed == present:
         return None
     if seen and seen != _seen(present):
         raise Overtaken(present, _merged(_parsed(seen) or present, typed, present))
+    if typed.name.casefold() != present.name.casefold():
+        _check_name(mark.criterion, typed.name)
     before = _state(question, mark)
     _reword(db, author, mark, typed, confirmed)
     return edits.record(db, question, author, EditKind.EDIT_MARK, mark.id, before, _state(question, mark))
 
 
 def delete(db: Session, question: Question, author: Viewer, mark: Mark) -> Edit:
-    _check_sees_holders(db, mark, author)
+    _check_editable(db, mark, author)
     additions = edits.in_force(question, EditKind.ADD_MARK).filter_by(subject_id=mark.id, author_id=author.id)
     if not db.scalar(select(additions.exists())):
         author.check_sees_everyone()
     if _is_given(db, mark):
         raise UserError(N_("This mark has been given, so it stays in the history. You can still edit it."))
+    if len(mark.criterion.marks) == 1:
+        raise UserError(N_("A question needs at least one mark."))
     deleted = _state(question, mark)
     _set_removed(db, question, mark, removed=True)
     return edits.record(db, question, author, EditKind.DELETE_MARK, mark.id, deleted, deleted)
@@ -83,7 +90,7 @@ def delete(db: Session, question: Question, author: Viewer, mark: Mark) -> Edit:
 def can_reverse(db: Session, author: Viewer, step: Edit, *, undone: bool) -> bool:
     """Not if it would change nothing, or reach students whom she does not see."""
     mark = db.get(Mark, step.subject_id)
-    if mark is None or _reaches_beyond(db, mark, author):
+    if mark is None or mark.criterion.removed or _reaches_beyond(db, mark, author):
         return False
     if step.kind == EditKind.EDIT_MARK:
         return not mark.removed
@@ -120,6 +127,13 @@ def reverse(
     edits.record_reversal(db, step, author, undone=undone)
 
 
+def deletable(db: Session, whole: Criterion) -> set[int]:
+    """The ids of the marks that no decision gives."""
+    given = select(Decision.mark_id).filter_by(criterion_id=whole.id).where(~standing.is_undone())
+    unused = {mark.id for mark in whole.marks}.difference(db.scalars(given.distinct()))
+    return unused if len(whole.marks) > 1 else set()
+
+
 def _removes(step: Edit, *, undone: bool) -> bool:
     return undone if step.kind == EditKind.ADD_MARK else not undone
 
@@ -138,15 +152,21 @@ def _set_removed(db: Session, question: Question, mark: Mark, *, removed: bool) 
         mark.points = round((mark.exact_share or 0) * question.points, 2)
     mark.removed = removed
     db.flush()
-    db.expire(question, ["marks"])
 
 
 def _is_given(db: Session, mark: Mark) -> bool:
-    given = select(Decision.id).filter_by(question_id=mark.question_id, mark_id=mark.id).where(~standing.is_undone())
+    given = select(Decision.id).filter_by(criterion_id=mark.criterion_id, mark_id=mark.id).where(~standing.is_undone())
     return db.scalar(given.limit(1)) is not None
 
 
-def _check_sees_holders(db: Session, mark: Mark, editor: Viewer) -> None:
+def _check_name(whole: Criterion, name: str) -> None:
+    if any(mark.name.casefold() == name.casefold() for mark in whole.marks):
+        raise UserError(N_("Another mark is called “%(name)s”. Choose a name that tells them apart."), name=name)
+
+
+def _check_editable(db: Session, mark: Mark, editor: Viewer) -> None:
+    if not mark.criterion.is_whole:
+        raise UserError(N_("This question is graded by its rubric. Change the marks there."))
     if _reaches_beyond(db, mark, editor):
         raise UserError(N_("Students outside your groups have this mark, so you cannot edit it. Add a new one."))
 
@@ -156,7 +176,7 @@ def _reaches_beyond(db: Session, mark: Mark, editor: Viewer) -> bool:
     if not editor.limited:
         return False
     decided = select(Answer.id).join(DecidedAnswer).join(Decision).where(Decision.mark_id == mark.id)
-    outside = decided.where(Decision.question_id == mark.question_id, ~editor.sees(Answer.person_id))
+    outside = decided.where(Decision.criterion_id == mark.criterion_id, ~editor.sees(Answer.person_id))
     chosen = (Audit.pass_mark_id == mark.id) | (Audit.fail_mark_id == mark.id)
     released_automatically = exists().where(chosen, Audit.releaser_id.is_not(None))
     return bool(db.scalar(select(outside.exists() | released_automatically)))

@@ -3,8 +3,9 @@
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Mark, Question
+from lti_tool.db.activities import Question
 from lti_tool.db.decisions import Decision
+from lti_tool.db.rubrics import Criterion, Mark
 from lti_tool.grading.marking.clashes import Grade
 from lti_tool.messages import N_, UserError
 from lti_tool.runtime import forms
@@ -16,15 +17,24 @@ MOST_NAME = 60
 MOST_FEEDBACK = 2000
 
 
-def first_marks(points: float, language: str) -> list[Mark]:
-    gettext = catalogue(language).gettext
-    return [Mark(name=gettext("Correct"), points=points), Mark(name=gettext("Incorrect"), points=0)]
-
-
 def touched(db: Session, question: Question) -> bool:
     """Whether a teacher has worded or used any of the question's marks."""
     used = db.scalar(select(exists().where(Decision.question_id == question.id)))
-    return bool(used) or len(question.marks) != 2 or any(mark.feedback for mark in question.marks)
+    worded = len(question.marks) != 2 or any(mark.feedback for mark in question.marks)
+    return bool(used) or worded or question.has_rubric
+
+
+def criterion_of(question: Question, criterion_id: int | None) -> Criterion:
+    for criterion in question.criteria:
+        if criterion.id == criterion_id:
+            return criterion
+    raise UserError(N_("That is no longer in the rubric."))
+
+
+def whole_of(question: Question) -> Criterion:
+    if question.whole is None:
+        raise UserError(N_("This question is graded by its rubric. Change the marks there."))
+    return question.whole
 
 
 def of(question: Question, mark_id: int | None) -> Mark:
@@ -60,11 +70,21 @@ def passing(question: Question, options: Options) -> set[int]:
 
 
 def for_score(question: Question, score: float, language: str) -> Mark:
-    """A mark without feedback for a score from 0 to 1, added if the question has none."""
-    points = round(score * question.points, 2)
-    for mark in question.marks:
-        if mark.points == points and not mark.feedback:
+    """A mark for the whole answer, without feedback, for a score from 0 to 1. It is added if there is none."""
+    grade = grade_for_score(question, score, language)
+    whole = whole_of(question)
+    for mark in whole.marks:
+        if Grade.of(mark) == grade:
             return mark
-    mark = Mark(name=catalogue(language).gettext("From the file"), points=points, feedback="")
-    question.marks.append(mark)
+    mark = Mark(name=grade.name, points=grade.points, feedback=grade.feedback)
+    whole.all_marks.append(mark)
     return mark
+
+
+def grade_for_score(question: Question, score: float, language: str) -> Grade:
+    """How `for_score`'s mark is worded."""
+    points = round(score * question.points, 2)
+    for mark in whole_of(question).marks:
+        if mark.points == points and not mark.feedback:
+            return Grade.of(mark)
+    return Grade(catalogue(language).gettext("From the file"), points, "")

@@ -10,7 +10,7 @@ from lti_tool.db.decisions import Decision, Reversal
 from lti_tool.db.edits import Edit, EditReversal
 from lti_tool.db.tasks import Task
 from lti_tool.fingerprints import fingerprint
-from lti_tool.grading.marking import mark_edits
+from lti_tool.grading.marking import rubrics
 
 
 def pulse(db: Session, question: Question, task: Task | None) -> str:
@@ -27,7 +27,7 @@ def pulse(db: Session, question: Question, task: Task | None) -> str:
     state = (
         tuple(db.execute(newest).one()),
         task and (task.state, task.done, task.due_at),
-        [mark_edits.seen(mark) for mark in question.marks],
+        rubrics.draft_of(question),
         question.preferences,
     )
     return fingerprint(state)

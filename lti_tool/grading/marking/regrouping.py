@@ -13,7 +13,7 @@ from lti_tool.db.courses import Person
 from lti_tool.db.edits import Edit, EditKind
 from lti_tool.db.locks import lock
 from lti_tool.fingerprints import fingerprint
-from lti_tool.grading.marking import edits, group_layout, reanalysis
+from lti_tool.grading.marking import edits, group_layout, reanalysis, standing
 from lti_tool.grading.marking.engine_settings import options_of
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.messages import N_, UserError
@@ -113,7 +113,7 @@ def _is_waiting(question: Question) -> bool:
 
 def _has_settled_groups(db: Session, question: Question) -> bool:
     """Until someone grades or moves an answer, every analysis groups afresh anyway. Under pass/fail none does."""
-    worked_on = exists().where(group_layout.placed(question), Answer.moved | Answer.mark_id.is_not(None))
+    worked_on = exists().where(group_layout.placed(question), Answer.moved | standing.is_begun())
     return options_of(question).pipeline == "groups" and bool(db.scalar(select(worked_on)))
 
 

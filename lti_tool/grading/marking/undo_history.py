@@ -1,4 +1,4 @@
-"""One undo history for each person and question: her decisions, changes to marks, moves and regroupings."""
+"""One undo history for each person and question: her decisions, changes to the rubric, remarks and moves."""
 
 import re
 from collections.abc import Iterable
@@ -9,11 +9,22 @@ from typing import NamedTuple, cast
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Mark, Question
+from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.decisions import Decision, Reversal
+from lti_tool.db.decisions import DecidedAnswer, Decision, Reversal, Standing
 from lti_tool.db.edits import Edit, EditKind, EditReversal
-from lti_tool.grading.marking import clashes, decisions, edits, group_moves, mark_edits, regrouping, standing
+from lti_tool.db.rubrics import Mark
+from lti_tool.grading.marking import (
+    clashes,
+    decisions,
+    edits,
+    group_moves,
+    mark_edits,
+    regrouping,
+    remarks,
+    rubric_edits,
+    standing,
+)
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.messages import N_, UserError
 
@@ -26,7 +37,7 @@ class Step:
     """A step as the page describes it."""
 
     name: str
-    #: "decision", or an `EditKind`.
+    #: "decision", "decisions" for several together, "clearing", or an `EditKind`.
     kind: str
     undone: bool
     mark: Mark | None = None
@@ -34,7 +45,10 @@ class Step:
     answers: int = 0
     marked: int = 0
     otherwise: int = 0
+    #: How many marks several decisions gave.
+    marks: int = 0
     #: Where a decision was made.
+    criterion_id: int | None = None
     scope: int = 0
     first_answer_id: int | None = None
 
@@ -92,14 +106,19 @@ class History:
         if not self._can_reverse(step, undone=undone):
             raise UserError(N_("That step has been overtaken, or reaches students whom you do not see, so it stays."))
         if isinstance(step, Decision):
-            clash = clashes.of_reversing(db, author, [step.id], undone=undone)
+            together = self._together(step)
+            clash = clashes.of_reversing(db, author, together, undone=undone)
             # What becomes of her own grades is named on the control that she pressed.
             clash.with_colleagues.check(confirmed)
-            decisions.set_undone(db, author, [step.id], undone=undone, confirmed=clash.seal)
+            decisions.set_undone(db, author, together, undone=undone, confirmed=clash.seal)
         elif step.kind == EditKind.MOVE:
             group_moves.reverse(db, question, author, step, undone=undone)
         elif step.kind == EditKind.REGROUP:
             regrouping.reverse(db, question, author, step, undone=undone, confirmed=confirmed)
+        elif step.kind == EditKind.RUBRIC:
+            rubric_edits.reverse(db, question, author, step, undone=undone, confirmed=confirmed)
+        elif step.kind == EditKind.REMARK:
+            remarks.reverse(db, author, step, undone=undone)
         else:
             mark_edits.reverse(db, question, author, step, undone=undone, seen=seen, confirmed=confirmed)
 
@@ -111,7 +130,7 @@ class History:
         reversed_at = select(func.max(EditReversal.created_at)).where(EditReversal.edit_id == Edit.id)
         edited = select(Edit.created_at, Edit.id, edits.is_undone(), reversed_at.scalar_subquery())
         log = []
-        for made_at, id_, undone, at in self._db.execute(decided.filter_by(**hers, automatic=False)):
+        for made_at, id_, undone, at in self._db.execute(decided.filter_by(**hers, automatic=False, step_id=None)):
             log.append(_Logged(made_at, id_, Decision, undone, at))
         for made_at, id_, undone, at in self._db.execute(edited.filter_by(**hers)):
             log.append(_Logged(made_at, id_, Edit, undone, at))
@@ -126,12 +145,21 @@ class History:
         question = self._question
         author = self._author
         if isinstance(step, Decision):
-            return decisions.obstacle(db, author, [step.id], undone=undone) is None
+            return decisions.obstacle(db, author, self._together(step), undone=undone) is None
+        if step.kind == EditKind.RUBRIC:
+            return rubric_edits.can_reverse(question, author, step, undone=undone)
+        if step.kind == EditKind.REMARK:
+            return remarks.can_reverse(db, author, step, undone=undone)
         if step.kind == EditKind.MOVE:
             return not author.limited and bool(group_moves.still_placed_by(db, question, step))
         if step.kind == EditKind.REGROUP:
             return not author.limited and regrouping.can_reverse(db, question, step, undone=undone)
         return mark_edits.can_reverse(db, author, step, undone=undone)
+
+    def _together(self, decision: Decision) -> list[int]:
+        """The ids of the decisions in its step."""
+        first_id = decision.step_id or decision.id
+        return [first_id, *self._db.scalars(select(Decision.id).filter_by(step_id=first_id))]
 
     def _find(self, name: str) -> Decision | Edit | None:
         match = _NAME.fullmatch(name)
@@ -156,23 +184,29 @@ class History:
             return self._with_grades(plain, step)
         if step.kind == EditKind.MOVE:
             return replace(plain, answers=len(group_moves.still_placed_by(self._db, self._question, step)))
-        if step.kind == EditKind.REGROUP:
+        if step.kind == EditKind.REMARK:
+            return replace(plain, first_answer_id=remarks.answer_of(self._db, step))
+        if step.kind in (EditKind.REGROUP, EditKind.RUBRIC):
             return plain
         return replace(plain, mark=self._db.get(Mark, step.subject_id))
 
     def _with_grades(self, plain: Step, decision: Decision) -> Step:
-        with_its_mark = func.count().filter(Answer.mark_id == decision.mark_id)
-        with_another = func.count().filter(Answer.mark_id != decision.mark_id)
-        counts = select(func.count(), with_its_mark, with_another, func.min(Answer.id)).where(
-            Answer.id.in_(standing.covered_by([decision.id])), Answer.current, self._author.sees(Answer.person_id)
+        together = self._together(decision)
+        with_its_mark = func.count().filter(Standing.mark_id == Decision.mark_id)
+        with_another = func.count().filter(Standing.mark_id != Decision.mark_id)
+        its_standing = (Standing.answer_id == Answer.id) & (Standing.criterion_id == Decision.criterion_id)
+        counts = (
+            select(func.count(Answer.id.distinct()), func.count(), with_its_mark, with_another, func.min(Answer.id))
+            .join_from(Decision, DecidedAnswer)
+            .join(Answer, Answer.id == DecidedAnswer.answer_id)
+            .outerjoin(Standing, its_standing)
+            .where(Decision.id.in_(together), Answer.current, self._author.sees(Answer.person_id))
         )
-        answers, marked, otherwise, first_answer_id = self._db.execute(counts).one()
-        return replace(
-            plain,
-            mark=self._db.get(Mark, decision.mark_id),
-            answers=answers,
-            marked=marked,
-            otherwise=otherwise,
-            scope=decision.scope,
-            first_answer_id=first_answer_id,
-        )
+        answers, marks, marked, otherwise, first_answer_id = self._db.execute(counts).one()
+        step = replace(plain, answers=answers, scope=decision.scope, first_answer_id=first_answer_id)
+        if len(together) > 1:
+            return replace(step, kind="decisions", marks=marks)
+        if decision.mark_id is None:
+            return replace(step, kind="clearing", criterion_id=decision.criterion_id)
+        mark = self._db.get(Mark, decision.mark_id)
+        return replace(step, mark=mark, marked=marked, otherwise=otherwise, criterion_id=decision.criterion_id)

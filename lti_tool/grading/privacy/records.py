@@ -6,12 +6,13 @@ from typing import Any
 from sqlalchemy import Column, Executable, LargeBinary, select
 from sqlalchemy.orm import Session, aliased
 
-from lti_tool.db.activities import Activity, Mark, Question
+from lti_tool.db.activities import Activity, Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Course, Person
-from lti_tool.db.decisions import DecidedAnswer, Decision, Reversal, Scope
+from lti_tool.db.decisions import DecidedAnswer, Decision, Reversal, Scope, Standing
 from lti_tool.db.graph import Rows
 from lti_tool.db.releases import Delivery, Release
+from lti_tool.db.rubrics import Criterion, Mark
 from lti_tool.grading.privacy.erasure import rows_of_course, rows_of_people
 
 LOG_COLUMNS = (
@@ -45,7 +46,9 @@ def of_person(db: Session, person: Person) -> dict[str, list[dict[str, Any]]]:
         del answer["nearest"]
     own = select(Answer).filter_by(person_id=person.id).subquery()
     questions = select(Question.id, Question.prompt, Question.points).where(Question.id.in_(select(own.c.question_id)))
-    marks = select(Mark.id, Mark.name, Mark.points, Mark.feedback).where(Mark.id.in_(select(own.c.mark_id)))
+    given = select(Standing.mark_id).where(Standing.answer_id.in_(select(own.c.id)))
+    marks = select(Mark.id, Criterion.statement, Mark.name, Mark.points, Mark.feedback).join(Mark.criterion)
+    marks = marks.where(Mark.id.in_(given))
     return records | {"question": _as_dicts(db, questions), "mark": _as_dicts(db, marks)}
 
 
@@ -89,7 +92,7 @@ def _events(db: Session, course: Course) -> Iterator[dict[str, Any]]:
         .select_from(Decision)
         .join(Question, Decision.question_id == Question.id)
         .join(Question.activity)
-        .join(Mark, Decision.mark_id == Mark.id)
+        .outerjoin(Mark, Decision.mark_id == Mark.id)
         .join(DecidedAnswer, DecidedAnswer.decision_id == Decision.id)
         .join(Answer, DecidedAnswer.answer_id == Answer.id)
         .join(student, Answer.person_id == student.id)

@@ -15,6 +15,7 @@ from lti_tool.files.output.canvas_gradebook import gradebook_rows
 from lti_tool.files.output.csv_output import csv_bytes
 from lti_tool.files.output.xlsx_output import Cell, xlsx_bytes
 from lti_tool.files.reports.moodle_worksheet import Entry, filled_worksheet
+from lti_tool.grading.marking import grades
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.release import previews
 from lti_tool.grading.release.totals import Total
@@ -127,14 +128,17 @@ def _entry(row: WorksheetRow, total: Total | None) -> Entry | None:
 
 
 def _result_rows(db: Session, activity: Activity, staff: Viewer) -> Iterator[list[Cell]]:
-    marks = {mark.id: mark for question in activity.questions for mark in question.marks}
+    schemes = {question.id: grades.Scheme(question) for question in activity.questions}
     given: defaultdict[int, dict[int, list[Cell]]] = defaultdict(dict)
-    current = select(Answer.person_id, Answer.question_id, Answer.text, Answer.mark_id).where(
-        Answer.current, Answer.question_id.in_(activity.question_ids), staff.sees(Answer.person_id)
-    )
-    for person_id, question_id, text, mark_id in db.execute(current):
-        mark = marks.get(mark_id or 0)
-        given[person_id][question_id] = [text, mark.name, mark.points, mark.feedback] if mark else [text, "", "", ""]
+    seen = Answer.current & Answer.question_id.in_(activity.question_ids) & staff.sees(Answer.person_id)
+    current = db.execute(select(Answer.id, Answer.person_id, Answer.question_id, Answer.text).where(seen)).all()
+    markings = grades.markings(db, seen)
+    for answer_id, person_id, question_id, text in current:
+        scheme = schemes[question_id]
+        marking = markings.get(answer_id, grades.Marking())
+        names = "\n".join(mark.label for mark in scheme.marks(marking))
+        points = scheme.points(marking) if scheme.is_complete(marking) else ""
+        given[person_id][question_id] = [text, names, points, scheme.feedback(marking)]
     totals = previews.preview(db, activity, staff).complete
     everyone = db.scalars(select(Person).filter_by(course_id=activity.course_id))
     people = [person for person in everyone if person.id in given]

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, contains_eager, joinedload
 
-from lti_tool.db.activities import Activity, Mark, Question
+from lti_tool.db.activities import Activity, Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
-from lti_tool.db.decisions import Scope
+from lti_tool.db.decisions import Scope, Standing
 from lti_tool.db.releases import Delivery
+from lti_tool.db.rubrics import Mark
 from lti_tool.db.second_looks import LookState, SecondLook
 from lti_tool.fingerprints import fingerprint
 from lti_tool.grading.marking import clashes, standing
@@ -60,7 +61,7 @@ class Request:
     def seen(self) -> str:
         """Seals the grade that a reply would replace, and the marks to choose from."""
         choices = [(mark.id, mark.points, mark.feedback) for mark in self.question.marks]
-        return fingerprint((self.look.answer.mark_id, self.colleague, choices))
+        return fingerprint((self.mark and self.mark.id, self.colleague, choices))
 
 
 def hers(activity: Activity, staff: Viewer) -> Select[SecondLook]:
@@ -103,15 +104,17 @@ def _described(db: Session, staff: Viewer, look: SecondLook, delivery: Delivery 
     answer = look.answer
     question = db.get_one(Question, answer.question_id)
     mark = _mark_of(db, answer)
-    by_a_colleague = answer.grader_id not in (None, staff.id)
+    stands_now = _standing_of(db, answer)
+    grader_id = stands_now.grader_id if stands_now else None
+    by_a_colleague = grader_id not in (None, staff.id)
     # An agreement that was undone or overtaken on the grading page is offered to nobody else.
-    stands = look.state == LookState.AGREED and answer.current and answer.mark_id == look.mark_id
+    stands = look.state == LookState.AGREED and answer.current and mark and mark.id == look.mark_id
     offers, singled_out = _offers(db, staff, answer, mark) if stands and mark else ([], 0)
     return Request(
         look=look,
         question=question,
         mark=mark,
-        colleague=db.get_one(Person, answer.grader_id).label if by_a_colleague else None,
+        colleague=db.get_one(Person, grader_id).label if by_a_colleague else None,
         open=is_open(db, look),
         regraded=_regraded(db, look),
         delivered=delivery.state if delivery and mark and _carries(delivery, mark) else None,
@@ -121,9 +124,9 @@ def _described(db: Session, staff: Viewer, look: SecondLook, delivery: Delivery 
 
 
 def _offers(db: Session, staff: Viewer, answer: Answer, mark: Mark) -> tuple[list[Offer], int]:
-    others = select(Answer.id, standing.yields_to(Scope.WORDING))
+    others = select(Answer.id, standing.yields_to(Scope.WORDING)).outerjoin(Standing, standing.on(mark.criterion))
     others = others.where(Answer.question_id == answer.question_id, Answer.wording == answer.wording)
-    others = others.where(Answer.current, Answer.mark_id.is_distinct_from(mark.id), staff.sees(Answer.person_id))
+    others = others.where(Answer.current, Standing.mark_id.is_distinct_from(mark.id), staff.sees(Answer.person_id))
     twins = db.execute(others.order_by(Answer.id)).all()
     answer_ids = [answer_id for answer_id, yields in twins if yields]
     singled_out = len(twins) - len(answer_ids)
@@ -138,8 +141,13 @@ def _offers(db: Session, staff: Viewer, answer: Answer, mark: Mark) -> tuple[lis
 
 
 def _mark_of(db: Session, answer: Answer) -> Mark | None:
-    marks = db.get_one(Question, answer.question_id).marks
-    return next((mark for mark in marks if mark.id == answer.mark_id), None)
+    stands = _standing_of(db, answer)
+    return db.get(Mark, stands.mark_id) if stands else None
+
+
+def _standing_of(db: Session, answer: Answer) -> Standing | None:
+    criterion = db.get_one(Question, answer.question_id).criteria[0]
+    return db.get(Standing, (answer.id, criterion.id), populate_existing=True)
 
 
 def _regraded(db: Session, look: SecondLook) -> bool:
@@ -149,5 +157,5 @@ def _regraded(db: Session, look: SecondLook) -> bool:
 
 
 def _carries(delivery: Delivery, mark: Mark) -> bool:
-    wanted = {"question_id": mark.question_id, "points": mark.points, "feedback": mark.feedback}
+    wanted = {"question_id": mark.criterion.question_id, "points": mark.points, "feedback": mark.feedback}
     return any(wanted.items() <= part.items() for part in delivery.parts)

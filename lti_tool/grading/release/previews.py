@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from sqlalchemy import func, or_, select
+from sqlalchemy import and_, func, or_, select
 from sqlalchemy.orm import Session, defer
 
 from lti_tool.db.activities import Activity
@@ -15,6 +15,7 @@ from lti_tool.db.files import PARTICIPANT, Undealt
 from lti_tool.db.releases import Delivery, DeliveryState
 from lti_tool.db.sources import Submission
 from lti_tool.fingerprints import fingerprint
+from lti_tool.grading.marking import grades
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.release import columns, released
 from lti_tool.grading.release.totals import Composer, Given, Total
@@ -86,7 +87,7 @@ def preview(
         hold = submission.hold if submission else _NOT_PULLED
         if activity.pulled and hold:
             result.held[person_id] = hold
-        elif any(answer.mark_id is None for answer in given.values()):
+        elif not composer.is_complete(given):
             result.ungraded += seen
         else:
             result.incomplete += seen and incomplete
@@ -111,14 +112,18 @@ def _given(
     if only is not None:
         wanted &= among(Answer.person_id, only)
     in_a_team = select(Submission.person_id).where(Submission.activity_id == activity.id, Submission.team.is_not(None))
-    current = select(Answer.person_id, Answer.question_id, Answer.id, Answer.mark_id).where(
+    theirs = and_(
         Answer.current,
         Answer.question_id.in_(activity.question_ids),
         or_(wanted, Answer.person_id.in_(in_a_team)),
     )
+    current = db.execute(
+        select(Answer.person_id, Answer.question_id, Answer.id).where(theirs).order_by(Answer.question_id)
+    ).all()
+    markings = grades.markings(db, theirs)
     given: defaultdict[int, dict[int, Given]] = defaultdict(dict)
-    for person_id, question_id, answer_id, mark_id in db.execute(current.order_by(Answer.question_id)):
-        given[person_id][question_id] = Given(answer_id, mark_id)
+    for person_id, question_id, answer_id in current:
+        given[person_id][question_id] = Given(answer_id, markings.get(answer_id))
     return given
 
 

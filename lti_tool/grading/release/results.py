@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity
 from lti_tool.db.answers import Answer
-from lti_tool.db.decisions import Decision, Scope
+from lti_tool.db.decisions import Scope
 from lti_tool.db.releases import Delivery, DeliveryState
 from lti_tool.db.second_looks import SecondLook
 from lti_tool.grading.marking import standing
@@ -84,7 +84,9 @@ def _held(delivery: Delivery) -> Grade | None:
 def _parts(db: Session, activity: Activity, delivery: Delivery) -> dict[int, Part]:
     person_id = delivery.person_id
     # From the log, because the answer itself shows later decisions that are not the student's to see yet.
-    decided = standing.winners_at(db, delivery.created_at, Answer.id.in_(delivery.answers.values()))
+    winners = standing.winners_at(db, delivery.created_at, Answer.id.in_(delivery.answers.values()))
+    # Of an answer's decisions, the widest says most about the model's part.
+    decided = {ruling.answer_id: ruling for ruling in sorted(winners.values(), key=lambda ruling: -ruling.scope)}
     changed = released.changed_questions(db, activity, {person_id: delivery.answers}).get(person_id, set())
     looks = db.scalars(select(SecondLook).filter_by(activity_id=activity.id, person_id=person_id))
     look_at = {look.answer_id: look for look in looks}
@@ -107,7 +109,7 @@ def _parts(db: Session, activity: Activity, delivery: Delivery) -> dict[int, Par
     return parts
 
 
-def _how(decision: Decision) -> str:
+def _how(decision: standing.Ruling) -> str:
     if decision.scope == Scope.SUGGESTIONS:
         return _AUTOMATIC if decision.automatic else _SUGGESTED
     return _GROUPED if decision.scope in (Scope.CLUSTER, Scope.SUBCLUSTER) else _CHOSEN

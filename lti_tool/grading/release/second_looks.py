@@ -3,14 +3,15 @@
 from sqlalchemy import select, tuple_
 from sqlalchemy.orm import Session, aliased
 
-from lti_tool.db.activities import Activity, Mark, Question
+from lti_tool.db.activities import Activity, Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.base import now
 from lti_tool.db.courses import Person
 from lti_tool.db.database import insert_new
-from lti_tool.db.decisions import Scope
+from lti_tool.db.decisions import Scope, Standing
 from lti_tool.db.locks import lock
 from lti_tool.db.releases import Delivery
+from lti_tool.db.rubrics import Mark
 from lti_tool.db.second_looks import LookState, SecondLook
 from lti_tool.grading.marking import decisions, marks
 from lti_tool.grading.people.visibility import Viewer
@@ -91,13 +92,17 @@ def unreleased(db: Session, activity: Activity, staff: Viewer) -> previews.Previ
     replied = select(SecondLook).where(SecondLook.activity_id == activity.id, SecondLook.state != LookState.OPEN)
     agreed = replied.with_only_columns(asked.question_id, asked.wording, SecondLook.mark_id)
     agreed = agreed.join(asked, SecondLook.answer)
-    got_an_agreed_mark = tuple_(Answer.question_id, Answer.wording, Answer.mark_id).in_(agreed)
+    got_an_agreed_mark = tuple_(Answer.question_id, Answer.wording, Standing.mark_id).in_(agreed)
     had_an_agreement = Answer.id.in_(replied.with_only_columns(SecondLook.answer_id).filter_by(state=LookState.AGREED))
-    regraded = select(Answer.person_id).where(
-        Answer.current,
-        Answer.question_id.in_(activity.question_ids),
-        got_an_agreed_mark | had_an_agreement,
-        Answer.person_id.in_(select(Delivery.person_id).filter_by(activity_id=activity.id)),
+    regraded = (
+        select(Answer.person_id)
+        .outerjoin(Standing)
+        .where(
+            Answer.current,
+            Answer.question_id.in_(activity.question_ids),
+            got_an_agreed_mark | had_an_agreement,
+            Answer.person_id.in_(select(Delivery.person_id).filter_by(activity_id=activity.id)),
+        )
     )
     return previews.preview(db, activity, staff, only=set(db.scalars(regraded)))
 

@@ -6,17 +6,18 @@ from typing import Any, NamedTuple
 
 from lti_tool.db.activities import Activity
 from lti_tool.db.sources import Submission
+from lti_tool.grading.marking.grades import Marking, Scheme
 from lti_tool.translations import catalogue, number
 
-#: For one question: its id, its number as the student saw it, and the mark's id.
-_Line = tuple[int, str, int | None]
+#: For one question: its id, its number as the student saw it, and the answer's marking if there is one.
+_Line = tuple[int, str, Marking | None]
 
 
 class Given(NamedTuple):
-    """An answer with its mark."""
+    """An answer with its marks."""
 
     answer_id: int | None = None
-    mark_id: int | None = None
+    marking: Marking | None = None
 
 
 _NO_ANSWER = Given()
@@ -40,15 +41,20 @@ class Composer:
     def __init__(self, activity: Activity) -> None:
         self._language = activity.course.language
         self._questions = {question.id: question for question in activity.questions}
-        self._marks = {mark.id: mark for question in activity.questions for mark in question.marks}
+        self._schemes = {question.id: Scheme(question) for question in activity.questions}
         self._made: dict[object, Total] = {}
+
+    def is_complete(self, given: Mapping[int, Given]) -> bool:
+        """Whether each of a student's answers has a mark on every criterion."""
+        markings = ((self._schemes[question_id], answer.marking) for question_id, answer in given.items())
+        return all(marking is not None and scheme.is_complete(marking) for scheme, marking in markings)
 
     def total(self, given: Mapping[int, Given], submission: Submission | None, undealt: Container[int]) -> Total:
         """`given` is by question id. Only the questions that were dealt count."""
         lines = []
         for question_id, label in self._numbers(submission, undealt).items():
             answer = given.get(question_id, _NO_ANSWER)
-            lines.append((question_id, label, answer.mark_id))
+            lines.append((question_id, label, answer.marking))
         rest = None
         if submission and submission.rest_maximum:
             rest = (submission.rest_points or 0, submission.rest_maximum)
@@ -69,10 +75,10 @@ class Composer:
         gettext = catalogue(self._language).gettext
         parts: list[dict[str, Any]] = []
         worded = []
-        for question_id, label, mark_id in lines:
-            mark = self._marks.get(mark_id or 0)
-            points = mark.points if mark else 0.0
-            feedback = mark.feedback if mark else gettext("No answer.")
+        for question_id, label, marking in lines:
+            scheme = self._schemes[question_id]
+            points = scheme.points(marking) if marking else 0.0
+            feedback = scheme.feedback(marking) if marking else gettext("No answer.")
             maximum = self._questions[question_id].points
             parts.append({"question_id": question_id, "points": points, "maximum": maximum, "feedback": feedback})
             values = self._figures(points, maximum) | {"number": label}

@@ -9,10 +9,10 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.decisions import Scope
+from lti_tool.db.decisions import Scope, Standing
 from lti_tool.db.locks import lock
 from lti_tool.files.limits import MAX_ANSWER_CHARS
-from lti_tool.grading.marking import engine_settings, marks, reanalysis
+from lti_tool.grading.marking import engine_settings, marks, reanalysis, standing
 from lti_tool.grading.marking.examples import examples_of
 from lti_tool.grading.suggesting import audits, automatic_release, outputs, suggestions
 from lti_tool.jobs.runs import Run
@@ -36,12 +36,12 @@ class _Seen(NamedTuple):
 
     id: int
     text: str
-    mark_id: int | None
-    scope: int | None
     cluster: int | None
     subcluster: int | None
     moved: bool
     attached: str | None
+    mark_id: int | None
+    scope: int | None
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class _Start:
 def request_outdated(db: Session, model_version: str) -> None:
     """Have every open question looked at again whose suggestions come from another version of the engine."""
     outdated = select(Question.id).where(Question.model_version != model_version, ~Question.removed)
-    with_ungraded = exists().where(Answer.question_id == Question.id, Answer.current, Answer.mark_id.is_(None))
+    with_ungraded = exists().where(Answer.question_id == Question.id, Answer.current, ~standing.is_graded())
     for question_id in db.scalars(outdated.where(with_ungraded).order_by(Question.id.desc())).all():
         reanalysis.request(db, question_id)
         # One at a time, so that an upgrade of a large site holds up no other writer.
@@ -190,8 +190,11 @@ def _consult(run: Run, engine: "Engine", start: _Start) -> types.Analysis:
 
 
 def _current(db: Session, question: Question) -> list[_Seen]:
-    columns = select(*(getattr(Answer, name) for name in _Seen._fields))
-    rows = db.execute(columns.filter_by(question_id=question.id, current=True).order_by(Answer.id))
+    columns = select(*(getattr(Answer, name) for name in _Seen._fields[:-2]), Standing.mark_id, Standing.scope)
+    current = columns.outerjoin(Standing, standing.on(question.whole)).where(
+        Answer.question_id == question.id, Answer.current
+    )
+    rows = db.execute(current.order_by(Answer.id))
     return list(map(_Seen._make, rows))
 
 

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from sqlalchemy import insert, select, update
 from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Mark, Question
+from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.audits import Audit, AuditedAnswer
-from lti_tool.db.decisions import Decision, Scope
-from lti_tool.grading.marking import board, decisions, marks
+from lti_tool.db.decisions import Decision, Scope, Standing
+from lti_tool.db.rubrics import Mark
+from lti_tool.grading.marking import board, decisions, marks, standing
 from lti_tool.grading.marking.board import Board, Entry, Group
 from lti_tool.grading.marking.engine_settings import options_of
 from lti_tool.grading.marking.examples import examples_of
@@ -175,11 +176,12 @@ class Progress:
         self.question = question
         self.audit = audit
         self._items = select(AuditedAnswer.answer_id).join(Answer).where(AuditedAnswer.audit_id == audit.id)
+        self._items = self._items.outerjoin(Standing, standing.on(question.criteria[0]))
 
     @cached_property
     def _turns(self) -> list[tuple[int, int]]:
         """Each turn, with each scope at which its answers are graded."""
-        asked = self._items.with_only_columns(AuditedAnswer.turn, Answer.scope).where(AuditedAnswer.turn.is_not(None))
+        asked = self._items.with_only_columns(AuditedAnswer.turn, Standing.scope).where(AuditedAnswer.turn.is_not(None))
         return [(turn or 0, scope or 0) for turn, scope in self.db.execute(asked.distinct())]
 
     @property
@@ -209,7 +211,7 @@ class Progress:
             return None
         turn = min(self._turns_left)
         answers = Answer.id.in_(self._items.where(AuditedAnswer.turn == turn).correlate(None))
-        same = board.entries(self.db, viewer, answers)
+        same = board.entries(self.db, viewer, self.question.criteria[0], answers)
         return Group(f"audit-{self.audit.id}-{turn}", Scope.WORDING, same) if same else None
 
     @cached_property
@@ -227,7 +229,7 @@ class Progress:
     def _tallies(self) -> dict[str, _Tally]:
         verdicts = _verdicts(self.question, self.audit.pass_threshold)
         frozen = (AuditedAnswer.suggestion, AuditedAnswer.turn, AuditedAnswer.pooled, AuditedAnswer.drawn)
-        rows = self.db.execute(self._items.with_only_columns(*frozen, Answer.mark_id, Answer.scope, Answer.current))
+        rows = self.db.execute(self._items.with_only_columns(*frozen, Standing.mark_id, Standing.scope, Answer.current))
         tallies = {suggestion: _Tally() for suggestion in SUGGESTED}
         for row, count in Counter(rows.all()).items():
             tally = tallies[row.suggestion]
@@ -249,7 +251,7 @@ class Progress:
 
     def ungraded(self, suggestion: str) -> list[int]:
         suggested = self._items.where(AuditedAnswer.suggestion == suggestion, Answer.attached.is_(None))
-        return list(self.db.scalars(suggested.where(Answer.current, Answer.mark_id.is_(None))))
+        return list(self.db.scalars(suggested.where(Answer.current, Standing.mark_id.is_(None))))
 
 
 def finished(db: Session, question: Question, author: Viewer, audit_id: int | None) -> Progress:

@@ -11,8 +11,8 @@ from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.audits import Audit
 from lti_tool.db.courses import Person
-from lti_tool.db.database import batches
-from lti_tool.db.decisions import Decision, Scope
+from lti_tool.db.database import among
+from lti_tool.db.decisions import Scope
 from lti_tool.grading.marking import board, decisions, marks, standing
 from lti_tool.grading.marking.board import Entry
 from lti_tool.grading.people.visibility import Viewer, viewer_of
@@ -121,11 +121,8 @@ def _by_mark(entries: list[Entry], audit: Audit, chosen: dict[str, int | None]) 
 
 def _awaiting_a_teacher(db: Session, question: Question, people: list[int]) -> set[int]:
     """A grade that a teacher gave to another question goes out only when she releases it."""
-    by_the_tool = func.coalesce(standing.winning(Decision.automatic), False)
-    others = select(Answer.person_id).where(
-        Answer.question_id.in_([own.id for own in question.activity.questions]), Answer.current, ~by_the_tool
-    )
-    awaiting: set[int] = set()
-    for batch in batches(people):
-        awaiting.update(db.scalars(others.where(Answer.person_id.in_(batch))))
-    return awaiting
+    theirs = Answer.question_id.in_(question.activity.question_ids) & Answer.current & among(Answer.person_id, people)
+    winners = standing.winners(standing.rulings(db, theirs))
+    by_a_teacher = {ruling.answer_id for ruling in winners.values() if not ruling.automatic}
+    answers = db.execute(select(Answer.id, Answer.person_id, standing.is_graded()).where(theirs))
+    return {person_id for answer_id, person_id, graded in answers if answer_id in by_a_teacher or not graded}

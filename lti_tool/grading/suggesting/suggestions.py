@@ -10,10 +10,10 @@ from sqlalchemy.orm import Session
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.database import get_or_create
-from lti_tool.db.decisions import Scope
+from lti_tool.db.decisions import Scope, Standing
 from lti_tool.db.suggestions import StoredGuide
 from lti_tool.fingerprints import fingerprint
-from lti_tool.grading.marking import marks, reanalysis
+from lti_tool.grading.marking import marks, reanalysis, standing
 from lti_tool.grading.marking.board import Entry, Group
 from lti_tool.grading.marking.engine_settings import options_of, question_of
 from lti_tool.grading.marking.examples import examples_of
@@ -90,11 +90,12 @@ def _marks_of_examples(db: Session, question: Question, scores: dict[int, float]
 def _marks_of_wordings(db: Session, question: Question, scores: dict[int, float]) -> dict[str, int]:
     """Each wording's commonest mark. The model learns nothing from its own accepted suggestions."""
     rarest_first = (
-        select(Answer.wording, Answer.mark_id)
+        select(Answer.wording, Standing.mark_id)
         .filter_by(question_id=question.id, current=True)
-        .where(Answer.scope > Scope.SUGGESTIONS)
-        .group_by(Answer.wording, Answer.mark_id)
-        .order_by(func.count(), Answer.mark_id)
+        .join(Standing, standing.on(question.whole))
+        .where(Standing.scope > Scope.SUGGESTIONS)
+        .group_by(Answer.wording, Standing.mark_id)
+        .order_by(func.count(), Standing.mark_id)
     )
     return {wording: mark_id for wording, mark_id in db.connection().execute(rarest_first) if mark_id in scores}
 

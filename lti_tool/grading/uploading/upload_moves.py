@@ -84,6 +84,8 @@ class Stored:
         #: The current answers that came from a file, by person id.
         self.uploaded = {person_id: own for person_id, own in self.current.items() if person_id not in typed}
         self.points = question.points if question else 0
+        #: A grade by a rubric is the sum of its marks, so a score cannot stand for it.
+        self.has_rubric = question is not None and question.has_rubric
         self.mark_points = {mark.id: mark.points for mark in question.marks} if question else {}
 
     def removal(self, person_id: int) -> Move:
@@ -185,6 +187,8 @@ def _seat(matching: Matching, row: FileRow) -> Seat:
 
 def _is_news(stored: Stored, kept: Version | None, score: float) -> bool:
     """A score that an earlier file had too does not undo a grade that was given in the tool since."""
-    if kept is None or kept.mark_id is None:
+    if stored.has_rubric:
+        return False
+    if kept is None or not kept.mark_ids:
         return True
-    return score != kept.file_score and round(score * stored.points, 2) != stored.mark_points[kept.mark_id]
+    return score != kept.file_score and round(score * stored.points, 2) != stored.mark_points[kept.mark_ids[0]]

@@ -78,7 +78,7 @@ def _check_unchanged(db: Session, question: Question, moves: Mapping[int, Move])
         old = move.step.old
         found = current.get(old.person_id if old else person_id)
         same_answer = (found and found.id) == (old and old.id)
-        same_grade = (found and found.mark_id) == (old and old.mark_id)
+        same_grade = (found and found.mark_ids) == (old and old.mark_ids)
         if move.row and not same_answer:
             raise Overtaken
         if move.affects_grade and not (same_answer and same_grade):

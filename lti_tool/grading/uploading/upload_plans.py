@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Activity, Mark, Question
+from lti_tool.db.activities import Activity, Question
 from lti_tool.fingerprints import fingerprint
 from lti_tool.grading.authoring.activities import LONGEST_PROMPT, QuestionDraft
 from lti_tool.grading.intake.versions import Change
@@ -98,7 +98,7 @@ class Plan:
             if old is None or not move.affects_grade:
                 continue
             # A first grade for an answer that stays overwrites nothing.
-            if move.step.change != Change.NONE or old.mark_id:
+            if move.step.change != Change.NONE or old.mark_ids:
                 overwritten.append((old.id, move.step.change, move.score))
         return sorted(overwritten)
 
@@ -185,16 +185,18 @@ class Planner:
         return Plan(question, moves, clash, already_released)
 
     def _clash(self, question: Question, moves: Sequence[Move]) -> Clash:
-        # A copy, since finding the mark for a score may add one.
-        copies = {mark.id: Mark(name=mark.name, points=mark.points, feedback=mark.feedback) for mark in question.marks}
-        scratch = Question(points=question.points, marks=list(copies.values()))
-        next_grades: dict[int, Grade | None] = {}
+        by_id = {mark.id: mark for mark in question.marks}
+        # By answer id and criterion id.
+        next_grades: dict[int, dict[int, Grade]] = {}
         for move in moves:
             old = move.step.old
-            mark_id = move.step.kept.mark_id if move.step.kept else None
+            mark_ids = move.step.kept.mark_ids if move.step.kept else ()
             if old and move.score is not None:
-                next_grades[old.id] = Grade.of(marks.for_score(scratch, move.score, self._activity.course.language))
-            elif old and mark_id != old.mark_id:
-                next_grades[old.id] = Grade.of(copies[mark_id]) if mark_id else None
-        dropped = clashes.of_dropping(self._db, self._viewer, list(next_grades))
-        return Clash(tuple(regrade._replace(new=next_grades[regrade.answer_id]) for regrade in dropped.regrades))
+                grade = marks.grade_for_score(question, move.score, self._activity.course.language)
+                next_grades[old.id] = {marks.whole_of(question).id: grade}
+            elif old and mark_ids != old.mark_ids:
+                next_grades[old.id] = {by_id[own].criterion_id: Grade.of(by_id[own]) for own in mark_ids}
+        regrades = []
+        for regrade in clashes.of_dropping(self._db, self._viewer, list(next_grades)).regrades:
+            regrades.append(regrade._replace(new=next_grades[regrade.answer_id].get(regrade.criterion_id)))
+        return Clash(tuple(regrades))

@@ -4,8 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import select, update
 
-from lti_tool.db.activities import Mark, Question
+from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
+from lti_tool.db.decisions import Standing
+from lti_tool.db.rubrics import Mark
 from lti_tool.grading.marking import engine_settings
 from lti_tool.grading.suggesting import suggestions
 from tests.support.term import give, submit
@@ -23,7 +25,7 @@ def options(world, question_id):
 
 def answers(world, column):
     with world.tool.session() as db:
-        return db.scalars(select(column).order_by(Answer.id)).all()
+        return db.scalars(select(column).outerjoin_from(Answer, Standing).order_by(Answer.id)).all()
 
 
 def test_a_question_follows_its_course_except_where_it_differs(moodle):
@@ -70,7 +72,7 @@ def test_new_settings_make_new_groups_and_lose_no_decision(moodle):
     moodle.answer(link, "Canberra", "Canberra", "Sydney", "Sydney", "no idea", "no idea")
     give(moodle, "Sydney", "Incorrect")
     moodle.work()
-    graded = answers(moodle, Answer.mark_id)
+    graded = answers(moodle, Standing.mark_id)
     assert len(set(answers(moodle, Answer.cluster))) == 3
     change(teacher, "settings", clusters="2")
     moodle.work()
@@ -80,7 +82,7 @@ def test_new_settings_make_new_groups_and_lose_no_decision(moodle):
         assert not suggestions.are_current(db, db.get_one(Question, 1))
         moodle.work()
         assert suggestions.are_current(db, db.get_one(Question, 1, populate_existing=True))
-    assert answers(moodle, Answer.mark_id) == graded
+    assert answers(moodle, Standing.mark_id) == graded
 
 
 hundredths = st.integers(1, 1_000_000).map(lambda count: count / 100)

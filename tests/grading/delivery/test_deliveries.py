@@ -5,11 +5,12 @@ from io import BytesIO
 import pytest
 import requests
 from python_calamine import CalamineWorkbook
-from sqlalchemy import select, update
+from sqlalchemy import delete, select
 
 from lti_tool.db.activities import Activity, Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
+from lti_tool.db.decisions import Standing
 from lti_tool.grading.intake import answers
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.release import previews, releases
@@ -162,7 +163,7 @@ def test_a_limited_viewers_release_considers_the_team_mates_she_does_not_see(can
 
     assert (list(preview().ready), preview().held) == ([first], {})
     with canvas.tool.session.begin() as db:
-        db.execute(update(Answer).where(Answer.person_id != first).values(mark_id=None))
+        db.execute(delete(Standing).where(Standing.answer_id.in_(select(Answer.id).where(Answer.person_id != first))))
     assert (preview().ready, list(preview().held)) == ({}, [first])
 
 

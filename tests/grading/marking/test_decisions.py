@@ -4,10 +4,11 @@ import random
 
 from sqlalchemy import select
 
-from lti_tool.db.activities import Mark, Question
+from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
-from lti_tool.db.decisions import Scope
+from lti_tool.db.decisions import Scope, Standing
+from lti_tool.db.rubrics import Mark
 from lti_tool.grading.marking import decisions
 from lti_tool.grading.marking.undo_history import History
 from lti_tool.grading.people.visibility import Viewer
@@ -26,7 +27,7 @@ def test_any_history_gives_the_narrowest_then_latest_standing_decision(moodle):
         question = db.get(Question, 1)
         author = Viewer(db.get(Person, 1), limited=False)
         for number in range(4):
-            question.marks.append(Mark(name=f"m{number}", points=1))
+            question.whole.all_marks.append(Mark(name=f"m{number}", points=1))
         answer_ids, log = db.scalars(select(Answer.id)).all(), {}
         for _ in range(150):
             if log and chance.random() < 0.5:
@@ -38,7 +39,7 @@ def test_any_history_gives_the_narrowest_then_latest_standing_decision(moodle):
                 covered = chance.sample(answer_ids, chance.randint(1, 3))
                 made = decisions.record(db, question, author, scope, covered, mark)
                 log[made.id] = {"rank": (scope, made.id, mark.id), "covered": covered, "undone": False}
-            for answer_id, mark_id in db.execute(select(Answer.id, Answer.mark_id)):
+            for answer_id, mark_id in db.execute(select(Answer.id, Standing.mark_id).outerjoin(Standing)):
                 standing = [e["rank"] for e in log.values() if answer_id in e["covered"] and not e["undone"]]
                 assert mark_id == (max(standing)[2] if standing else None)
 
@@ -83,7 +84,11 @@ def test_a_late_answer_joins_its_group_ungraded_and_the_groups_stay_put(moodle):
     page, _ = teacher.find("Canberra")
     teacher.give("Correct", page, page.one(".cluster"))
     with moodle.tool.session() as db:
-        places = select(Answer.id, Answer.cluster, Answer.subcluster, Answer.mark_id).order_by(Answer.id)
+        places = (
+            select(Answer.id, Answer.cluster, Answer.subcluster, Standing.mark_id)
+            .outerjoin(Standing)
+            .order_by(Answer.id)
+        )
         before = db.execute(places).all()
         moodle.launch("s5", link).answer("canberra")
         moodle.work()

@@ -12,6 +12,7 @@ from benchmarks.audit import SCENARIOS, failures
 from lti_tool.db.answers import Answer
 from lti_tool.db.audits import Audit, AuditedAnswer
 from lti_tool.db.courses import Person
+from lti_tool.grading.marking import standing
 from lti_tool.grading.suggesting import sampling
 from tests.support.desk import fill
 from tests.support.marking import colleague, column, limit
@@ -117,7 +118,7 @@ def test_false_passes_and_fails_are_apart_and_the_frozen_suggestions_are_the_one
     assert "passing mark" in teacher.post(f"{url}/audit/acceptance", audit="1", fail="1").error
     teacher.post(f"{url}/audit/acceptance", audit="1", fail="2")
     with moodle.tool.session() as db:
-        ungraded = db.scalars(select(Answer.text).filter_by(mark_id=None)).all()
+        ungraded = db.scalars(select(Answer.text).where(~standing.is_graded())).all()
     assert sorted(ungraded) == sorted({f"Canberra {n}" for n in range(60)} - set(seen))
 
 

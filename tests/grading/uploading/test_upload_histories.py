@@ -4,10 +4,12 @@ import random
 
 from sqlalchemy import select, update
 
-from lti_tool.db.activities import Activity, Mark
+from lti_tool.db.activities import Activity
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
+from lti_tool.db.decisions import Standing
 from lti_tool.db.files import Undealt, WorksheetRow
+from lti_tool.db.rubrics import Mark
 from lti_tool.db.tasks import Task, TaskState
 from lti_tool.files import read_answers
 from lti_tool.grading.people.visibility import Viewer
@@ -32,11 +34,19 @@ def random_file(chance):
 
 def points(db):
     """By the id of each current answer."""
-    return dict(db.execute(select(Answer.id, Mark.points).outerjoin(Mark).where(Answer.current)).all())
+    return dict(
+        db.execute(
+            select(Answer.id, Mark.points).outerjoin_from(Answer, Standing).outerjoin(Mark).where(Answer.current)
+        ).all()
+    )
 
 
 def state(db, question):
-    current = select(Answer.id, Answer.person_id, Answer.mark_id, Answer.file_score).where(Answer.current)
+    current = (
+        select(Answer.id, Answer.person_id, Standing.mark_id, Answer.file_score)
+        .outerjoin(Standing)
+        .where(Answer.current)
+    )
     queries = (current, select(WorksheetRow.__table__), select(Undealt.__table__))
     db.refresh(question)
     return [sorted(db.execute(query)) for query in queries], question.key
