@@ -5,7 +5,7 @@ from sqlalchemy import delete, select, update
 
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.decisions import DecidedAnswer, Scope
+from lti_tool.db.decisions import DecidedAnswer, Scope, Standing
 from lti_tool.grading.marking.examples import examples_of
 from tests.support.term import give, submit
 from tests.support.world import CAPITAL
@@ -73,6 +73,7 @@ def test_a_copied_course_can_take_the_teachers_own_grades_as_examples_which_eras
         assert (len(copy.activity.questions), len(copy.marks)) == (1, 3)
         assert examples_of(db, copy) == [("Sydney", 0.25), ("It is Sydney", 0.25), ("Canberra", 1)]
         db.execute(delete(DecidedAnswer).filter_by(answer_id=3))
+        db.execute(delete(Standing).filter_by(answer_id=3))
         db.execute(delete(Answer).filter_by(id=3))
         db.commit()
         assert len(examples_of(db, copy)) == 2
