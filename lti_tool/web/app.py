@@ -16,6 +16,7 @@ from lti_tool.web.ids import IdConverter
 from lti_tool.web.language import speak
 from lti_tool.web.lms_waits import limit_lms_waits
 from lti_tool.web.metrics import time_requests
+from lti_tool.web.passages import stretches
 from lti_tool.web.unsent import unsent_texts
 
 
@@ -27,6 +28,7 @@ def create_app(tool: Tool | None = None) -> Flask:
     app.jinja_env.globals["viewer"] = context.viewer
     app.jinja_env.globals["unsent_texts"] = unsent_texts
     app.jinja_env.globals["family_named"] = family_named
+    app.jinja_env.globals["stretches"] = stretches
     app.url_map.converters["id"] = IdConverter
     time_requests(app)
     speak(app)
