@@ -50,9 +50,9 @@ def refusal(reply: requests.Response) -> LmsError:
     return LmsError(N_("The LMS refused the request (HTTP %(status)s)."), status=status)
 
 
-def json_of(reply: requests.Response) -> Any:
+def json_of(reply: requests.Response, **options: Any) -> Any:
     try:
-        return reply.json()
+        return reply.json(**options)
     except requests.JSONDecodeError:
         raise TransientError(N_("The LMS sent a reply that cannot be read. It may be under maintenance.")) from None
 

@@ -22,5 +22,5 @@ class Moodle(Family):
         return f"Add these functions to the external service in Moodle: {', '.join(missing)}." if missing else None
 
     def catalogue(self, access: Access, teacher: Teacher, consent: Callable[[], Tokens]) -> Catalogue:
-        service = Service(access.connection, access.secret())
+        service = Service(access.connection, access.secret(), teacher.user_id)
         return MoodleCatalogue(service, teacher.course_id, teacher.user_id)

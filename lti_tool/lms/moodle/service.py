@@ -1,6 +1,7 @@
 """Moodle's web services, which answer 200 whatever happens."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from lti_tool.lms.claims import Member
@@ -40,24 +41,53 @@ class Unreportable(LmsError):
     """Moodle's reply failed Moodle's own check, as the grade report's does if any item has "&" in its name."""
 
 
+class MissingField(LmsError):
+    """A reply lacks what the tool reads from it, as when a newer Moodle has dropped a field."""
+
+
+class Record(dict[str, Any]):
+    """An object in a reply."""
+
+    def __missing__(self, field: str) -> Any:
+        raise MissingField(
+            N_("Moodle's reply has no “%(field)s”. This version of Moodle may need a newer groupgrade."), field=field
+        )
+
+
 class Service:
-    def __init__(self, connection: Connection, token: str) -> None:
+    def __init__(self, connection: Connection, token: str, grader_id: str | None = None) -> None:
+        """With the plugin, grades are written with the rights of `grader_id`, and in her name."""
         self._connection = connection
         self._token = token
+        self.grader_id = grader_id
         self.site = connection.registration.issuer
         self._url = f"{self.site}/webservice/rest/server.php"
 
     def call(self, function: str, **arguments: Any) -> Any:
+        function, arguments = self.routed(function, arguments)
         # In English, because marks come back formatted. The token is in the body, where no log keeps it.
         form = {"wstoken": self._token, "wsfunction": function, "moodlewsrestformat": "json"}
         form |= {"moodlewssettinglang": "en"} | dict(_fields("", arguments))
         reply = self._connection.send("POST", self._url, data=form)
         if reply.status_code >= 300:
             raise refusal(reply)
-        body = json_of(reply)
+        body = json_of(reply, object_hook=Record)
         if isinstance(body, dict) and "exception" in body:
-            raise _error(function, body.get("errorcode", ""))
+            raise error_of(function, body.get("errorcode", ""))
         return body
+
+    def routed(self, function: str, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        """The call to make for this one. Moodle's own function would name the service's user as the grader."""
+        if function == "mod_assign_save_grade" and self.offers("local_groupgrade_save_grade"):
+            return "local_groupgrade_save_grade", {"graderid": self.grader_id, "grade": arguments}
+        return function, arguments
+
+    def offers(self, function: str) -> bool:
+        return function in self._offered
+
+    @cached_property
+    def _offered(self) -> set[str]:
+        return {function["name"] for function in self.call("core_webservice_get_site_info")["functions"]}
 
     def enrolled(self, course_id: str, **options: object) -> list[Member]:
         """The course's active members who pass the filters `withcapability` and `groupid`."""
@@ -72,8 +102,7 @@ class Service:
                 return members
 
     def missing_functions(self) -> list[str]:
-        offered = {function["name"] for function in self.call("core_webservice_get_site_info")["functions"]}
-        return [name for name in FUNCTIONS if name not in offered]
+        return [name for name in FUNCTIONS if not self.offers(name)]
 
 
 def _member(user: dict[str, Any]) -> Member:
@@ -90,7 +119,7 @@ def _fields(name: str, value: Any) -> Iterator[tuple[str, str]]:
         yield name, str(value)
 
 
-def _error(function: str, code: str) -> LmsError:
+def error_of(function: str, code: str) -> LmsError:
     # Moodle's own message may quote what was sent, so only its code is passed on.
     if code in _TRANSIENT:
         return TransientError(N_("Moodle is busy or under maintenance (%(code)s)."), code=code)
