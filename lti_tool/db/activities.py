@@ -23,6 +23,8 @@ class Activity(Row):
     #: The LMS's id for its link. None until the first launch.
     link_id: Mapped[str | None]
     title: Mapped[str]
+    #: What the LMS last called it.
+    lms_title: Mapped[str | None]
     pipeline: Mapped[str] = mapped_column(default="groups")
     column_url: Mapped[str | None]
     #: Its answers come from an assignment or quiz in the LMS, so students do not answer in the tool.
@@ -46,6 +48,11 @@ class Activity(Row):
         order_by="Question.id",
         viewonly=True,
     )
+
+    def follow_title(self, lms_title: str) -> None:
+        """Take the LMS's title when that changes. Until then, one that a teacher gave here stays."""
+        if lms_title and lms_title != self.lms_title:
+            self.title = self.lms_title = lms_title
 
     def name_of(self, person: Person) -> str:
         """What staff may call a student. The code is the same on every page, and differs between activities."""

@@ -35,7 +35,7 @@ STAFF = "staff"
 STUDENT = "student"
 
 #: These views show nobody's work, so they need no word from the LMS.
-_UNGATED = ("sources.picker", "sources.choose", "sources.check", "consent.ask")
+_UNGATED = ("sources.picker", "sources.choose", "sources.check", "consent.ask", "window.open_full")
 _READING = ("GET", "HEAD")
 
 _EXPIRED = N_("This page has expired. Open groupgrade again from your course.")

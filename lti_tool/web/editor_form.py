@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from flask import abort, request
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, Json, ValidationError, model_validator
 from werkzeug.datastructures import MultiDict
 
 from lti_tool.grading.authoring.activities import Draft, QuestionDraft
@@ -44,6 +44,8 @@ class _Form(BaseModel):
     revision: int
     closes: str | None = None
     time_zone: str = "UTC"
+    close_now: _Ticked = False
+    opened: Json[dict[str, str]] = {}
     questions: list[_Question]
 
     @model_validator(mode="before")

@@ -9,6 +9,7 @@ from lti_tool.files.limits import MAX_FILE_BYTES, MEGABYTE
 from lti_tool.lms.errors import TransientError
 from lti_tool.logs import log_unexpected
 from lti_tool.messages import N_, UserError
+from lti_tool.runtime.forms import FieldError
 from lti_tool.web import context
 
 _HTTP = {
@@ -22,6 +23,7 @@ def refuse(error: UserError) -> None:
     """Drop the request's changes, and have the page that is rendered next show why."""
     context.db().rollback()
     g.error = error.message
+    g.misfilled = error if isinstance(error, FieldError) else None
 
 
 def problem(template: str, status: int, /, **values: object) -> ResponseReturnValue:

@@ -1,6 +1,7 @@
 """Rule 6: a launch opens one course, in one role."""
 
 import re
+from urllib.parse import urlsplit
 
 import requests
 
@@ -89,6 +90,18 @@ def test_only_the_platform_may_frame_a_page_and_no_address_holds_the_token(moodl
     assert page.reply.headers["Content-Security-Policy"].endswith(f"frame-ancestors {moodle.server.url}")
     assert not [link for link in page.all("a") if teacher.token in link["href"]]
     assert teacher.token not in teacher.home
+
+
+def test_the_full_window_opens_only_pages_of_its_own_visit(moodle):
+    link, teacher = moodle.activity()
+    home = urlsplit(teacher.home).path
+    other = urlsplit(moodle.launch("t1", link).home).path
+
+    def opened(page):
+        return teacher.post("window", page=page).one("#login")["data-next"]
+
+    assert opened(f"{home}questions/1?q=a#row") == f"{home}questions/1?q=a#row"
+    assert {opened(page) for page in ("", f"/{home}", other, f"{home}../..{other}", f"{home}pull")} == {home}
 
 
 def test_text_stays_text(moodle):

@@ -56,6 +56,10 @@ class Draft:
     revision: int = 0
     closes: str | None = None
     time_zone: str = "UTC"
+    #: She has confirmed a closing time that is past.
+    close_now: bool = False
+    #: The fingerprint of each field when the form was opened, by which `editing` tells what she changed.
+    opened: dict[str, str] = field(default_factory=dict)
 
 
 def draft_of(course: Course, activity: Activity | None, locale: str) -> Draft:
@@ -146,9 +150,11 @@ def save(db: Session, activity: Activity, draft: Draft, author: Person | None = 
     elif not 1 <= len(drafts) <= MOST_QUESTIONS:
         raise UserError(N_("An activity has from 1 to %(most)s questions."), most=MOST_QUESTIONS)
 
-    activity.title = _checked_title(draft.title)
+    with forms.field("title", draft):
+        activity.title = _checked_title(draft.title)
     if draft.closes is not None:
-        closing.set_time(activity, draft.closes, draft.time_zone)
+        with forms.field("closes", draft):
+            closing.set_time(activity, draft.closes, draft.time_zone, may_be_past=draft.close_now)
     activity.revision += 1
     with reanalysis.if_changed(db, activity.questions):
         activity.pipeline = draft.pipeline
@@ -223,12 +229,15 @@ def key_of(text: str) -> list[str]:
 def _write(db: Session, activity: Activity, question: Question | None, position: int, entry: QuestionDraft) -> Question:
     # A prompt that came from the LMS may be longer than one that is typed here.
     longest = max(LONGEST_PROMPT, len(question.prompt) if question else 0)
-    prompt = forms.text(entry.prompt, longest, missing=N_("Each question needs its text."))
-    key = key_of(entry.key)
+    with forms.field("prompt", entry):
+        prompt = forms.text(entry.prompt, longest, missing=N_("Each question needs its text."))
+    with forms.field("key", entry):
+        key = key_of(entry.key)
     if question and activity.pulled:
         points = question.points
     else:
-        points = forms.number(entry.points, _LEAST_POINTS, forms.MOST_POINTS)
+        with forms.field("points", entry):
+            points = forms.number(entry.points, _LEAST_POINTS, forms.MOST_POINTS)
     if question is None:
         question = Question(all_criteria=rubrics.first_criteria(points, activity.course.language))
         activity.questions.append(question)

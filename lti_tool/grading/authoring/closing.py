@@ -5,6 +5,7 @@ from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from lti_tool.db.activities import Activity
+from lti_tool.db.base import now
 from lti_tool.db.courses import Visit
 from lti_tool.messages import N_, UserError
 
@@ -12,6 +13,8 @@ from lti_tool.messages import N_, UserError
 _TYPED = "%Y-%m-%dT%H:%M"
 #: Any other year is a slip of the finger.
 _YEARS = range(2000, 2200)
+
+PAST = N_("That time is past, so nobody could hand in any more. Choose another, or confirm it.")
 
 
 @cache
@@ -25,7 +28,7 @@ def shown(activity: Activity) -> str:
     return activity.closes_at.astimezone(ZoneInfo(activity.time_zone)).strftime(_TYPED)
 
 
-def set_time(activity: Activity, typed: str, time_zone: str) -> None:
+def set_time(activity: Activity, typed: str, time_zone: str, *, may_be_past: bool) -> None:
     if not typed:
         activity.closes_at = None
         return
@@ -41,8 +44,14 @@ def set_time(activity: Activity, typed: str, time_zone: str) -> None:
     moment = local.astimezone(UTC)
     if moment.astimezone(local.tzinfo).time() != local.time():
         raise UserError(N_("The clocks skip that closing time when summer time begins. Choose another."))
+    if moment <= now() and moment != activity.closes_at and not may_be_past:
+        raise UserError(PAST)
     activity.closes_at = moment
     activity.time_zone = time_zone
+
+
+def has_closed(activity: Activity) -> bool:
+    return activity.closes_at is not None and activity.closes_at <= now()
 
 
 def deadline(activity: Activity, visit: Visit) -> datetime | None:

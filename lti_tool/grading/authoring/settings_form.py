@@ -144,7 +144,8 @@ def _applied(own: dict[str, Any], typed: Mapping[str, str], inherited: dict[str,
     own = {name: value for name, value in own.items() if name not in typed}
     for setting in SETTINGS:
         if text := typed.get(setting.name, "").strip():
-            own[setting.name] = setting.read(text)
+            with forms.field(setting.name):
+                own[setting.name] = setting.read(text)
     sets_a_threshold = "fail_below" in typed or "pass_above" in typed
     if sets_a_threshold and _thresholds_cross(inherited | own):
         raise UserError(N_("The threshold for suggesting a fail must be lower than the one for suggesting a pass."))

@@ -19,6 +19,7 @@ from lti_tool.files.limits import MAX_ANSWER_CHARS
 from lti_tool.grading.authoring import closing
 from lti_tool.grading.intake import answers, drafts
 from lti_tool.grading.intake.drafts import Typed
+from lti_tool.grading.release import released
 from lti_tool.jobs import tasks
 from lti_tool.lms.families import ags_for
 from lti_tool.messages import N_, UserError
@@ -72,6 +73,8 @@ class Work:
     closes_at: datetime | None
     #: Whether any grade has been released to the student, arrived or not.
     graded: bool
+    #: The questions that no released grade covers: all before a release, and after it those that were added since.
+    unsettled: list[Question]
     #: Whether the answers are written somewhere else, which then decides when students see the questions.
     elsewhere: bool
     #: Why the student can no longer answer.
@@ -86,14 +89,16 @@ def work_of(db: Session, visit: Visit, activity: Activity) -> Work:
         answer = standing.answers.get(question_id, Typed())
         if draft.at >= answer.at and draft.text != answer.text:
             unsent[question_id] = draft
+    unsettled = _unsettled(db, visit, activity, standing)
     return Work(
         answers=standing.answers,
         drafts=unsent,
         saved_at=standing.saved_at,
         closes_at=closing.deadline(activity, visit),
         graded=standing.graded,
+        unsettled=unsettled,
         elsewhere=elsewhere is not None,
-        closed=elsewhere or _closed(visit, activity, standing, now()),
+        closed=elsewhere or _closed(visit, activity, now(), graded=standing.graded and not unsettled),
     )
 
 
@@ -112,9 +117,11 @@ def hand_in(db: Session, visit: Visit, activity: Activity, texts: Mapping[int, T
     # A release and the editor hold this lock too, so neither can slip in between the checks and the answers.
     lock(db, activity)
     standing = _standing(db, visit, activity)
-    if closed := _elsewhere(db, activity, standing) or _closed(visit, activity, standing, arrived):
-        raise UserError(closed)
     asked = in_lock_order(question for question in activity.questions if question.id in texts)
+    unsettled = _unsettled(db, visit, activity, standing)
+    graded = any(question not in unsettled for question in asked)
+    if closed := _elsewhere(db, activity, standing) or _closed(visit, activity, arrived, graded=graded):
+        raise UserError(closed)
     checked = {question: forms.text(texts[question.id].text, MAX_ANSWER_CHARS) for question in asked}
     orphaned = {id_: texts[id_] for id_ in texts.keys() - {question.id for question in asked}}
     if not any(checked.values()):
@@ -161,8 +168,16 @@ def _elsewhere(db: Session, activity: Activity, standing: _Standing) -> str | No
     return None
 
 
-def _closed(visit: Visit, activity: Activity, standing: _Standing, at: datetime) -> str | None:
-    if standing.graded:
+def _unsettled(db: Session, visit: Visit, activity: Activity, standing: _Standing) -> list[Question]:
+    if not standing.graded:
+        return list(activity.questions)
+    parts = db.scalars(select(Delivery.parts).filter_by(person_id=visit.person_id).where(released.is_latest(activity)))
+    settled = {part["question_id"] for part in parts.one()}
+    return [question for question in activity.questions if question.id not in settled]
+
+
+def _closed(visit: Visit, activity: Activity, at: datetime, *, graded: bool) -> str | None:
+    if graded:
         return N_("Your answers have been graded, so they can no longer be changed.")
     deadline = closing.deadline(activity, visit)
     if deadline and deadline <= at:

@@ -115,7 +115,7 @@ class _Store:
             source.changes = []
             listed = {member.api_id for member in members}
             self._count(_SOME_ERASED, len(listed) - len(self.people))
-        activity.title = description.title
+        activity.follow_title(description.title)
         activity.anonymous = description.anonymous
         source.points = description.points
         source.obstacle = description.obstacle

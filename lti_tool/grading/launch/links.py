@@ -17,7 +17,7 @@ def activity_for(db: Session, course: Course, person: Person, launch: Launch) ->
     activity = _linked_to(db, course, launch)
     if activity is None or _awaits_link(named, course):
         activity = _link(db, course, launch, named)
-    activity.title = launch.link_title or activity.title
+    activity.follow_title(launch.link_title)
     # Moodle drops this claim once the link has a second column.
     activity.column_url = launch.column_url or activity.column_url
     if person.role == "staff":

@@ -1,4 +1,4 @@
-// What every page of a visit does: local times, and following a background task until it ends.
+// What every page of a visit does: local times, the way to a full window, and following a background task until it ends.
 import { load, swap } from "./live.js";
 import "./typed-forms.js";
 
@@ -15,6 +15,21 @@ showLocalTimes();
 document.addEventListener("swapped", showLocalTimes);
 
 document.querySelector("form[data-submit-now]")?.submit();
+
+document.querySelector(".questions [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+
+// Browsers ignore `autofocus` in another site's frame.
+const wanted = document.querySelector("[data-focus]");
+wanted?.focus({ preventScroll: true });
+wanted?.scrollIntoView({ block: "center" });
+
+const fullWindow = document.getElementById("full-window");
+if (fullWindow && window.top !== window) {
+  fullWindow.hidden = false;
+  fullWindow.addEventListener("submit", () => {
+    fullWindow.elements.page.value = location.pathname + location.search + location.hash;
+  });
+}
 
 let swaps = 0;
 document.addEventListener("swapped", () => swaps++);

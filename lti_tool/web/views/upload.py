@@ -14,15 +14,14 @@ from lti_tool.grading.authoring import activities
 from lti_tool.grading.authoring.activities import QuestionDraft
 from lti_tool.grading.intake import answers
 from lti_tool.grading.people import student_names
-from lti_tool.grading.release import columns
 from lti_tool.grading.sources import takings
 from lti_tool.grading.uploading import upload_lookup, upload_plans, upload_writing, uploads
 from lti_tool.grading.uploading.upload_plans import Choice, Planner
 from lti_tool.jobs import tasks
-from lti_tool.lms.deep_link import link_reply
 from lti_tool.messages import N_, UserError
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
+from lti_tool.web.adding import add_to_course
 from lti_tool.web.errors import refuse
 from lti_tool.web.paging import Page
 
@@ -92,17 +91,7 @@ def show() -> str:
 @open_to(STAFF)
 def start() -> str:
     """Add an activity without questions. The file comes after its first launch, which brings the roster."""
-    db = context.db()
-    visit = context.visit()
-    tool = context.tool()
-    deep_link = visit.deep_link or abort(404)
-    activity = activities.create_empty(db, visit.course, request.form["title"])
-    connection = tool.connection(visit.course.platform)
-    # The points are not known until the file is read.
-    maximum = columns.order(db, activity, None)
-    url, reply = link_reply(connection, deep_link, tool.settings.launch_url, activity.uuid, activity.title, maximum)
-    context.commit()
-    return render_template("deep_link.html", url=url, reply=reply)
+    return add_to_course(lambda: activities.create_empty(context.db(), context.visit().course, request.form["title"]))
 
 
 @pages.post("/upload")

@@ -40,11 +40,6 @@ def test_a_question_with_answers_cannot_be_removed(moodle):
     assert "Another?" not in teacher.get().text
 
 
-def test_an_outdated_form_does_not_undo_a_colleagues_edit(moodle):
-    _, teacher = moodle.activity()
-    assert "Someone changed" in teacher.write_activity([(*CAPITAL, "1")], revision="0").error
-
-
 def test_an_overlong_answer_is_refused_and_given_back(moodle):
     link, _ = moodle.activity()
     page = moodle.launch("s1", link).answer("a" * 20_001)

@@ -80,7 +80,7 @@ def test_a_late_hand_in_is_refused_and_waits_as_a_draft_for_an_extension(canvas)
     later = (datetime.now(UTC) + timedelta(days=1)).isoformat()
     student = canvas.launch("s1", link, change=lambda claims: claims[LTI + "custom"].update(canvas_lock_at=later))
     student.answer("Sydney")
-    teacher.write_activity([(*CAPITAL, "1")], closes="2020-01-01T00:00")
+    teacher.write_activity([(*CAPITAL, "1")], closes="2020-01-01T00:00", close_now="on")
     page = student.post("answers", **{"answer-1": "Canberra"})
     assert "closed" in page.error
     assert [quote.get_text() for quote in page.all("blockquote")] == ["Sydney", "Canberra"]
