@@ -14,6 +14,7 @@ from tqdm import tqdm
 from lti_tool.cli import BadInput
 from lti_tool.cli.outcomes import outcomes
 from lti_tool.files import Row, Sheet, read_answers
+from lti_tool.files.errors import excerpt
 from lti_tool.files.limits import MAX_ANSWER_CHARS, MAX_FILE_BYTES
 from lti_tool.files.output.csv_output import write_csv
 from lti_tool.files.output.destination import whole_file
@@ -43,6 +44,7 @@ _LANGUAGE_NAMES = {"en": "English", "it": "Italian"}
     help="Group the answers, or only suggest pass or fail.",
 )
 @click.option("--no-key", is_flag=True, help="Ignore the file's accepted answers.")
+@click.option("--all-questions", is_flag=True, help="Also take what seems to be no written question.")
 @click.option(
     "--attempts",
     type=click.Choice(get_args(Choice)),
@@ -68,14 +70,17 @@ def grade(
     language: Language | None,
     pipeline: Pipeline,
     no_key: bool,
+    all_questions: bool,
     attempts: Choice,
     worksheet: Path | None,
     output: Path,
 ) -> None:
     """Group a file's answers and suggest grades.
 
-    FILE is Moodle's Responses report, grading worksheet or submissions archive, Canvas's Student Analysis, or a plain
-    table; - is standard input. A plain table needs a column named answer, and may have question, student, key
+    FILE is Moodle's Responses report, grading worksheet or submissions archive, Canvas's Student Analysis or
+    submissions archive, a table with a column per question, or a plain table; - is standard input.
+
+    A plain table needs a column named answer, and may have question, student, key
     (accepted answers, one per line), score (your own grades, from 0 to 1), rubric (items such as "The window is halved
     [2]", one per line) and ticks (your own: y, n or ? for each item).
 
@@ -84,6 +89,8 @@ def grade(
     """
     companion = _read(worksheet) if worksheet else None
     sheet = read_answers(*_read(file), companion=companion, with_key=not no_key, with_rubric=True, attempts=attempts)
+    if not all_questions:
+        _leave_out_optional(sheet)
     _check_output(output, worksheet or file)
     _check_output(output, file)
     # Opened first, so that a place that can't be written to is refused before the long work.
@@ -103,6 +110,15 @@ def _read(file: Path) -> File:
             return stream.read(MAX_FILE_BYTES + 1), name
     except OSError as error:
         raise BadInput(f"{file} can't be read: {error.strerror}.") from error
+
+
+def _leave_out_optional(sheet: Sheet) -> None:
+    left_out = [f"“{excerpt(prompt)}”" for prompt in sheet.by_question() if prompt in sheet.optional]
+    sheet.drop_optional()
+    if not sheet.rows:
+        raise BadInput("No question of this file seems to have written answers. --all-questions takes them anyway.")
+    if left_out:
+        click.echo(f"Left out as no written question, unless you give --all-questions: {_some(left_out)}", err=True)
 
 
 def _report(sheet: Sheet) -> None:

@@ -1,9 +1,10 @@
 """Why a file is refused, in the words that several readers share."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from lti_tool.files.limits import MAX_ANSWERS, MAX_FILE_ANSWERS, MAX_FILE_BYTES, MEGABYTE
-from lti_tool.files.sheet import Row
+from lti_tool.files.sheet import Record, Row
 from lti_tool.messages import N_, UserError
 
 _EXCERPT_CHARS = 60
@@ -24,6 +25,10 @@ def too_many_answers(line: int) -> FileError:
     return FileError(
         N_("At line %(line)s a question passes the limit of %(limit)s answers."), line=line, limit=MAX_ANSWERS
     )
+
+
+def _too_many_in_all() -> FileError:
+    return FileError(N_("The file has more than %(limit)s answers. Split it by question."), limit=MAX_FILE_ANSWERS)
 
 
 def too_many_cells() -> FileError:
@@ -54,11 +59,21 @@ class Tally:
         if self._answers[row.question] > MAX_ANSWERS:
             raise too_many_answers(row.line)
         if self._rows > MAX_FILE_ANSWERS:
-            raise FileError(
-                N_("The file has more than %(limit)s answers. Split it by question."), limit=MAX_FILE_ANSWERS
-            )
+            raise _too_many_in_all()
         if self._characters > MAX_FILE_BYTES:
             raise too_large()
+
+
+def whole_table(records: Iterable[Record], questions: int) -> list[Record]:
+    """For a reader that must see all the rows before it takes any. Each has an answer to every question."""
+    table: list[Record] = []
+    for record in records:
+        table.append(record)
+        if len(table) > MAX_ANSWERS:
+            raise too_many_answers(record[0])
+        if len(table) * questions > MAX_FILE_ANSWERS:
+            raise _too_many_in_all()
+    return table
 
 
 def excerpt(text: str) -> str:

@@ -7,8 +7,11 @@ from lti_tool.files.formats.header import Table
 from lti_tool.files.formats.layouts import Layout
 from lti_tool.files.formats.workbook import is_workbook, read_workbook
 from lti_tool.files.limits import MAX_FILE_BYTES
+from lti_tool.files.reports import archives
 from lti_tool.files.reports.attempts import Choice
 from lti_tool.files.reports.canvas_quizzes import read_student_analysis
+from lti_tool.files.reports.canvas_submissions import read_canvas_submissions
+from lti_tool.files.reports.form_table import read_form
 from lti_tool.files.reports.moodle_responses import Form, read_responses
 from lti_tool.files.reports.moodle_submissions import Submission, read_submissions, sheet_of
 from lti_tool.files.reports.moodle_worksheet import read_worksheet
@@ -20,7 +23,11 @@ from lti_tool.messages import N_
 #: A file's bytes and its name.
 File = tuple[bytes, str]
 
-_WRONG_FILES = {
+_WRONG_FILES: dict[Layout | None, str] = {
+    Layout.OTHER_LANGUAGE: N_(
+        "This seems to come from a Moodle in another language. Switch Moodle's language to English or Italian, "
+        "in the menu under your name, and download it again."
+    ),
     Layout.QUIZ_GRADES: N_(
         "This is Moodle's Grades report, or another that holds no answers. "
         "In the quiz, open Results, choose Responses with “response” ticked, and download that as “HTML table”."
@@ -34,6 +41,8 @@ _WRONG_FILES = {
     ),
     Layout.ITEM_ANALYSIS: N_("This is Canvas's Item Analysis, which holds no answers. Download the Student Analysis."),
 }
+_OF_A_WORKBOOK = frozenset({"mimetype", "[Content_Types].xml", "xl/workbook.xml"})
+_TABLES_AND_ARCHIVES = (".zip", ".csv", ".xlsx", ".ods")
 _SPREADSHEET_ERRORS = frozenset({"#NAME?", "#NOME?"})
 
 
@@ -51,22 +60,15 @@ def read_answers(
     `companion` is the grading worksheet of a submissions archive, or the other way round. Without `with_key`, the
     file's accepted answers are not read. With `with_rubric`, a plain table's rubrics and ticks are.
     """
-    files = [(data, filename), *([companion] if companion else [])]
-    submissions: list[Submission] | None = None
-    tables = []
-    for content, name in files:
-        if len(content) > MAX_FILE_BYTES:
-            raise too_large()
-        if not content.strip():
-            raise FileError(N_("%(filename)s is empty."), filename=excerpt(name))
-        if found := read_submissions(content):
-            submissions = found
-        else:
-            tables.append(_table(content, name))
+    contents = [_content(*file) for file in [(data, filename), *([companion] if companion else [])]]
+    submissions = next((content for content in contents if isinstance(content, list)), None)
+    tables = [content for content in contents if isinstance(content, tuple)]
     layouts = [header.layout for (header, _), _ in tables]
     if companion and not (submissions and layouts == [Layout.WORKSHEET]):
         raise FileError(N_("Two files go together only as Moodle's submissions archive and its grading worksheet."))
-    if tables:
+    if isinstance(contents[0], Sheet):
+        sheet = contents[0]
+    elif tables:
         table, form = tables[0]
         sheet = _sheet(table, form, submissions, with_key, attempts)
         if with_rubric and layouts == [Layout.PLAIN]:
@@ -79,6 +81,26 @@ def read_answers(
             line=spoiled[0],
         )
     return sheet
+
+
+def _content(data: bytes, filename: str) -> Sheet | list[Submission] | tuple[Table, Form]:
+    """Canvas's archive is a sheet by itself. Moodle's may still need its worksheet."""
+    if len(data) > MAX_FILE_BYTES:
+        raise too_large()
+    if not data.strip():
+        raise FileError(N_("%(filename)s is empty."), filename=excerpt(filename))
+    archived = _archived(data) if data.startswith(b"PK") else None
+    return archived or _table(data, filename)
+
+
+def _archived(data: bytes) -> Sheet | list[Submission] | None:
+    with archives.opened(data) as archive:
+        paths = archive.namelist()
+        if found := read_submissions(archive) or read_canvas_submissions(archive):
+            return found
+    if _OF_A_WORKBOOK.isdisjoint(paths) and any(path.lower().endswith(_TABLES_AND_ARCHIVES) for path in paths):
+        raise FileError(N_("This archive holds other tables or archives. Unpack it, and give the file that is inside."))
+    return None
 
 
 def _read_table(data: bytes) -> tuple[Table | None, Form]:
@@ -99,8 +121,8 @@ def _table(data: bytes, filename: str) -> tuple[Table, Form]:
     if table is None:
         raise FileError(
             N_(
-                "%(filename)s has no column named “answer”, and is not Moodle's Responses report or grading worksheet, "
-                "or Canvas's Student Analysis, in English or Italian."
+                "%(filename)s has no column named “answer” and no questions as headers, and is not Moodle's Responses "
+                "report or grading worksheet, or Canvas's Student Analysis, in English or Italian."
             ),
             filename=excerpt(filename),
         )
@@ -112,6 +134,8 @@ def _sheet(table: Table, form: Form, submissions: list[Submission] | None, with_
     match header.layout:
         case Layout.PLAIN:
             sheet = read_plain_table(header, records, with_key=with_key)
+        case Layout.FORM:
+            sheet = read_form(header, records, attempts)
         case Layout.RESPONSES:
             sheet = read_responses(header, records, attempts, form, with_key=with_key)
         case Layout.WORKSHEET:

@@ -56,6 +56,8 @@ class Row:
     """A plain table's own cells, one per column of the sheet."""
     identified: bool = True
     """Whether `student` is an id or an email address. If not, it is only fit to be shown."""
+    shared_address: bool = False
+    """Whether another student of the file has the same email address."""
     seat: Seat | None = None
     files: Sequence[AttachedFile] = ()
     fingerprint: str | None = None
@@ -84,12 +86,17 @@ class Sheet:
     quiz: bool = False
     #: What the file's format has dropped from the answers, if anything.
     loss: Loss | None = None
+    #: The questions that seem to have no written answers, such as multiple choice. They are taken only on request.
+    optional: set[str] = field(default_factory=set)
 
     def by_question(self) -> dict[str, list[Row]]:
         questions: dict[str, list[Row]] = {}
         for row in self.rows:
             questions.setdefault(row.question, []).append(row)
         return questions
+
+    def drop_optional(self) -> None:
+        self.rows = [row for row in self.rows if row.question not in self.optional]
 
     def warn(self, template: str, **values: object) -> None:
         self.warnings.append({"template": template, "values": values})

@@ -215,3 +215,18 @@ def test_bad_ticks_give_one_message():
     result = run("bad.csv")
     assert (result.exit_code, result.stdout, len(result.stderr.splitlines())) == (2, "", 1)
     assert "Line 2 has the ticks “yes”" in result.stderr
+
+
+def test_choice_questions_are_left_out_unless_asked_for():
+    save(
+        [
+            ["Email address", "Question 1", "Response 1", "Question 2", "Response 2"],
+            ["a@x", "Pick: a; b", "a", PLANTS, ""],
+        ]
+    )
+    result = run("in.csv")
+    assert [row["question"] for row in rows_of(result)] == [PLANTS]
+    assert "--all-questions: “Pick: a; b”" in result.stderr
+    assert [row["question"] for row in rows_of(run("in.csv", "--all-questions"))] == ["Pick: a; b", PLANTS]
+    save([["Email address", "Question 1", "Response 1"], ["a@x", "Pick: a; b", "a"]])
+    assert run("in.csv").exit_code == 2

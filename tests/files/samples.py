@@ -23,6 +23,18 @@ Ann,1001,,7,A,,2027-01-02 09:00:00 UTC,25:23:18,1,5,choice,B,1.0,Graded,6,essay,
 Bo,1002,,7,A,,2027-01-02 09:00:00 UTC,00:03:18,1,5,choice,A,0.0,Graded,6,essay,,,NotGraded,0,1,1,3,0
 Cy,1003,,7,A,,2027-01-02 09:00:00 UTC,00:03:18,1,5,choice,A,0.0,Graded,,,,,,0,1,0,1,0
 """
+GOOGLE_FORM = """\
+Timestamp,Username,Total score,Your full name,"Why, in short, does ice float?",\
+"Why, in short, does ice float? [Score]","Why, in short, does ice float? [Feedback]",Shift,Define an isotope
+2027/01/03 9:01:10 AM CET,s1@example.com,0.00 / 2,Ann A,"Less dense, so it floats",-- / 1,,B,Other mass
+2027/01/03 9:02:10 AM CET,s2@example.com,0.00 / 2,Bo B,Air,-- / 1,,A,
+2027/01/03 1:00:00 PM CET,S1@example.com,0.00 / 2,Ann A,Perché è più leggero,-- / 1,,B,Answer
+"""
+
+
+def canvas_page(body):
+    """A text entry in Canvas's archive, after `app/views/assignments/text_entry_page.html.erb`."""
+    return f"<html><head><title>Lab: Ann</title></head>\n<body>\n<h1>Lab: Ann</h1>\n<div>{body}</div></body></html>"
 
 
 def sample(name):

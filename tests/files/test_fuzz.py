@@ -11,7 +11,7 @@ import pytest
 from lti_tool.files import FileError, read_answers
 from lti_tool.files.output.csv_output import csv_bytes
 from lti_tool.files.output.results import result_table
-from tests.files.samples import CLASSIC, NEW, rows_of, sample, saved
+from tests.files.samples import CLASSIC, GOOGLE_FORM, NEW, canvas_page, rows_of, sample, saved
 from tests.files.workbooks import archive
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 300))
@@ -22,8 +22,10 @@ TABLES = {
     "worksheet": WORKSHEET,
     "classic": CLASSIC.encode(),
     "new": NEW.encode(),
+    "form": GOOGLE_FORM.encode(),
 }
 OTHERS = {name: sample(f"quiz-responses-full-en.{name}") for name in ("html", "json", "xlsx", "ods")} | {"zip": ARCHIVE}
+OTHERS["canvas"] = archive({"ann_1_text.html": canvas_page("<p>a</p>"), "bo_LATE_2_9_b.pdf": "b"})
 PIECES = [
     *',;"\n\r\0<>[]{}-%٣²\ufeff',
     *(

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -17,6 +18,7 @@ from lti_tool.messages import N_
 _SEPARATORS = "\x1f,;\t|"
 #: Lines that are joined again to look for a header. Its search ends long before.
 _HEADER_LINES = 1000
+_OPENING_FENCE = re.compile(r"\s*(```|~~~)")
 #: What English and Italian spreadsheets save.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
@@ -29,6 +31,7 @@ def read_delimited(text: str) -> Table | None:
     # A row is built whole before anything can count it, and an empty line costs time but no cell.
     if max(map(text.count, _SEPARATORS)) > MAX_CELLS or max(map(text.count, "\r\n")) > MAX_LINES:
         raise too_many_cells()
+    text = _unfenced(text)
     top = text[:MEGABYTE]
     if found := _find(top):
         header, separator = found
@@ -46,6 +49,12 @@ def read_unsplit(records: Iterable[Record]) -> Table | None:
         if separator == ",":
             return _table(top + "".join(lines), header, separator)
     return None
+
+
+def _unfenced(text: str) -> str:
+    """A table that was copied from a chat stands in a Markdown fence. The opening one passes for a title."""
+    opening = _OPENING_FENCE.match(text)
+    return text.rstrip().removesuffix(opening[1]) if opening and text.rstrip().endswith(opening[1]) else text
 
 
 def _has_lines_as_cells(top: str, header: Header) -> bool:

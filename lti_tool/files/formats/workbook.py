@@ -8,6 +8,7 @@ from lti_tool.files.errors import FileError, excerpt, too_large
 from lti_tool.files.formats import workbook_process
 from lti_tool.files.formats.delimited import read_unsplit
 from lti_tool.files.formats.header import Table, find_header
+from lti_tool.files.formats.layouts import Layout
 from lti_tool.messages import N_
 
 _ZIP = b"PK\x03\x04"
@@ -24,9 +25,15 @@ def read_workbook(data: bytes) -> Table | None:
     """The header and every record of the one visible sheet that has a header. None if no sheet has."""
     sheets = _sheets(data)
     headers = {name: header for name, rows in sheets.items() if (header := find_header(enumerate(rows, 1)))}
+    # A class list on another sheet may pass for a form.
+    if any(header.layout is not Layout.FORM for header in headers.values()):
+        headers = {name: header for name, header in headers.items() if header.layout is not Layout.FORM}
+    elif headers:
+        surest = max(header.sureness for header in headers.values())
+        headers = {name: header for name, header in headers.items() if header.sureness == surest}
     if len(headers) > 1:
         raise FileError(
-            N_("Several sheets have an “answer” column: %(sheets)s. Put the answers on one sheet."),
+            N_("Several sheets have answers: %(sheets)s. Put them on one sheet."),
             sheets=excerpt(", ".join(headers)),
         )
     for name, header in headers.items():

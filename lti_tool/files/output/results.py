@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from lti_tool.files.formats.header import column_name
+from lti_tool.files.formats.spellings import column_name
 from lti_tool.files.sheet import RESULT_COLUMNS, SIGNATURE_COLUMNS, Row, Sheet
 from nlp.rubrics.types import MarkHint
 from nlp.types import Suggestion

@@ -47,6 +47,16 @@ class Attempt:
     #: Its number or its date, as the file spells it.
     when: str
     rows: list[Row]
+    #: Their ID number or name, which tells apart those who share an email address.
+    person: str = ""
+
+    def conceal(self, shown: str) -> None:
+        """What the file calls this student turns out not to identify them."""
+        self.student = shown
+        self.identified = False
+        for row in self.rows:
+            row.student = shown
+            row.identified = False
 
 
 def numbered_apart(prompts: list[str]) -> list[str]:
@@ -66,6 +76,7 @@ def numbered_apart(prompts: list[str]) -> list[str]:
 
 def take(sheet: Sheet, attempts: list[Attempt], choice: Choice) -> None:
     """Add the rows of the chosen attempts to `sheet`, in the file's order, and list the others as left out."""
+    _tell_apart(attempts)
     reasons = {} if choice == "all" else _passed_over(attempts, choice)
     for attempt in attempts:
         if attempt.line in reasons:
@@ -74,6 +85,25 @@ def take(sheet: Sheet, attempts: list[Attempt], choice: Choice) -> None:
         sheet.rows += [row for row in attempt.rows if row.answer != LOST]
         if any(row.answer == LOST for row in attempt.rows):
             sheet.left_out.append(LeftOut(attempt.line, attempt.student, _LOST_ANSWER))
+
+
+def _tell_apart(attempts: list[Attempt]) -> None:
+    """Two people with one address, such as twins, have not made two attempts."""
+    people = defaultdict(set)
+    for attempt in attempts:
+        if attempt.identified and attempt.person:
+            people[attempt.student.casefold()].add(_words(attempt.person))
+    for attempt in attempts:
+        if len(people.get(attempt.student.casefold(), ())) > 1:
+            attempt.student = f"{attempt.student} ({attempt.person})"
+            for row in attempt.rows:
+                row.student = attempt.student
+                row.shared_address = True
+
+
+def _words(name: str) -> frozenset[str]:
+    """A student who types her name twice may change its order and its capitals."""
+    return frozenset(name.casefold().split())
 
 
 def _passed_over(attempts: list[Attempt], choice: Choice) -> dict[int, str]:

@@ -8,9 +8,11 @@ from typing import Literal
 
 from lti_tool.files.errors import Tally, repeated_column
 from lti_tool.files.formats.header import Header, body
-from lti_tool.files.formats.layouts import EMAIL, STATUS, position, response_slot, squashed
+from lti_tool.files.formats.layouts import response_slot
+from lti_tool.files.formats.spellings import EMAIL, LAST_NAME, STARTED, STATUS, position, squashed
 from lti_tool.files.formulas import unguard_moodle
-from lti_tool.files.reports import attempts
+from lti_tool.files.reports import attempts, moodle_choices
+from lti_tool.files.reports.moodle_tries import last_tries
 from lti_tool.files.sheet import LeftOut, Record, Row, Sheet
 from lti_tool.files.summaries import answer_in
 from lti_tool.messages import N_
@@ -20,7 +22,8 @@ Form = Literal["html", "json", "spreadsheet"]
 
 # Moodle 5 has "Submitted" for an attempt that is handed in and awaits automatic grading.
 _HANDED_IN = frozenset({"finished", "completato", "submitted", "inviato"})
-_NAMES = (("firstname", "nome"), ("lastname", "surname", "cognome"), ("username",))
+_NAMES = (("firstname", "nome"), LAST_NAME, ("username",))
+_ID_NUMBER = ("idnumber", "codiceidentificativo")
 _QUESTION = re.compile(r"(?:question|domanda)(\d{1,4})")
 _RIGHT_ANSWER = re.compile(r"(?:rightanswer|rispostagiusta|rispostacorretta)(\d{0,4})")
 
@@ -41,9 +44,11 @@ def read_responses(
     slots = _slots(names, header.line, form)
     email = position(names, EMAIL)
     status = position(names, STATUS)
-    when = position(names, ("started", "startedon", "iniziato", "completed", "completato"))
+    when = position(names, (*STARTED, "completed", "completato"))
+    id_number = position(names, _ID_NUMBER)
     name_columns = [position(names, spellings) for spellings in _NAMES]
     shown = [column for column in name_columns if column is not None]
+    repeated = [column for column in (*shown, id_number, when) if column is not None]
 
     def text(cell: str) -> str:
         # Outside HTML, a line break has become three spaces.
@@ -58,27 +63,44 @@ def read_responses(
     sheet = Sheet(N_("Moodle's Responses report"), quiz=True)
     tally = Tally()
     finished = []
-    for line, cells in body(header, records):
+    for line, cells in last_tries(body(header, records), status, email, repeated):
         address = "" if email is None else cells[email].strip()
-        student = address or " ".join(cells[i].strip() for i in shown).strip()
-        if status is not None and (state := squashed(cells[status])) not in _HANDED_IN:
-            reason = N_("The attempt was not handed in.") if state else N_("No attempt.")
-            sheet.left_out.append(LeftOut(line, student, reason))
+        name = " ".join(cells[i].strip() for i in shown).strip()
+        student = address or name
+        if status is not None and squashed(cells[status]) not in _HANDED_IN:
+            sheet.left_out.append(LeftOut(line, student, _why_not_handed_in(cells[status].strip())))
             continue
-        prompts = [prompt_in(cells, slot) for slot in slots]
         rows = []
-        for slot, prompt in zip(slots, attempts.numbered_apart(prompts), strict=True):
+        for slot in slots:
+            prompt = prompt_in(cells, slot)
             key = text(cells[slot.key]).strip() if with_key and slot.key is not None else ""
             answer = answer_in(text(cells[slot.answer]))
             row = Row(line, prompt, student, answer, (key,) if key else (), identified=bool(address))
             tally.count(row)
             rows.append(row)
         started = str(line) if when is None else cells[when].strip()
-        finished.append(attempts.Attempt(line, student, bool(address), started, rows))
+        person = name if id_number is None else cells[id_number].strip() or name
+        finished.append(attempts.Attempt(line, student, bool(address), started, rows, person))
+    _settle_prompts(finished)
     attempts.take(sheet, finished, choice)
+    sheet.optional = moodle_choices.closed_questions(sheet.rows)
     _drop_varying_keys(sheet.rows)
     _note_losses(sheet, slots, form)
     return sheet
+
+
+def _why_not_handed_in(state: str) -> str:
+    if not state:
+        return N_("The report lacks this attempt's last try. Download it again with “Last try”.")
+    return N_("No attempt.") if state == "-" else N_("The attempt was not handed in.")
+
+
+def _settle_prompts(finished: list[attempts.Attempt]) -> None:
+    moodle_choices.unshuffle([row for attempt in finished for row in attempt.rows])
+    for attempt in finished:
+        prompts = attempts.numbered_apart([row.question for row in attempt.rows])
+        for row, prompt in zip(attempt.rows, prompts, strict=True):
+            row.question = prompt
 
 
 def _note_losses(sheet: Sheet, slots: list[_Slot], form: Form) -> None:

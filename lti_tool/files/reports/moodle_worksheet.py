@@ -11,8 +11,10 @@ from datetime import datetime
 from lti_tool.files.errors import FileError, Tally, excerpt
 from lti_tool.files.flattening import UNSEEN
 from lti_tool.files.formats.header import Header, body
-from lti_tool.files.formats.layouts import EMAIL, IDENTIFIER, STATUS, number, position, squashed
+from lti_tool.files.formats.layouts import number
+from lti_tool.files.formats.spellings import EMAIL, IDENTIFIER, STATUS, position, squashed
 from lti_tool.files.formulas import unguard_moodle
+from lti_tool.files.reports.archives import Work
 from lti_tool.files.reports.moodle_submissions import Submission
 from lti_tool.files.sheet import LeftOut, Record, Row, Seat, Sheet
 from lti_tool.messages import N_
@@ -149,9 +151,9 @@ class _Archive:
         for submission in submissions:
             self._submissions[_letters(submission.name) if by_group else submission.number].append(submission)
 
-    def find(self, participant: int, group: str) -> Submission | None:
+    def find(self, participant: int, group: str) -> Work | None:
         found = self._submissions.get(_letters(group) if self._by_group else participant, [])
-        return found[0] if len(found) == 1 else None
+        return found[0].work if len(found) == 1 else None
 
 
 def _agree(flattened: str, whole: str) -> bool:

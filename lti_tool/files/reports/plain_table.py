@@ -6,9 +6,11 @@ from functools import lru_cache
 
 from lti_tool.files.errors import FileError, Tally, excerpt, repeated_column, too_many_answers
 from lti_tool.files.formats.header import COLUMNS, Header, body
+from lti_tool.files.formats.spellings import EMAIL, position, squashed
 from lti_tool.files.formulas import unguard
+from lti_tool.files.identities import NO_ANSWER, is_name, is_summary, is_unit
 from lti_tool.files.limits import MAX_ANSWERS
-from lti_tool.files.sheet import SIGNATURE_COLUMNS, Record, Row, Sheet
+from lti_tool.files.sheet import SIGNATURE_COLUMNS, LeftOut, Record, Row, Sheet
 from lti_tool.messages import N_
 
 # No grade reaches a thousand, so a comma can only be a decimal one.
@@ -20,17 +22,21 @@ def read_plain_table(header: Header, records: Iterable[Record], *, with_key: boo
     positions = _positions(header)
     if not with_key:
         positions.pop("key", None)
-    rows = []
+    rows: list[Row] = []
+    left_out = []
     tally = Tally()
     own_output = set(SIGNATURE_COLUMNS).issubset(header.names)
     for line, cells in body(header, records):
         if own_output:
             cells = list(map(unguard, cells))
-        given = {name: cells[position] for name, position in positions.items()}
+        given = {name: cells[i] for name, i in positions.items()}
+        if _is_total(given) or (not rows and _is_units(given, cells)):
+            left_out.append(LeftOut(line, given.get("student", "").strip(), NO_ANSWER))
+            continue
         row = Row(
             line=line,
             question=given.get("question", "").strip().replace("\r\n", "\n"),
-            student=given.get("student", "").strip(),
+            student=_student(given),
             answer=given["answer"],
             key=_key(given.get("key", "")),
             score=_score(given.get("score", ""), line),
@@ -40,6 +46,7 @@ def read_plain_table(header: Header, records: Iterable[Record], *, with_key: boo
         rows.append(row)
     _fill_questions(rows)
     sheet = _without_empty_margins(header.cells, rows)
+    sheet.left_out = left_out
     for question_rows in sheet.by_question().values():
         _share_key(question_rows)
     return sheet
@@ -47,12 +54,33 @@ def read_plain_table(header: Header, records: Iterable[Record], *, with_key: boo
 
 def _positions(header: Header) -> dict[str, int]:
     positions: dict[str, int] = {}
-    for position, name in enumerate(header.names):
+    for i, name in enumerate(header.names):
         if name in positions:
             raise repeated_column(header.line, name)
         if name in COLUMNS:
-            positions[name] = position
+            positions[name] = i
+    if (email := position([squashed(cell) for cell in header.cells], EMAIL)) is not None:
+        positions["email"] = email
     return positions
+
+
+def _student(given: dict[str, str]) -> str:
+    """An email column stands in where `student` is missing or holds a name."""
+    student = given.get("student", "").strip()
+    address = given.get("email", "").strip()
+    return address if address and (not student or is_name(student)) else student
+
+
+def _is_total(given: dict[str, str]) -> bool:
+    return not given["answer"].strip() and is_summary(given.get("student", "").strip())
+
+
+def _is_units(given: dict[str, str], cells: list[str]) -> bool:
+    """A lone "(b)" or "-" is an answer. It is none where the student or the score is described in that way too."""
+    if not all(map(is_unit, cells)):
+        return False
+    score = given.get("score", "").strip()
+    return not given["answer"].strip() or bool(given.get("student", "").strip()) or score not in _NO_SCORE
 
 
 @lru_cache(maxsize=1)  # Most tables repeat the key on every row.

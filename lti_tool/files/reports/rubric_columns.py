@@ -3,7 +3,8 @@
 import re
 
 from lti_tool.files.errors import FileError, excerpt, repeated_column
-from lti_tool.files.formats.header import Header, column_name
+from lti_tool.files.formats.header import Header
+from lti_tool.files.formats.spellings import column_names
 from lti_tool.files.limits import MAX_ITEM_CHARS, MAX_ITEMS
 from lti_tool.files.sheet import Row, Sheet
 from nlp.rubrics.types import Criterion, Mark
@@ -17,7 +18,7 @@ _TICKS = {"y": 1, "n": 0, "?": None}
 
 def read_rubrics(header: Header, sheet: Sheet) -> None:
     """Fill in each row's `rubric` and `ticks`, from its cells."""
-    names = [column_name(column) for column in sheet.columns]
+    names = column_names(sheet.columns)
     for name in ("rubric", "ticks"):
         if names.count(name) > 1:
             raise repeated_column(header.line, name)

@@ -148,7 +148,8 @@ class Planner:
     def _proposed(self, matching: Matching, recognised: Mapping[int, Question]) -> dict[int, Choice]:
         if self._activity.questions:
             return {place: Choice(question.id) for place, question in recognised.items()}
-        return {place: Choice(draft_for(self._activity, section)) for place, section in enumerate(matching.sections)}
+        written = {place: section for place, section in enumerate(matching.sections) if not section.optional}
+        return {place: Choice(draft_for(self._activity, section)) for place, section in written.items()}
 
     def _for_section(
         self, matching: Matching, place: int, question: Question | None, choice: Choice, recognised: Question | None

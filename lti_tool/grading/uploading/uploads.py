@@ -15,13 +15,15 @@ from lti_tool.db.base import now
 from lti_tool.db.courses import Person
 from lti_tool.db.files import UploadedFile, UploadSummary
 from lti_tool.files import Row, Sheet
+from lti_tool.files.identities import is_name
 from lti_tool.files.limits import MAX_KEPT_BYTES
-from lti_tool.files.reports import moodle_submissions, moodle_worksheet
+from lti_tool.files.reports import canvas_submissions, form_table, moodle_submissions, moodle_worksheet
 from lti_tool.files.sheet import AttachedFile, LeftOut
 from lti_tool.grading.intake.attachments import Enclosure
 from lti_tool.grading.intake.versions import Incoming
 from lti_tool.grading.people.roster import Directory
 from lti_tool.grading.people.visibility import Viewer
+from lti_tool.grading.release import columns
 from lti_tool.grading.sources import takings
 from lti_tool.jobs import tasks
 from lti_tool.messages import N_, UserError
@@ -39,6 +41,8 @@ LONGEST_NAME = 255
 ALREADY_TAKEN = N_("These answers have already been taken.")
 _AMBIGUOUS = N_("Several students have this address or id.")
 _STRANGER = N_("Not a student of this course.")
+_NAMED = N_("Names are never matched. The row needs an email address or an LMS id.")
+_NOBODY = N_("The row does not say whose it is.")
 _CONTRADICTORY = N_("This student has different rows for the same question.")
 
 #: A row of the file, as `Upload.rows` keeps it.
@@ -52,6 +56,8 @@ class Section:
     prompt: str
     key: list[str]
     points: float
+    #: It seems to have no written answers, and is left out unless she chooses otherwise.
+    optional: bool = False
     #: The row of each matched student, by person id.
     rows: dict[int, FileRow] = field(default_factory=dict)
     #: A worksheet's rows that cannot be matched to the roster, by participant number.
@@ -70,8 +76,9 @@ class Matching:
     @property
     def students(self) -> list[str]:
         """What the file calls each student whose answers would be taken."""
-        parts = (part for section in self.sections for part in (section.rows, section.numbered))
-        return list(dict.fromkeys(row["student"] for part in parts for row in part.values()))
+        on_roster = {key: row["student"] for section in self.sections for key, row in section.rows.items()}
+        numbered = {key: row["student"] for section in self.sections for key, row in section.numbered.items()}
+        return [*on_roster.values(), *numbered.values()]
 
     def incoming(self, row: FileRow) -> Incoming:
         loss: Any = self.summary.loss
@@ -109,10 +116,18 @@ def check_open(activity: Activity, staff: Viewer) -> None:
         raise UserError(N_("A file can hold any student of the course, so only staff who see them all can upload one."))
 
 
+def awaits_file(db: Session, activity: Activity) -> bool:
+    """Only "Start from a file" gives an activity a gradebook column before it has a question."""
+    return not (activity.questions or activity.pulled) and columns.of(db, activity) is not None
+
+
 def receive(db: Session, activity: Activity, sheet: Sheet, filename: str, file_age: int) -> Upload:
     """Keep what was read, and fetch the roster to match it to. An archive's files are committed in pieces."""
     if not any((row.student and row.identified) or row.seat for row in sheet.rows):
         raise UserError(_lacks_identity(sheet))
+    if len(sheet.by_question()) > MOST_QUESTIONS and sheet.optional:
+        sheet.drop_optional()
+        sheet.warn(N_("Questions without free text are left out: %(count)s."), count=len(sheet.optional))
     questions = sheet.by_question()
     if len(questions) > MOST_QUESTIONS:
         raise UserError(N_("The file has more than %(most)s different questions."), most=MOST_QUESTIONS)
@@ -151,7 +166,7 @@ def match(db: Session, activity: Activity, upload: Upload) -> Matching:
         elif row["seat"] and (people or row["seat"]["number"] in by_number):
             found[_Owner(row["question"], on_roster=False, key=row["seat"]["number"])].append(row)
         else:
-            left_out.add(LeftOut(row["line"], row["student"], _AMBIGUOUS if people else _STRANGER))
+            left_out.add(LeftOut(row["line"], row["student"], _why_unmatched(row, people)))
     for owner, rows in found.items():
         different = {(row["answer"], row["score"]) for row in rows}
         if len(different) > 1:
@@ -162,6 +177,14 @@ def match(db: Session, activity: Activity, upload: Upload) -> Matching:
             sections[owner.place].numbered[owner.key] = rows[0]
     in_order = sorted(left_out, key=lambda row: (row.line, row.reason))
     return Matching(upload, summary, sections, in_order, without_work)
+
+
+def _why_unmatched(row: FileRow, people: set[int]) -> str:
+    if people or row.get("shared_address"):
+        return _AMBIGUOUS
+    if not row["student"]:
+        return _NOBODY
+    return _NAMED if is_name(row["student"]) or not row["identified"] else _STRANGER
 
 
 def check_roster(db: Session, activity: Activity) -> None:
@@ -208,6 +231,8 @@ def _file_row(row: Row, place: int, files: _KeptFiles) -> FileRow:
         "score": row.score,
         "seat": row.seat and asdict(row.seat),
     }
+    if row.shared_address:
+        kept["shared_address"] = True
     if row.fingerprint:
         kept |= {"fingerprint": row.fingerprint} | files.add(row)
     return kept
@@ -215,7 +240,12 @@ def _file_row(row: Row, place: int, files: _KeptFiles) -> FileRow:
 
 def _summary(upload_id: int, sheet: Sheet, questions: dict[str, list[Row]]) -> UploadSummary:
     about = [
-        {"prompt": forms.plain(prompt), "key": own[0].key, "points": round(sheet.points.get(prompt, 0), 2) or 1}
+        {
+            "prompt": forms.plain(prompt),
+            "key": own[0].key,
+            "points": round(sheet.points.get(prompt, 0), 2) or 1,
+            "optional": prompt in sheet.optional,
+        }
         for prompt, own in questions.items()
     ]
     return UploadSummary(
@@ -259,6 +289,10 @@ def _going_by_number(db: Session, activity: Activity, rows: list[FileRow], direc
 def _lacks_identity(sheet: Sheet) -> str:
     if sheet.rows[0].cells:
         return N_("The file needs a “student” column, with each student's email address or LMS id.")
+    if sheet.kind == form_table.KIND:
+        return N_("Names are never matched. Add a “student” column, with each student's email address or LMS id.")
+    if sheet.kind == canvas_submissions.KIND:
+        return N_("The archive does not say who its students are, since grading is anonymous. Pull the assignment.")
     if sheet.kind == moodle_submissions.KIND:
         return N_("The archive does not say who its students are. Choose it together with the grading worksheet.")
     return N_(

@@ -7,6 +7,7 @@ from lti_tool.grading.authoring import closing
 from lti_tool.grading.marking import engine_settings, insights
 from lti_tool.grading.release import releases
 from lti_tool.grading.sources import pulled_sources
+from lti_tool.grading.uploading import uploads
 from lti_tool.jobs import tasks
 from lti_tool.platforms import credentials
 from lti_tool.translations import LANGUAGES
@@ -27,6 +28,8 @@ def show() -> ResponseReturnValue:
         return render_template("button.html")
     if not visit.activity_id and not visit.deep_link:
         return sources.picker()
+    if not visit.deep_link and uploads.awaits_file(context.db(), context.activity()) and not context.viewer().limited:
+        return context.go("upload.show")
     if visit.deep_link or not (context.activity().questions or context.activity().pulled):
         return sources.picker() if credentials.starts_with_picker(visit.course.platform) else editor.show()
     return _overview()

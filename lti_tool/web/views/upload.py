@@ -110,12 +110,24 @@ def receive() -> ResponseReturnValue:
 
 @pages.get("/upload/<id:upload_id>")
 @open_to(STAFF)
-def preview(upload_id: int) -> str:
-    db = context.db()
+def preview(upload_id: int) -> ResponseReturnValue:
     activity = open_activity()
     if taking := _taken(upload_id):
         return render_template("upload_taken.html", activity=activity, taking=taking)
-    upload = _own(upload_id) or abort(404)
+    upload = _own(upload_id)
+    if upload is None:
+        return _gone()
+    return _preview(activity, upload)
+
+
+def _gone() -> ResponseReturnValue:
+    """The browser's Back button still leads to the preview of a file that was undone, or has expired."""
+    refuse(UserError(N_("That file is no longer waiting. It was undone, or dropped after a day. Choose it again.")))
+    return show(), 404
+
+
+def _preview(activity: Activity, upload: Upload) -> str:
+    db = context.db()
     task = tasks.find(db, tasks.Kind.ROSTER, activity.course_id)
     matching = None if task and task.busy else uploads.match(db, activity, upload)
     choices = _choices() if request.method == "POST" else None
@@ -129,7 +141,7 @@ def preview(upload_id: int) -> str:
         plans=plans,
         draft_for=upload_plans.draft_for,
         names=student_names.names(db, activity, context.viewer()),
-        begun=takings.of_upload(db, activity, upload_id),
+        begun=takings.of_upload(db, activity, upload.id),
         page=Page.asked(len(matching.left_out) if matching else 0),
     )
 
@@ -148,7 +160,9 @@ def refresh_roster(upload_id: int) -> ResponseReturnValue:
 def confirm(upload_id: int) -> ResponseReturnValue:
     if _taken(upload_id):
         return context.go(".preview", upload_id=upload_id)
-    upload = _own(upload_id) or abort(404)
+    upload = _own(upload_id)
+    if upload is None:
+        return _gone()
     seals = request.form.getlist("seal")
     try:
         question = upload_writing.take(context.db(), open_activity(), context.viewer(), upload, _choices(), seals)
@@ -156,7 +170,7 @@ def confirm(upload_id: int) -> ResponseReturnValue:
         refuse(error)
         if _taken(upload_id):
             return context.go(".preview", upload_id=upload_id)
-        page = preview(upload_id) if _own(upload_id) else show()
+        page = _preview(open_activity(), upload) if _own(upload_id) else show()
         return page, 400
     context.commit()
     return context.go("grading.show", question_id=question.id)

@@ -2,11 +2,12 @@ import jwt
 import pytest
 from sqlalchemy import select, update
 
-from lti_tool.db.activities import Activity
+from lti_tool.db.activities import Activity, Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
-from tests.files.samples import sample
-from tests.support.uploading import preview, take
+from tests.files.samples import canvas_page, sample
+from tests.files.workbooks import archive
+from tests.support.uploading import fields, preview, take, undo_page, work
 from tests.support.visitor import CONTENT_ITEMS
 from tests.support.world import CAPITAL
 
@@ -17,7 +18,7 @@ def test_rows_match_by_id_or_email_and_the_rest_are_listed(world):
     rows = ["s1,Canberra", " S2@Example.com ,Sydney", "Student 3,Perth", "s4@example.com,Hobart", "t1,Darwin"]
     page = preview(world, teacher, "\n".join(["student,answer", *rows, "s5,Perth", "s5,Cairns", "s1,Canberra"]))
     assert [[cell.get_text() for cell in row.select("td")] for row in page.all("#unmatched tbody tr")] == [
-        ["4", "Student 3", "Not a student of this course."],
+        ["4", "Student 3", "Names are never matched. The row needs an email address or an LMS id."],
         ["5", "s4@example.com", "Several students have this address or id."],
         ["6", "t1", "Not a student of this course."],
         ["7", "s5", "This student has different rows for the same question."],
@@ -69,7 +70,7 @@ def test_a_teacher_starts_from_a_responses_report(moodle):
     (item,) = jwt.decode(reply, options={"verify_signature": False})[CONTENT_ITEMS]
     link = moodle.course.add_link(item["title"], item["custom"], 100, item["lineItem"]["resourceId"])
     teacher = moodle.launch("t1", link)
-    assert "HTML table" in teacher.get("upload").text
+    assert "HTML table" in teacher.get().text
 
     assert "drops text after" in preview(moodle, teacher, sample("quiz-responses-full-en.csv")).text
     page = preview(moodle, teacher, sample("quiz-responses-full-en.html"))
@@ -94,11 +95,11 @@ def test_a_teacher_starts_from_a_responses_report(moodle):
 
 def test_an_archive_needs_its_worksheet(moodle):
     _, teacher = moodle.activity()
-    archive, worksheet = sample("assign-all-submissions-plain-en.zip"), sample("assign-worksheet-plain-it.csv")
-    assert "together with the grading worksheet" in teacher.upload(archive).error
+    packed, worksheet = sample("assign-all-submissions-plain-en.zip"), sample("assign-worksheet-plain-it.csv")
+    assert "together with the grading worksheet" in teacher.upload(packed).error
     assert "choose Responses" in teacher.upload(sample("quiz-grades-en.csv")).error
     assert "Choose one file" in teacher.post("upload").error
-    page = preview(moodle, teacher, archive, worksheet)
+    page = preview(moodle, teacher, packed, worksheet)
     assert "6 students matched" in page.text
     assert "H₀ is true & x² > 3.84" in take(teacher, page).text
 
@@ -152,3 +153,60 @@ def test_a_later_attempt_with_other_random_questions_replaces_the_earlier(moodle
     teacher.grade({"a": "Incorrect"})
     teacher.grade({"new": "Correct"}, question=2)
     assert [cell.get_text() for cell in teacher.get("release").all("tbody .points")] == ["1/1", "0/1"]
+
+
+def test_a_forms_columns_are_chosen_in_the_preview(moodle):
+    _, teacher = moodle.activity()
+    page = preview(moodle, teacher, "Email,Shift,Why?,How?\ns1@example.com,B,a,b\nS2@example.com,A,c,d\n")
+    assert [heading.get_text() for heading in page.all("section h2")] == ["Shift", "Why?", "How?"]
+    take(teacher, page, question=["", "", "new"])
+    assert work(moodle, question=2) == {"Student 1": ("b", None), "Student 2": ("d", None)}
+    assert "Names are never matched" in teacher.upload("ID,Name,Why?\n1,Student 1,a\n").error
+
+
+def test_choice_questions_are_left_out_unless_chosen_and_never_pass_the_limit(moodle):
+    _, teacher = moodle.activity()
+    with moodle.tool.session.begin() as db:
+        db.execute(update(Question).values(removed=True))
+
+    def report(choices):
+        header = "".join(f",Question {n},Response {n}" for n in range(choices + 1))
+        row = "".join(f",Pick {n}: a; b,a" for n in range(choices))
+        return f"Email address{header}\ns1@example.com{row},Why?,Because\n"
+
+    page = preview(moodle, teacher, report(1))
+    assert fields(page.one("main form"))["question"] == ["", "new"]
+    assert page.all(".optional")
+    page = preview(moodle, teacher, report(250))
+    assert fields(page.one("main form"))["question"] == ["new"]
+    assert "left out: 250" in page.text
+
+
+def test_one_address_is_one_student_in_any_letter_case_and_nobodys_if_two_have_it(moodle):
+    _, teacher = moodle.activity()
+    page = preview(moodle, teacher, "Studente,Domanda,Risposta\ns1@example.com,A?,a\nS1@Example.com,B?,b\n")
+    assert "Students found: 1" in page.text
+    twins = "Last name,Email address,Response 1\nA,s1@example.com,a\nB,s1@example.com,b\nC,s2@example.com,c\n"
+    reasons = [row.select("td")[2].get_text() for row in preview(moodle, teacher, twins).all("#unmatched tbody tr")]
+    assert reasons == ["Several students have this address or id."] * 2
+
+
+def test_canvass_archive_goes_by_canvas_id(canvas):
+    _, teacher = canvas.activity()
+    for user_id in ("701", "702"):
+        canvas.course.enrol(id=user_id, name=f"Student {user_id}")
+    packed = archive({"one_701_text.html": canvas_page("<p>Perth</p>"), "two_702_77_map.pdf": "%PDF"})
+    take(teacher, preview(canvas, teacher, packed))
+    assert work(canvas) == {"Student 701": ("Perth", None), "Student 702": ("[file: map.pdf]", None)}
+    assert "anonymous" in teacher.upload(archive({"anon_a1B2c_text.html": canvas_page("a")})).error
+
+
+def test_going_back_to_a_preview_says_what_became_of_the_file(moodle):
+    _, teacher = moodle.activity()
+    page = preview(moodle, teacher, "student,answer\ns1,Perth")
+    take(teacher, page)
+    assert "already been taken" in teacher.get(page.url).text
+    take(teacher, undo_page(teacher))
+    for again in (teacher.get(page.url), take(teacher, page)):
+        assert "no longer waiting" in again.error
+        assert again.all("input[type=file]")
