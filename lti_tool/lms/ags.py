@@ -25,6 +25,8 @@ NOT_A_STUDENT = N_("The LMS does not count this person as a student of the cours
 
 
 class AgsGradebook(OneByOne):
+    # The standard reads one student or the whole class, and writes one student.
+    lanes = 6
     #: Whether the LMS wants to hear of hand-ins.
     takes_hand_ins = False
     #: Whether its results leave out feedback that has no grade beside it.

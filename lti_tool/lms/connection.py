@@ -1,6 +1,7 @@
 """HTTP to one platform: its own addresses only, with deadlines, cached tokens and paging."""
 
 import re
+import threading
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -30,6 +31,8 @@ _ASSERTION_LIFETIME = 300
 _USUAL_TOKEN_LIFETIME = 3600
 #: The part of its lifetime after which a token is replaced, so that none expires on its way.
 _RENEW_AFTER = 0.9
+#: Seconds for which a thread waits for the token that another is asking for.
+_GRANT_WAIT = 1
 
 
 def refusal(reply: requests.Response) -> LmsError:
@@ -66,6 +69,7 @@ class Connection:
         self._timeout = timeout
         self._http = session()
         self._tokens: dict[str, tuple[str, float]] = {}
+        self._granting = threading.Lock()
         self.public_keys = PublicKeys(origin(registration.jwks_url), self._read_keys, timeout)
 
     def send(self, method: str, url: str, **options: Any) -> requests.Response:
@@ -142,13 +146,26 @@ class Connection:
         return {key.key_id: key for key in keys if key.key_id}
 
     def _bearer(self, scope: str) -> str:
-        token, expires = self._tokens.get(scope, ("", 0.0))
-        if not token or time.monotonic() > expires:
-            grant = self._grant(scope)
-            token = grant["access_token"]
-            lifetime = float(grant.get("expires_in", _USUAL_TOKEN_LIFETIME))
-            self._tokens[scope] = token, time.monotonic() + _RENEW_AFTER * lifetime
+        if not (token := self._valid_token(scope)):
+            # Threads that start together share one grant. If that is slow in coming, each asks for its own.
+            first = self._granting.acquire(timeout=_GRANT_WAIT)
+            try:
+                token = self._valid_token(scope) or self._new_token(scope)
+            finally:
+                if first:
+                    self._granting.release()
         return f"Bearer {token}"
+
+    def _valid_token(self, scope: str) -> str | None:
+        token, expires = self._tokens.get(scope, (None, 0.0))
+        return token if time.monotonic() < expires else None
+
+    def _new_token(self, scope: str) -> str:
+        grant = self._grant(scope)
+        token: str = grant["access_token"]
+        lifetime = float(grant.get("expires_in", _USUAL_TOKEN_LIFETIME))
+        self._tokens[scope] = token, time.monotonic() + _RENEW_AFTER * lifetime
+        return token
 
     def _grant(self, scope: str) -> dict[str, Any]:
         client_id = self.registration.client_id

@@ -1,6 +1,6 @@
 """What can go wrong with an LMS, sorted by what to do about it."""
 
-from lti_tool.messages import UserError
+from lti_tool.messages import N_, UserError
 
 
 class LaunchRefused(UserError):
@@ -29,3 +29,10 @@ class TransientError(LmsError):
 
 class Throttled(TransientError):
     """The LMS wants fewer requests, whoever they are about."""
+
+
+class Untried(TransientError):
+    """Others in this student's lot failed or took too long. The student gets another try at once, alone."""
+
+    def __init__(self) -> None:
+        super().__init__(N_("The LMS did not answer in time."))

@@ -1,5 +1,6 @@
 """What a release needs from any place that grades go to."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -7,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
 
-from lti_tool.lms.errors import ConsentNeeded, LmsError, StudentRefused, Throttled
+from lti_tool.lms.errors import ConsentNeeded, LmsError, StudentRefused, Throttled, Untried
 from lti_tool.lms.rubrics import Filling
 from lti_tool.logs import log_unexpected
 from lti_tool.messages import N_
@@ -16,6 +17,8 @@ T = TypeVar("T")
 
 #: The most by which rounding to two decimals moves a number, with room for floating point.
 _ROUNDING = 0.0051
+#: Seconds that the reading of a lot may take, and then its writing. The rest must not be written unless read again.
+FRESH = 5
 
 
 def goes_by_question(attempt: dict[str, Any] | None) -> bool:
@@ -134,10 +137,21 @@ class OneByOne(Gradebook):
     def write(self, user_id: str, grade: Grade, current: Grade) -> None: ...
 
     def read_lot(self, grades: Mapping[str, Grade]) -> Mapping[str, Grade | LmsError]:
-        return for_each(grades, lambda user_id: self.read(user_id, grades[user_id]))
+        return for_each(grades, _while_fresh(lambda user_id: self.read(user_id, grades[user_id])))
 
     def write_lot(self, changes: Mapping[str, Change]) -> Mapping[str, LmsError | None]:
-        return for_each(changes, lambda user_id: self.write(user_id, *changes[user_id]))
+        return for_each(changes, _while_fresh(lambda user_id: self.write(user_id, *changes[user_id])))
+
+
+def _while_fresh(step: Callable[[str], T]) -> Callable[[str], T]:
+    end = time.monotonic() + FRESH
+
+    def timely(user_id: str) -> T:
+        if time.monotonic() > end:
+            raise Untried
+        return step(user_id)
+
+    return timely
 
 
 def for_each(user_ids: Iterable[str], step: Callable[[str], T]) -> dict[str, T | LmsError]:

@@ -1,9 +1,9 @@
 """The worker's side of a release. Whatever goes wrong with one student fails or delays only that student."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
-from sqlalchemy import Select, select, update
+from sqlalchemy import Select, bindparam, select, update
 from sqlalchemy.orm import joinedload
 
 from lti_tool.db.answers import HandIn
@@ -12,15 +12,17 @@ from lti_tool.grading.delivery import hand_in_reports, rereads
 from lti_tool.grading.delivery.delivery_turn import Turn, TurnOver
 from lti_tool.grading.delivery.destinations import Destination, Destinations
 from lti_tool.grading.delivery.handover import Handover, Outcome, handovers
+from lti_tool.grading.delivery.lanes import Lanes
+from lti_tool.grading.delivery.lots import Lot, lots_of
 from lti_tool.grading.release import released
 from lti_tool.grading.release.previews import OWN_GRADE
 from lti_tool.jobs.runs import Run
-from lti_tool.lms.errors import ConsentNeeded, LmsError, StudentRefused, Throttled, TransientError
+from lti_tool.lms.errors import ConsentNeeded, LmsError, StudentRefused, Throttled, TransientError, Untried
 from lti_tool.lms.gradebook import about_one_student
 from lti_tool.messages import N_
 
 #: Deliveries that share two commits.
-BATCH = 50
+BATCH = 240
 #: Transient errors on one student before the teacher is asked to retry.
 MOST_ATTEMPTS = 30
 #: Tries at reporting a student's hand-in before their grade may go without it.
@@ -32,10 +34,11 @@ _OUTDATED = N_("The answer changed before this grade was sent. Check the new ans
 def deliver(run: Run) -> None:
     turn = Turn(run)
     destinations = Destinations(turn)
-    courier = _Courier(turn, destinations)
+    lanes = Lanes(turn)
+    courier = _Courier(turn, destinations, lanes)
     try:
         courier.send_all()
-        rereads.check_the_gradebook(turn, destinations)
+        rereads.check_the_gradebook(turn, destinations, lanes)
         hand_in_reports.report_all(turn, destinations)
     except TurnOver:
         # A turn that only met refusals would meet them again.
@@ -47,11 +50,11 @@ def deliver(run: Run) -> None:
 
 
 class _Courier:
-    def __init__(self, turn: Turn, destinations: Destinations) -> None:
+    def __init__(self, turn: Turn, destinations: Destinations, lanes: Lanes) -> None:
         self._turn = turn
         self._db = turn.db
         self._destinations = destinations
-        self._written: set[int] = set()
+        self._lanes = lanes
 
     def send_all(self) -> None:
         while batch := self._next_batch():
@@ -89,63 +92,77 @@ class _Courier:
         outdated = released.changed_questions(self._db, self._turn.activity, graded)
         hand_ins = hand_in_reports.unreported_of(self._turn, graded)
         prepared = handovers(self._db, destination, batch)
+        refused = {one: refusal for one in prepared if (refusal := _refusal(one, outdated))}
+        troubled = {one for one in prepared if one.delivery.attempts}
+        lots = lots_of(destination.gradebook, [one for one in prepared if one not in refused], alone=troubled)
         first_time = {delivery.id for delivery in batch if not delivery.posted}
         self._db.execute(update(Delivery).where(Delivery.id.in_(first_time)).values(posted=True))
         self._turn.run.commit()
 
-        outcomes: dict[int, Outcome] = {}
+        reported: list[HandIn] = []
         try:
-            for handover in prepared:
-                delivery = handover.delivery
+            self._lanes.run(lots, partial(self._send_lot, hand_ins, reported))
+        finally:
+            for hand_in in reported:
+                hand_in.reported = True
+            results = [*refused.items(), *(result for lot in lots for result in lot.results.items())]
+            outcomes = {one.delivery.id: self._outcome(one.delivery, result) for one, result in results}
+            self._record(outcomes, first_time - {one.delivery.id for lot in lots for one in lot.written})
+        self._turn.check_time()
+
+    def _send_lot(self, hand_ins: Mapping[int, HandIn], reported: list[HandIn], lot: Lot) -> None:
+        """In a thread of its own. A hand-in goes first: once there is a grade, the LMS can no longer be told of it."""
+        for handover in lot.handovers:
+            if hand_in := hand_ins.get(handover.delivery.person_id):
                 try:
-                    if delivery.person_id in outdated:
-                        raise StudentRefused(_OUTDATED)
-                    outcomes[delivery.id] = self._send_one(handover, hand_ins.get(delivery.person_id))
-                except TransientError as error:
-                    outcomes[delivery.id] = _after_a_transient_error(delivery, error)
-                    self._turn.delay(delivery.person_id, error)
-                except ConsentNeeded:
+                    hand_in_reports.tell(self._destinations, handover.delivery.person, hand_in)
+                except Throttled:
                     raise
                 except LmsError as error:
-                    outcomes[delivery.id] = _failure(error)
-                if delivery.person_id not in self._turn.delayed:
-                    self._turn.advance()
-                self._turn.check_time()
-        finally:
-            self._record(outcomes, first_time - self._written)
+                    if isinstance(error, TransientError) and handover.delivery.attempts < MOST_REPORTS:
+                        lot.results[handover] = error
+                else:
+                    reported.append(hand_in)
+        lot.send(self._still_waiting)
 
-    def _send_one(self, handover: Handover, hand_in: HandIn | None) -> Outcome:
-        delivery = handover.delivery
-        if delivery.person_id == delivery.sender_id:
-            raise StudentRefused(OWN_GRADE)
-        # The hand-in goes first: once there is a grade, the LMS can no longer be told of it.
-        if hand_in:
-            try:
-                hand_in_reports.report(self._turn, self._destinations, hand_in)
-            except LmsError as error:
-                if isinstance(error, TransientError) and delivery.attempts < MOST_REPORTS:
-                    raise
-        with about_one_student():
-            return handover.send(partial(self._may_write, delivery.id))
+    def _still_waiting(self, delivery_ids: Collection[int]) -> Collection[int]:
+        waiting = select(Delivery.id).filter_by(state=DeliveryState.WAITING).where(Delivery.id.in_(delivery_ids))
+        with self._turn.run.tool.database.connect() as connection:
+            return connection.scalars(waiting).all()
 
-    def _may_write(self, delivery_id: int) -> bool:
-        state = self._db.connection().scalar(select(Delivery.state).filter_by(id=delivery_id))
-        if state != DeliveryState.WAITING:
-            return False
-        self._written.add(delivery_id)
-        return True
+    def _outcome(self, delivery: Delivery, result: Outcome | LmsError) -> Outcome:
+        if isinstance(result, Throttled):
+            # Being asked for a pause says nothing about this student.
+            return {"state": DeliveryState.WAITING, "cause": result.message}
+        if isinstance(result, TransientError) and not isinstance(result, Untried):
+            self._turn.delay(delivery.person_id, result)
+        else:
+            self._turn.advance()
+        if isinstance(result, TransientError):
+            return _after_a_transient_error(delivery, result)
+        return _failure(result) if isinstance(result, LmsError) else result
 
     def _record(self, outcomes: dict[int, Outcome], unwritten: set[int]) -> None:
         db = self._db
         db.execute(update(Delivery).where(Delivery.id.in_(unwritten)).values(posted=False))
+        # That it arrived is true also of a delivery that a later release replaced meanwhile.
+        this = update(Delivery).where(Delivery.id == bindparam("this"))
+        while_waiting = this.where(Delivery.state == DeliveryState.WAITING)
         for delivery_id, outcome in outcomes.items():
-            this = update(Delivery).filter_by(id=delivery_id)
-            # That it arrived is true also of a delivery that a later release replaced meanwhile.
-            if outcome["state"] != DeliveryState.SENT:
-                this = this.filter_by(state=DeliveryState.WAITING)
-            db.connection().execute(this.values(outcome))
+            statement = this if outcome["state"] == DeliveryState.SENT else while_waiting
+            db.connection().execute(statement, outcome | {"this": delivery_id})
         self._turn.run.commit()
         db.expire_all()
+
+
+def _refusal(handover: Handover, outdated: Collection[int]) -> LmsError | None:
+    """Why this grade must not even be tried."""
+    delivery = handover.delivery
+    if delivery.person_id in outdated:
+        return StudentRefused(_OUTDATED)
+    if delivery.person_id == delivery.sender_id:
+        return StudentRefused(OWN_GRADE)
+    return handover.misfit()
 
 
 def _failure(error: LmsError) -> Outcome:
@@ -153,7 +170,6 @@ def _failure(error: LmsError) -> Outcome:
 
 
 def _after_a_transient_error(delivery: Delivery, error: TransientError) -> Outcome:
-    # Being asked for a pause says nothing about this student.
-    attempts = delivery.attempts if isinstance(error, Throttled) else delivery.attempts + 1
+    attempts = delivery.attempts + 1
     state = DeliveryState.WAITING if attempts < MOST_ATTEMPTS else DeliveryState.FAILED
     return {"state": state, "cause": error.message, "attempts": attempts}

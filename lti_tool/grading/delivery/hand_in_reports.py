@@ -23,12 +23,16 @@ def report_all(turn: Turn, destinations: Destinations) -> None:
     while batch := turn.db.scalars(queue.where(HandIn.person_id.not_in(turn.delayed))).all():
         for hand_in in batch:
             try:
-                report(turn, destinations, hand_in)
+                tell(destinations, turn.db.get_one(Person, hand_in.person_id), hand_in)
             except TransientError as error:
                 turn.delay(hand_in.person_id, error)
             except LmsError:
                 # It is tried again with the next hand-in, and before this student's grade.
                 turn.skip(hand_in.person_id)
+            else:
+                hand_in.reported = True
+                turn.advance()
+                turn.run.commit()
             turn.check_time()
 
 
@@ -37,14 +41,10 @@ def unreported_of(turn: Turn, person_ids: Collection[int]) -> dict[int, HandIn]:
     return {hand_in.person_id: hand_in for hand_in in turn.db.scalars(theirs)}
 
 
-def report(turn: Turn, destinations: Destinations, hand_in: HandIn) -> None:
-    user_id = turn.db.get_one(Person, hand_in.person_id).lms_id
-    # If the student's grade is refused too, the teacher sees why then.
+def tell(destinations: Destinations, student: Person, hand_in: HandIn) -> None:
+    """Safe to repeat. If the student is refused, so is their grade, and the teacher sees why then."""
     with suppress(StudentRefused), about_one_student():
-        destinations.column.report_hand_in(user_id, hand_in.created_at)
-    hand_in.reported = True
-    turn.advance()
-    turn.run.commit()
+        destinations.column.report_hand_in(student.lms_id, hand_in.created_at)
 
 
 def _unreported(turn: Turn) -> Select[HandIn]:

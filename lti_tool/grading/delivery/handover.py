@@ -1,4 +1,4 @@
-"""Getting one grade into one cell: it is read, written if that does no damage, and read back."""
+"""One grade and its cell: whether writing it does no damage, and whether it has arrived."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -37,49 +37,42 @@ class Handover:
         self.delivery = delivery
         self._history = history
         self._items = items
-        self._user_id = destination.id_of(delivery.person)
-        self._grade = self._grade_of(delivery)
+        self.user_id = destination.id_of(delivery.person)
+        self.grade = self._grade_of(delivery)
 
-    def send(self, may_write: Callable[[], bool]) -> Outcome:
-        """`may_write` is asked just before the grade leaves."""
-        self._check_maximum()
-        found = self._read()
-        if self._gradebook.shows(found, self._grade):
+    def without_writing(self, found: Grade) -> Outcome | None:
+        """None if the grade is to be written over what was found."""
+        if self._gradebook.shows(found, self.grade):
             return self._sent(found)
-        if not self._may_replace(found):
-            return self._conflict(found)
-        if not may_write():
-            return {"state": DeliveryState.REPLACED}
-        if refusal := self._gradebook.write_lot({self._user_id: Change(self._grade, found)}).get(self._user_id):
-            raise refusal
-        found = self._read()
-        if self._gradebook.shows(found, self._grade):
+        return None if self._may_replace(found) else self._conflict(found)
+
+    def after_a_change(self, found: Grade) -> Outcome:
+        """For a write that the LMS refused, because the cell was no longer as it had been read."""
+        return self._sent(found) if self._gradebook.shows(found, self.grade) else self._conflict(found)
+
+    def after_writing(self, found: Grade) -> Outcome:
+        if self._gradebook.shows(found, self.grade):
             return self._sent(found)
         conflict = self._conflict(found)
         if self.delivery.overwrite and conflict["found"]["overridden"]:
             return conflict | {"cause": stored_message(_STILL_OVERRIDDEN)}
         raise StudentRefused(_SHOWS_ANOTHER)
 
-    def reread(self) -> Outcome:
+    def reread(self, found: Grade) -> Outcome:
         """What the cell of a settled delivery holds, now that the gradebook's maximum has changed."""
-        found = self._read()
         reading = self._reading(found)
         if self.delivery.state != DeliveryState.SENT:
-            reading["found"]["overridden"] = self._gradebook.overridden(self._user_id, found)
+            reading["found"]["overridden"] = self._gradebook.overridden(self.user_id, found)
         return reading | {"column_maximum": self.delivery.column_maximum or self._destination.maximum}
 
-    def _check_maximum(self) -> None:
+    def misfit(self) -> StudentRefused | None:
+        """How the gradebook differs from the one that this grade was released for."""
         allowed = [None, self.delivery.column_maximum]
         if not goes_by_question(self.delivery.attempt):
             allowed.append(self.delivery.maximum)
         if self._destination.maximum not in allowed:
-            raise StudentRefused(_OTHER_POINTS if self._destination.original else _OTHER_COLUMN)
-
-    def _read(self) -> Grade:
-        found = self._gradebook.read_lot({self._user_id: self._grade})[self._user_id]
-        if isinstance(found, LmsError):
-            raise found
-        return found
+            return StudentRefused(_OTHER_POINTS if self._destination.original else _OTHER_COLUMN)
+        return None
 
     def _sent(self, found: Grade) -> Outcome:
         arrived = {"state": DeliveryState.SENT, "cause": None, "column_maximum": self._destination.maximum}
@@ -87,7 +80,7 @@ class Handover:
 
     def _conflict(self, found: Grade) -> Outcome:
         reading = self._reading(found)
-        reading["found"]["overridden"] = self._gradebook.overridden(self._user_id, found)
+        reading["found"]["overridden"] = self._gradebook.overridden(self.user_id, found)
         return reading | {"state": DeliveryState.CONFLICT, "overwrite": False, "cause": None}
 
     def _reading(self, found: Grade) -> Outcome:
@@ -110,7 +103,7 @@ class Handover:
         delivery = self.delivery
         if delivery.overwrite and self._is_agreed_to(found, delivery.found or {}):
             return True
-        if self._gradebook.holds(found, self._grade):
+        if self._gradebook.holds(found, self.grade):
             return True
         for earlier in self._history:
             sent = earlier.state == DeliveryState.SENT

@@ -7,6 +7,8 @@ from lti_tool.db.releases import Delivery, DeliveryState
 from lti_tool.grading.delivery.delivery_turn import Turn
 from lti_tool.grading.delivery.destinations import Destination, Destinations
 from lti_tool.grading.delivery.handover import Handover, handovers
+from lti_tool.grading.delivery.lanes import Lanes
+from lti_tool.grading.delivery.lots import Lot, lots_of
 from lti_tool.grading.release import columns, released
 from lti_tool.lms.errors import LmsError, Throttled
 from lti_tool.lms.gradebook import about_one_student
@@ -16,14 +18,14 @@ BATCH = 50
 _WAS_READ = Delivery.state.in_((DeliveryState.SENT, DeliveryState.KEPT, DeliveryState.CONFLICT))
 
 
-def check_the_gradebook(turn: Turn, destinations: Destinations) -> None:
+def check_the_gradebook(turn: Turn, destinations: Destinations, lanes: Lanes) -> None:
     try:
         if destinations.to_original:
-            _reread_all(turn, destinations, columns.fit_of(turn.db, turn.activity).points, None)
+            _reread_all(turn, destinations, lanes, columns.fit_of(turn.db, turn.activity).points, None)
         elif turn.activity.column_url:
             column = destinations.checked_column()
             if column.maximum is not None:
-                _reread_all(turn, destinations, column.maximum, column)
+                _reread_all(turn, destinations, lanes, column.maximum, column)
     except LmsError:
         # Nobody waits for a mere look, and the next visit to the pages asks for another.
         row = columns.of(turn.db, turn.activity)
@@ -31,7 +33,7 @@ def check_the_gradebook(turn: Turn, destinations: Destinations) -> None:
             raise
 
 
-def _reread_all(turn: Turn, destinations: Destinations, maximum: float, column: Destination | None) -> None:
+def _reread_all(turn: Turn, destinations: Destinations, lanes: Lanes, maximum: float, column: Destination | None) -> None:
     stale = select(Delivery).where(released.is_latest(turn.activity), _WAS_READ)
     stale = stale.where(Delivery.read_maximum.is_distinct_from(maximum)).options(joinedload(Delivery.person))
     stale = stale.order_by(Delivery.id).limit(BATCH).execution_options(populate_existing=True)
@@ -39,21 +41,21 @@ def _reread_all(turn: Turn, destinations: Destinations, maximum: float, column: 
         sender_id = batch[0].sender_id
         destination = column or destinations.open(sender_id)
         hers = [delivery for delivery in batch if delivery.sender_id == sender_id]
-        for handover in handovers(turn.db, destination, hers):
-            _reread(turn, handover, maximum)
-            turn.check_time()
+        lots = lots_of(destination.gradebook, handovers(turn.db, destination, hers))
+        try:
+            lanes.run(lots, Lot.reread)
+        finally:
+            _record(turn, lots, maximum)
 
 
-def _reread(turn: Turn, handover: Handover, maximum: float) -> None:
-    try:
-        with about_one_student():
-            outcome = handover.reread()
-    except Throttled:
-        raise
-    except LmsError:
-        turn.skip(handover.delivery.person_id)
-        return
-    unless_retried = update(Delivery).filter_by(id=handover.delivery.id).where(_WAS_READ)
-    turn.db.connection().execute(unless_retried.values(outcome | {"read_maximum": maximum}))
-    turn.advance()
+def _record(turn: Turn, lots: list[Lot], maximum: float) -> None:
+    for handover, result in (result for lot in lots for result in lot.results.items()):
+        if isinstance(result, Throttled):
+            continue
+        if isinstance(result, LmsError):
+            turn.skip(handover.delivery.person_id)
+            continue
+        unless_retried = update(Delivery).filter_by(id=handover.delivery.id).where(_WAS_READ)
+        turn.db.connection().execute(unless_retried.values(result | {"read_maximum": maximum}))
+        turn.advance()
     turn.run.commit()
