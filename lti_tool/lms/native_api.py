@@ -40,8 +40,8 @@ class Tokens(Protocol):
 
     def current(self) -> str: ...
 
-    def renew(self) -> None:
-        """Replace the current token, which the LMS has rejected."""
+    def renew(self, rejected: str) -> None:
+        """Replace this token, unless another thread or worker already has."""
 
 
 class ConsentKey(Protocol):

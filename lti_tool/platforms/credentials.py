@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from threading import Lock
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
@@ -121,18 +122,19 @@ class _StoredTokens:
         self._tool = tool
         self._key = key
         self._id = grant.id
+        self._renewing = Lock()
         self._token = tool.vault.decrypt(grant.encrypted_access_token)
 
     def current(self) -> str:
         return self._token
 
-    def renew(self) -> None:
+    def renew(self, rejected: str) -> None:
         vault = self._tool.vault
-        with self._tool.session() as db:
+        with self._renewing, self._tool.session() as db:
             grant = db.get(Grant, self._id)
             if grant is None:
                 raise ConsentNeeded(NO_CONSENT)
-            if (stored := vault.decrypt(grant.encrypted_access_token)) != self._token:
+            if (stored := vault.decrypt(grant.encrypted_access_token)) != rejected:
                 self._token = stored
                 return
             same = {"id": self._id, "encrypted_refresh_token": grant.encrypted_refresh_token}

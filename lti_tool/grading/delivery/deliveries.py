@@ -17,8 +17,7 @@ from lti_tool.grading.delivery.lots import Lot, lots_of
 from lti_tool.grading.release import released
 from lti_tool.grading.release.previews import OWN_GRADE
 from lti_tool.jobs.runs import Run
-from lti_tool.lms.errors import ConsentNeeded, LmsError, StudentRefused, Throttled, TransientError, Untried
-from lti_tool.lms.gradebook import about_one_student
+from lti_tool.lms.errors import LmsError, StudentRefused, Throttled, TransientError, Untried
 from lti_tool.messages import N_
 
 #: Deliveries that share two commits.

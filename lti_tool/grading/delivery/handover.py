@@ -1,7 +1,7 @@
 """One grade and its cell: whether writing it does no damage, and whether it has arrived."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,8 +11,8 @@ from sqlalchemy.orm import Session
 from lti_tool.db.releases import Delivery, DeliveryState
 from lti_tool.db.sources import SourceQuestion
 from lti_tool.grading.delivery.destinations import Destination
-from lti_tool.lms.errors import LmsError, StudentRefused
-from lti_tool.lms.gradebook import Change, Grade, goes_by_question
+from lti_tool.lms.errors import StudentRefused
+from lti_tool.lms.gradebook import Grade, goes_by_question
 from lti_tool.messages import N_, stored_message
 
 #: New values for a delivery's columns.

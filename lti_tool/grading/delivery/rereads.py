@@ -6,12 +6,11 @@ from sqlalchemy.orm import joinedload
 from lti_tool.db.releases import Delivery, DeliveryState
 from lti_tool.grading.delivery.delivery_turn import Turn
 from lti_tool.grading.delivery.destinations import Destination, Destinations
-from lti_tool.grading.delivery.handover import Handover, handovers
+from lti_tool.grading.delivery.handover import handovers
 from lti_tool.grading.delivery.lanes import Lanes
 from lti_tool.grading.delivery.lots import Lot, lots_of
 from lti_tool.grading.release import columns, released
 from lti_tool.lms.errors import LmsError, Throttled
-from lti_tool.lms.gradebook import about_one_student
 
 #: Deliveries that are loaded at once.
 BATCH = 50
@@ -33,7 +32,9 @@ def check_the_gradebook(turn: Turn, destinations: Destinations, lanes: Lanes) ->
             raise
 
 
-def _reread_all(turn: Turn, destinations: Destinations, lanes: Lanes, maximum: float, column: Destination | None) -> None:
+def _reread_all(
+    turn: Turn, destinations: Destinations, lanes: Lanes, maximum: float, column: Destination | None
+) -> None:
     stale = select(Delivery).where(released.is_latest(turn.activity), _WAS_READ)
     stale = stale.where(Delivery.read_maximum.is_distinct_from(maximum)).options(joinedload(Delivery.person))
     stale = stale.order_by(Delivery.id).limit(BATCH).execution_options(populate_existing=True)

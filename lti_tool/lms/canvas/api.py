@@ -62,14 +62,15 @@ class Api:
 
     def _send(self, method: str, url: str, **options: Any) -> requests.Response:
         for renewed in (False, True):
-            headers = {"Authorization": f"Bearer {self._tokens.current()}"}
+            token = self._tokens.current()
+            headers = {"Authorization": f"Bearer {token}"}
             reply = self.connection.send(method, url, headers=headers, **options)
             # Without this header, 401 means that the token is good and the person or the key lacks a right.
             if reply.status_code != 401 or "WWW-Authenticate" not in reply.headers or "scope" in reply.text.lower():
                 break
             if renewed:
                 raise TransientError(N_("Canvas rejected a token that it had just given."))
-            self._tokens.renew()
+            self._tokens.renew(token)
         if reply.status_code < 300:
             return reply
         raise _error(reply)
