@@ -132,7 +132,9 @@ def test_passing_faults_are_ridden_out(make_world, flavour, fault, on, after):
     link, teacher = graded(world)
     world.lms.hang = 1.2
     world.lms.expire_tokens()
-    world.lms.fail(fault, times=1 if fault == "timeout" else 2, after=after, on=on)
+    # A pause that is asked of several requests at once is first met with fewer of them.
+    times = {"timeout": 1, "throttle": 3, "throttle-403": 3}.get(fault, 2)
+    world.lms.fail(fault, times=times, after=after, on=on)
     teacher.release()
     world.work_once()
     assert "Trying again shortly" in teacher.get("deliveries").text
