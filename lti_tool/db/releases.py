@@ -61,7 +61,7 @@ class Delivery(Row):
     points: Mapped[float] = mapped_column(info=PERSONAL)
     maximum: Mapped[float]
     comment: Mapped[str] = mapped_column(info=PERSONAL)
-    #: Per question: `question_id`, `points`, `maximum` and `feedback`. Stored parts may have other keys, unread.
+    #: Per question: `question_id`, `points`, `maximum`, `feedback`, and the details that `grading.release.parts` reads.
     parts: Mapped[list[dict[str, Any]]] = mapped_column(info=PERSONAL)
     #: For pulled work, the `Submission.attempt` that was graded.
     attempt: Mapped[dict[str, Any] | None] = mapped_column(info=PERSONAL)

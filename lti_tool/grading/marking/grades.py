@@ -81,11 +81,6 @@ class Scheme:
         held = min(1.0, max(0.0, share))
         return round(held * self._points, 2)
 
-    def feedback(self, marking: Marking) -> str:
-        """That of its marks, then the personal comment."""
-        texts = [*(mark.feedback for mark in self.marks(marking)), marking.comment]
-        return "\n".join(filter(None, texts))
-
     def _sum(self, marking: Marking) -> float:
         # A blank has made no mistake, but earns nothing for that.
         start = 1.0 if self.starts_full and not marking.blank else 0.0

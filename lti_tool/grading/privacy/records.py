@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import Column, Executable, LargeBinary, select
+from sqlalchemy import Column, Executable, LargeBinary, RowMapping, select
 from sqlalchemy.orm import Session, aliased
 
 from lti_tool.db.activities import Activity, Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Course, Person
-from lti_tool.db.decisions import DecidedAnswer, Decision, Reversal, Scope, Standing
+from lti_tool.db.decisions import DecidedAnswer, Decision, Remark, Reversal, Scope, Standing
 from lti_tool.db.graph import Rows
 from lti_tool.db.releases import Delivery, Release
 from lti_tool.db.rubrics import Criterion, Mark
@@ -28,6 +28,8 @@ LOG_COLUMNS = (
     "points",
     "model",
     "state",
+    "criterion",
+    "comment",
 )
 #: Sign-ins and vectors say nothing that the other tables do not.
 _LEFT_OUT = ("visit", "model_output", "chunk")
@@ -88,26 +90,40 @@ def _events(db: Session, course: Course) -> Iterator[dict[str, Any]]:
     people = (author.lms_id.label("by"), student.lms_id.label("student"), Activity.title.label("activity"))
     decided = (
         select(*people, (Question.position + 1).label("question"), Decision.id.label("decision"), Decision.scope)
-        .add_columns(Mark.name.label("mark"), Mark.points, Decision.model_version.label("model"))
+        .add_columns(Decision.mark_id, Decision.model_version.label("model"), Criterion.statement.label("criterion"))
         .select_from(Decision)
         .join(Question, Decision.question_id == Question.id)
         .join(Question.activity)
-        .outerjoin(Mark, Decision.mark_id == Mark.id)
+        .join(Criterion, Decision.criterion_id == Criterion.id)
         .join(DecidedAnswer, DecidedAnswer.decision_id == Decision.id)
         .join(Answer, DecidedAnswer.answer_id == Answer.id)
         .join(student, Answer.person_id == student.id)
         .where(Activity.course_id == course.id)
     )
+    marks = {mark.id: _named(mark) for mark in _marks_of(db, course)}
     made = decided.add_columns(Decision.created_at.label("time")).join(author, Decision.author_id == author.id)
     for row in db.execute(made).mappings():
-        yield {**row, "event": "decided", "scope": Scope(row["scope"]).name.lower()}
+        yield _about_a_decision(row, marks, "decided" if row["mark_id"] else "cleared")
     reversals = (
         decided.add_columns(Reversal.created_at.label("time"), Reversal.undone)
         .join(Reversal, Reversal.decision_id == Decision.id)
         .join(author, Reversal.author_id == author.id)
     )
     for row in db.execute(reversals).mappings():
-        yield {**row, "event": "undone" if row["undone"] else "redone", "scope": Scope(row["scope"]).name.lower()}
+        yield _about_a_decision(row, marks, "undone" if row["undone"] else "redone")
+    remarked = (
+        select(*people, (Question.position + 1).label("question"), Remark.created_at.label("time"), Remark.comment)
+        .add_columns((Remark.adjustment * Question.points).label("adjustment"))
+        .select_from(Remark)
+        .join(Answer, Remark.answer_id == Answer.id)
+        .join(Question, Answer.question_id == Question.id)
+        .join(Question.activity)
+        .join(author, Remark.author_id == author.id)
+        .join(student, Answer.person_id == student.id)
+        .where(Activity.course_id == course.id)
+    )
+    for row in db.execute(remarked).mappings():
+        yield {**row, "event": "remarked", "points": round(row["adjustment"], 2)}
     released = (
         select(*people, Release.created_at.label("time"), Delivery.points, Delivery.state)
         .select_from(Delivery)
@@ -119,3 +135,20 @@ def _events(db: Session, course: Course) -> Iterator[dict[str, Any]]:
     )
     for row in db.execute(released).mappings():
         yield {**row, "event": "released"}
+
+
+def _about_a_decision(row: RowMapping, marks: dict[int, dict[str, Any]], event: str) -> dict[str, Any]:
+    return {**row, **marks.get(row["mark_id"], {}), "event": event, "scope": Scope(row["scope"]).name.lower()}
+
+
+def _marks_of(db: Session, course: Course) -> Iterator[Mark]:
+    criteria = select(Criterion).join(Question, Criterion.question_id == Question.id).join(Question.activity)
+    for criterion in db.scalars(criteria.where(Activity.course_id == course.id)).all():
+        yield from criterion.all_marks
+
+
+def _named(mark: Mark) -> dict[str, Any]:
+    name = mark.name
+    if mark.criterion.is_item:
+        name = "has it" if mark is mark.criterion.has else "lacks it"
+    return {"mark": name, "points": mark.points}

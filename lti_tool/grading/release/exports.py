@@ -1,28 +1,22 @@
-"""Grades as files: a spreadsheet for the teacher, and what Moodle and Canvas import."""
+"""Grades as the files that Moodle and Canvas import."""
 
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Question
-from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
 from lti_tool.db.files import WorksheetRow
 from lti_tool.files.output.canvas_gradebook import gradebook_rows
 from lti_tool.files.output.csv_output import csv_bytes
-from lti_tool.files.output.xlsx_output import Cell, xlsx_bytes
 from lti_tool.files.reports.moodle_worksheet import Entry, filled_worksheet
-from lti_tool.grading.marking import grades
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.release import previews
 from lti_tool.grading.release.totals import Total
 from lti_tool.grading.sources import takings
 from lti_tool.messages import N_, UserError
 from lti_tool.runtime import forms
-from lti_tool.translations import catalogue
 
 #: In characters: the most that an LMS takes.
 _LONGEST_TITLE = 255
@@ -41,17 +35,6 @@ class Worksheet:
     replacing: list[Entry] = field(default_factory=list)
     ungraded: int = 0
     locked: int = 0
-
-
-def results_file(db: Session, activity: Activity, staff: Viewer, language: str) -> bytes:
-    """A row for each student who answered. The total is empty until a release could send it."""
-    gettext = catalogue(language).gettext
-    columns = [(gettext("Student"), 26), (gettext("Email"), 26), (gettext("Total"), 9), (gettext("Out of"), 9)]
-    for number in range(1, len(activity.questions) + 1):
-        heading = gettext("Question %(number)s") % {"number": number}
-        parts = ((gettext("answer"), 50), (gettext("mark"), 20), (gettext("points"), 18), (gettext("feedback"), 30))
-        columns += [(f"{heading}: {part}", width) for part, width in parts]
-    return xlsx_bytes(columns, _result_rows(db, activity, staff))
 
 
 def worksheets(db: Session, activity: Activity, staff: Viewer) -> list[Worksheet]:
@@ -125,28 +108,3 @@ def _entry(row: WorksheetRow, total: Total | None) -> Entry | None:
     points = part["points"] / part["maximum"] * row.maximum
     feedback = total.comment if len(total.parts) == 1 else part["feedback"]
     return Entry(int(row.number), points, feedback, row.seen_at)
-
-
-def _result_rows(db: Session, activity: Activity, staff: Viewer) -> Iterator[list[Cell]]:
-    schemes = {question.id: grades.Scheme(question) for question in activity.questions}
-    given: defaultdict[int, dict[int, list[Cell]]] = defaultdict(dict)
-    seen = Answer.current & Answer.question_id.in_(activity.question_ids) & staff.sees(Answer.person_id)
-    current = db.execute(select(Answer.id, Answer.person_id, Answer.question_id, Answer.text).where(seen)).all()
-    markings = grades.markings(db, seen)
-    for answer_id, person_id, question_id, text in current:
-        scheme = schemes[question_id]
-        marking = markings.get(answer_id, grades.Marking())
-        names = "\n".join(mark.label for mark in scheme.marks(marking))
-        points = scheme.points(marking) if scheme.is_complete(marking) else ""
-        given[person_id][question_id] = [text, names, points, scheme.feedback(marking)]
-    totals = previews.preview(db, activity, staff).complete
-    everyone = db.scalars(select(Person).filter_by(course_id=activity.course_id))
-    people = [person for person in everyone if person.id in given]
-    # Sorted by the shown name, since any other order could give away an anonymous student.
-    for person in sorted(people, key=lambda person: activity.name_of(person).casefold()):
-        total = totals.get(person.id)
-        row: list[Cell] = [activity.name_of(person), "" if activity.anonymous else person.email]
-        row += [total.points, total.maximum] if total else ["", ""]
-        for question in activity.questions:
-            row += given[person.id].get(question.id, [""] * 4)
-        yield row

@@ -10,14 +10,14 @@ from sqlalchemy.orm import Session, defer
 from lti_tool.db.activities import Activity
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
-from lti_tool.db.database import among
+from lti_tool.db.database import among, batches
 from lti_tool.db.files import PARTICIPANT, Undealt
 from lti_tool.db.releases import Delivery, DeliveryState
 from lti_tool.db.sources import Submission
 from lti_tool.fingerprints import fingerprint
 from lti_tool.grading.marking import grades
 from lti_tool.grading.people.visibility import Viewer
-from lti_tool.grading.release import columns, released
+from lti_tool.grading.release import columns, parts, released
 from lti_tool.grading.release.totals import Composer, Given, Total
 from lti_tool.lms.gradebook import Grade, goes_by_question
 from lti_tool.messages import N_
@@ -177,20 +177,36 @@ def _split_teams(submissions: Iterable[Submission], totals: dict[int, Total]) ->
 
 def _find_the_news(db: Session, activity: Activity, viewer: Viewer, result: Preview, people: Collection[int]) -> None:
     """Fill in `outdated` and `ready`."""
-    # The parts are left out: they are slow to load, and the comment already says all that they do.
+    # The parts are slow to load, and an unchanged comment already says that they are the same.
     deliveries = db.scalars(released.latest(activity, viewer).options(defer(Delivery.parts)))
     last = {delivery.person_id: delivery for delivery in deliveries if delivery.person_id in people}
     graded = {person_id: delivery.answers for person_id, delivery in last.items()}
     result.outdated = set(released.changed_questions(db, activity, graded))
+    reworded = {}
     for person_id, total in result.complete.items():
         if person_id in result.held:
             continue
         if person_id not in last or person_id in result.outdated or _is_news(total, last[person_id], result.fit):
             result.ready[person_id] = total
+        elif total.comment != last[person_id].comment:
+            reworded[last[person_id].id] = total
+    result.ready |= _saying_something_else(db, reworded)
+
+
+def _saying_something_else(db: Session, reworded: Mapping[int, Total]) -> dict[int, Total]:
+    """By person id, of totals by the id of the last delivery. Another language or phrasing is no new grade."""
+    news = {}
+    for batch in batches(list(reworded)):
+        sent = select(Delivery.id, Delivery.person_id, Delivery.parts, Delivery.answers).where(Delivery.id.in_(batch))
+        for last in db.execute(sent):
+            total = reworded[last.id]
+            if parts.gist(parts.read(total.parts, total.answers)) != parts.gist(parts.read(last.parts, last.answers)):
+                news[last.person_id] = total
+    return news
 
 
 def _is_news(total: Total, last: Delivery, fit: columns.Fit) -> bool:
-    if any(getattr(total, name) != getattr(last, name) for name in ("points", "maximum", "comment", "attempt")):
+    if any(getattr(total, name) != getattr(last, name) for name in ("points", "maximum", "attempt")):
         return True
     if last.state == DeliveryState.SENT and last.found and not goes_by_question(total.attempt):
         # The gradebook's maximum has changed, or is about to.

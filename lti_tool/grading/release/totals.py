@@ -2,15 +2,17 @@
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, NamedTuple
 
 from lti_tool.db.activities import Activity
 from lti_tool.db.sources import Submission
 from lti_tool.grading.marking.grades import Marking, Scheme
-from lti_tool.translations import catalogue, number
+from lti_tool.grading.release import parts
+from lti_tool.grading.release.feedback import Phrasing
 
 #: For one question: its id, its number as the student saw it, and the answer's marking if there is one.
-_Line = tuple[int, str, Marking | None]
+_Line = tuple[int, str | None, Marking | None]
 
 
 class Given(NamedTuple):
@@ -39,9 +41,11 @@ class Composer:
     """A class has few distinct combinations of marks, so each is worded once."""
 
     def __init__(self, activity: Activity) -> None:
-        self._language = activity.course.language
+        self._phrasing = Phrasing(activity.course.language)
         self._questions = {question.id: question for question in activity.questions}
         self._schemes = {question.id: Scheme(question) for question in activity.questions}
+        self._has_rubric = any(question.has_rubric for question in activity.questions)
+        self._part = cache(self._worded_part)
         self._made: dict[object, Total] = {}
 
     def is_complete(self, given: Mapping[int, Given]) -> bool:
@@ -64,36 +68,35 @@ class Composer:
         answers = {str(question_id): answer.answer_id for question_id, answer in given.items() if answer.answer_id}
         return replace(self._made[combination], attempt=submission.attempt if submission else None, answers=answers)
 
-    def _numbers(self, submission: Submission | None, undealt: Container[int]) -> dict[int, str]:
+    def _numbers(self, submission: Submission | None, undealt: Container[int]) -> dict[int, str | None]:
         """By question id, the number under which the student saw each question that is still in the activity."""
         if submission:
             return {int(id_): label for id_, label in submission.numbers.items() if int(id_) in self._questions}
-        dealt = (question_id for question_id in self._questions if question_id not in undealt)
+        dealt = [question_id for question_id in self._questions if question_id not in undealt]
+        if len(dealt) < len(self._questions):
+            # They were drawn at random, and a file does not keep their order.
+            return dict.fromkeys(dealt)
         return {question_id: str(position) for position, question_id in enumerate(dealt, 1)}
 
     def _compose(self, lines: tuple[_Line, ...], rest: tuple[float, float] | None) -> Total:
-        gettext = catalogue(self._language).gettext
-        parts: list[dict[str, Any]] = []
-        worded = []
-        for question_id, label, marking in lines:
-            scheme = self._schemes[question_id]
-            points = scheme.points(marking) if marking else 0.0
-            feedback = scheme.feedback(marking) if marking else gettext("No answer.")
-            maximum = self._questions[question_id].points
-            parts.append({"question_id": question_id, "points": points, "maximum": maximum, "feedback": feedback})
-            values = self._figures(points, maximum) | {"number": label}
-            heading = gettext("Question %(number)s (%(points)s/%(maximum)s)") % values
-            worded.append(f"{heading}: {feedback}" if feedback else heading)
+        made = [self._part(*line) for line in lines]
+        paragraphs = [paragraph for _, paragraph in made]
         if rest:
-            worded.append(gettext("Other questions (%(points)s/%(maximum)s)") % self._figures(*rest))
+            paragraphs.append(self._phrasing.rest(*rest))
+        stored = [part for part, _ in made]
+        # The only question needs no name, unless its points are listed.
+        plain = len(self._questions) == len(stored) == 1 and not rest and not self._has_rubric
         rest_points, rest_maximum = rest or (0, 0)
-        only_question = len(parts) == 1 and not rest
         return Total(
-            points=round(rest_points + sum(part["points"] for part in parts), 2),
-            maximum=round(rest_maximum + sum(part["maximum"] for part in parts), 2),
-            comment=parts[0]["feedback"] if only_question else "\n".join(worded),
-            parts=parts,
+            points=round(rest_points + sum(part["points"] for part in stored), 2),
+            maximum=round(rest_maximum + sum(part["maximum"] for part in stored), 2),
+            comment=stored[0]["feedback"] if plain else "\n\n".join(paragraphs),
+            parts=stored,
         )
 
-    def _figures(self, points: float, maximum: float) -> dict[str, str]:
-        return {"points": number(points, self._language), "maximum": number(maximum, self._language)}
+    def _worded_part(self, question_id: int, label: str | None, marking: Marking | None) -> tuple[dict[str, Any], str]:
+        """As it is stored, and as a paragraph of the comment."""
+        question = self._questions[question_id]
+        part = parts.part_of(question, self._schemes[question_id], marking, label)
+        body = self._phrasing.body(part)
+        return part.stored(body), f"{self._phrasing.heading(part, question.prompt)}\n{body}".rstrip()

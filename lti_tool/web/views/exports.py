@@ -6,7 +6,7 @@ from io import BytesIO
 from flask import Blueprint, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
-from lti_tool.grading.release import exports
+from lti_tool.grading.release import exports, spreadsheet
 from lti_tool.lms.families import family_named
 from lti_tool.messages import UserError
 from lti_tool.translations import LANGUAGES
@@ -55,7 +55,7 @@ def show() -> str:
 @pages.post("/export/results")
 @open_to(STAFF)
 def results() -> ResponseReturnValue:
-    return _download(exports.results_file(context.db(), context.activity(), context.viewer(), language()), ".xlsx")
+    return _download(spreadsheet.results_file(context.db(), context.activity(), context.viewer(), language()), ".xlsx")
 
 
 @pages.post("/export/worksheet/<id:question_id>")

@@ -103,8 +103,9 @@ def test_results_follow_the_release_the_reach_and_anonymity(moodle):
     teacher.grade({"=1+1": "Incorrect", "<r>&</r>": "Correct"}, question=2)
     teacher.release()
     rows = results(teacher)
-    assert rows[0] == ["Student 1", "s1@example.com", 2, 5, "Canberra", "Correct", 2, "", "=1+1", "Incorrect", 0, ""]
-    assert [(row[2], row[8].strip()) for row in rows[1:]] == [(5, "<r>&</r>"), ("", "")]
+    assert rows[0][:7] == ["Student 1", "s1@example.com", 2, 5, "Canberra", "Correct", 2]
+    assert rows[0][7:] == ["", "", "", "=1+1", "Incorrect", 0, "", "", ""]
+    assert [(row[2], row[10].strip()) for row in rows[1:]] == [(5, "<r>&</r>"), ("", "")]
 
     take(teacher, preview(moodle, teacher, table.replace("=1+1", "rewritten")))
     assert [row[2] for row in results(teacher)] == ["", 5, ""]

@@ -72,7 +72,8 @@ def test_several_questions_send_the_total_and_feedback_per_question(world):
     teacher.grade({"Sydney": "Città"})
     teacher.grade({"Berna": "Corretta"}, question=2)
     release(world, teacher)
-    assert cell(link, "s1") == (2, ["Domanda 1 (0,5/2): È la più grande.\nDomanda 2 (1,5/1,5)"])
+    comment = f"Domanda 1, “{CAPITAL[0]}” (0,5/2)\nÈ la più grande.\n\nDomanda 2, “E della Svizzera?” (1,5/1,5)"
+    assert cell(link, "s1") == (2, [comment])
     assert cell(link, "s2") == (None, [])
 
 
@@ -83,7 +84,7 @@ def test_a_missing_answer_counts_as_zero_only_when_the_teacher_says_so(moodle):
     teacher.write_activity([(*CAPITAL, "1"), ("Added later?", "", "2")])
     assert "no new or changed grade" in teacher.get("release").text
     release(moodle, teacher, zero=1)
-    assert cell(link, "s1") == (2, ["Question 1 (2/2)\nQuestion 2 (0/2): No answer."])
+    assert cell(link, "s1") == (2, [f"Question 1, “{CAPITAL[0]}” (2/2)\n\nQuestion 2, “Added later?” (0/2)\nNo answer."])
 
 
 def test_a_release_sends_what_its_preview_showed(moodle):
