@@ -46,7 +46,8 @@ def test_a_moodle_quiz_goes_whole_to_one_new_column(moodle):
     assert set(release_again.states().values()) == {"sent"}
     (column,) = moodle.course.columns.values()
     assert {user: grade.score for user, grade in column.grades.items()} == {"s1": 14, "s2": 6, "s3": 20}
-    assert column.grades["s2"].comments == [f"Question 1 (2/2)\nQuestion 2 (1/4): {FEEDBACK}\nOther questions (0/4)"]
+    essay = f"Question 2, “Capital of Australia?” (1/4)\n{FEEDBACK}"
+    assert column.grades["s2"].comments == [f"Question 1, “Middle value?” (2/2)\n\n{essay}\n\nOther questions (0/4)"]
 
 
 def test_a_moodle_quiz_is_got_through_however_often_it_is_cut_off(moodle):
@@ -105,6 +106,7 @@ def test_a_new_quiz_gets_a_total_that_keeps_the_other_questions_points(canvas):
     canvas.course.mark(quiz, "s2", 19)
     canvas.lms.fail("drop-reply")
     release(canvas, teacher)
-    assert cell(quiz, "s1") == (10, [f"Question 1 (1/4): {FEEDBACK}\nOther questions (4/6)"])
+    essay = f"Question 1, “Capital of Australia?” (1/4)\n{FEEDBACK}"
+    assert cell(quiz, "s1") == (10, [f"{essay}\n\nOther questions (4/6)"])
     assert teacher.states() == {"Student 1": "sent", "Student 2": "conflict"}
     assert cell(quiz, "s3") == (12, [])
