@@ -28,7 +28,7 @@ def rubrics(data: Path) -> list[Ticked]:
     questions = []
     for corpus, language in CORPORA.items():
         path = data / "rubrics" / f"{corpus}.csv"
-        sheet = read_answers(path.read_bytes(), path.name, with_rubric=True)
+        sheet = read_answers(path.read_bytes(), path.name)
         gold = sheet.columns.index("gold")
         for prompt, rows in sheet.by_question().items():
             ticks = np.array([[tick == "y" for tick in row.cells[gold]] for row in rows], int)

@@ -88,7 +88,7 @@ def grade(
     p_items and suggested_ticks.
     """
     companion = _read(worksheet) if worksheet else None
-    sheet = read_answers(*_read(file), companion=companion, with_key=not no_key, with_rubric=True, attempts=attempts)
+    sheet = read_answers(*_read(file), companion=companion, with_key=not no_key, attempts=attempts)
     if not all_questions:
         _leave_out_optional(sheet)
     _check_output(output, worksheet or file)

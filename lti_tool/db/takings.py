@@ -45,11 +45,11 @@ class TakenQuestion(Base):
     place: Mapped[int]
     added: Mapped[bool] = mapped_column(default=False)
     removed: Mapped[bool] = mapped_column(default=False)
-    #: The file's own `prompt` and `key`, which a later file is compared with.
+    #: The file's own `prompt`, `key` and `rubric`, which a later file is compared with.
     in_file: Mapped[dict[str, Any] | None]
-    #: For `prompt` and `key`, where they were changed: the value before and the value after.
+    #: For `prompt`, `key` and `rubric`, where they were changed: the value before and the value after.
     edits: Mapped[dict[str, Any]] = mapped_column(default=dict)
-    #: The decisions that were made for the file's scores.
+    #: The decisions that were made for the file's scores and ticks.
     decision_ids: Mapped[list[int]] = mapped_column(JSON, default=list)
 
 

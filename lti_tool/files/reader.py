@@ -52,13 +52,12 @@ def read_answers(
     *,
     companion: File | None = None,
     with_key: bool = True,
-    with_rubric: bool = False,
     attempts: Choice = "last",
 ) -> Sheet:
     """Read a plain table or an LMS's export, or raise `FileError`.
 
     `companion` is the grading worksheet of a submissions archive, or the other way round. Without `with_key`, the
-    file's accepted answers are not read. With `with_rubric`, a plain table's rubrics and ticks are.
+    file's accepted answers are not read.
     """
     contents = [_content(*file) for file in [(data, filename), *([companion] if companion else [])]]
     submissions = next((content for content in contents if isinstance(content, list)), None)
@@ -71,8 +70,6 @@ def read_answers(
     elif tables:
         table, form = tables[0]
         sheet = _sheet(table, form, submissions, with_key, attempts)
-        if with_rubric and layouts == [Layout.PLAIN]:
-            read_rubrics(table[0], sheet)
     else:
         sheet = sheet_of(submissions or [])
     if spoiled := [row.line for row in sheet.rows if row.answer in _SPREADSHEET_ERRORS]:
@@ -134,6 +131,7 @@ def _sheet(table: Table, form: Form, submissions: list[Submission] | None, with_
     match header.layout:
         case Layout.PLAIN:
             sheet = read_plain_table(header, records, with_key=with_key)
+            read_rubrics(header, sheet)
         case Layout.FORM:
             sheet = read_form(header, records, attempts)
         case Layout.RESPONSES:

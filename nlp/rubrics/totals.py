@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nlp.arrays import Array, blocks
-from nlp.rubrics.types import Criterion, Mark
+from nlp.rubrics.types import Criterion, Mark, full_points
 from nlp.types import Options
 
 # Totals that are closer than one part in this many count as one, which bounds the work for a long rubric.
@@ -21,8 +21,7 @@ class Scale:
 
     def __init__(self, rubric: Sequence[Criterion]) -> None:
         earnable = sum(max(criterion.points) for criterion in rubric)
-        losable = -sum(min(criterion.points) for criterion in rubric)
-        full = earnable or max(1, losable)
+        full = full_points(rubric)
         self._start = 0.0 if earnable else 1.0
         self._shares = [[points / full for points in criterion.points] for criterion in rubric]
 

@@ -1,7 +1,7 @@
 """What goes into grading with a rubric and what comes out. Standard library only, so any process can import it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -43,6 +43,13 @@ class Criterion:
     def points(self) -> tuple[float, ...]:
         """What each mark is worth."""
         return 0.0, *(level.points for level in self.levels)
+
+
+def full_points(rubric: Sequence[Criterion]) -> float:
+    """What a grade by this rubric is out of. See `totals.Scale`."""
+    earnable = sum(max(criterion.points) for criterion in rubric)
+    losable = -sum(min(criterion.points) for criterion in rubric)
+    return earnable or max(1, losable)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A plain table's `rubric` and `ticks`. Only `groupgrade grade` reads them, so the messages are in English alone."""
+"""A plain table's `rubric` and `ticks`."""
 
 import re
 
@@ -7,7 +7,8 @@ from lti_tool.files.formats.header import Header
 from lti_tool.files.formats.spellings import column_names
 from lti_tool.files.limits import MAX_ITEM_CHARS, MAX_ITEMS
 from lti_tool.files.sheet import Row, Sheet
-from nlp.rubrics.types import Criterion, Mark
+from lti_tool.messages import N_
+from nlp.rubrics.types import Criterion, Mark, full_points
 
 # No item is worth a thousand points, so a comma can only be a decimal one.
 _ITEM = re.compile(r"(.*\S)\s*\[\s*([-+−–]?)\s*(\d{1,3}(?:[.,]\d+)?|[.,]\d+)\s*\]\.?")
@@ -25,6 +26,8 @@ def read_rubrics(header: Header, sheet: Sheet) -> None:
     for rows in sheet.by_question().values():
         if "rubric" in names:
             _share_rubric(rows, names.index("rubric"))
+        if rows[0].rubric:
+            sheet.points[rows[0].question] = full_points(rows[0].rubric)
         if "ticks" in names:
             for row in rows:
                 row.ticks = _ticks(row.cells[names.index("ticks")], row)
@@ -40,8 +43,10 @@ def _share_rubric(rows: list[Row], position: int) -> None:
     for row in others:
         if row.cells[position] != first.cells[position] and _rubric(row.cells[position], row.line) != rubric:
             raise FileError(
-                "Lines %(first)s and %(line)s give different rubrics for the same question. "
-                "Put all its items in one cell, one per line.",
+                N_(
+                    "Lines %(first)s and %(line)s give different rubrics for the same question. "
+                    "Put all its items in one cell, one per line."
+                ),
                 first=first.line,
                 line=row.line,
             )
@@ -52,10 +57,10 @@ def _share_rubric(rows: list[Row], position: int) -> None:
 def _rubric(cell: str, line: int) -> tuple[Criterion, ...]:
     entries = [entry.strip() for entry in cell.splitlines() if entry.strip()]
     if len(entries) > MAX_ITEMS:
-        raise FileError("The rubric on line %(line)s has more than %(limit)s items.", line=line, limit=MAX_ITEMS)
+        raise FileError(N_("The rubric on line %(line)s has more than %(limit)s items."), line=line, limit=MAX_ITEMS)
     if len(entries) == 1 and _POINTS_INSIDE.search(entries[0]):
         raise FileError(
-            "The rubric on line %(line)s has several items in a row. Put each on its own line within the cell.",
+            N_("The rubric on line %(line)s has several items in a row. Put each on its own line within the cell."),
             line=line,
         )
     return tuple(_item(entry, line) for entry in entries)
@@ -64,15 +69,17 @@ def _rubric(cell: str, line: int) -> tuple[Criterion, ...]:
 def _item(entry: str, line: int) -> Criterion:
     if len(entry) > MAX_ITEM_CHARS:
         raise FileError(
-            "The rubric on line %(line)s has an item of more than %(limit)s characters. An item is one statement.",
+            N_("The rubric on line %(line)s has an item of more than %(limit)s characters. An item is one statement."),
             line=line,
             limit=MAX_ITEM_CHARS,
         )
     item = _ITEM.fullmatch(entry)
     if not item:
         raise FileError(
-            "The rubric on line %(line)s has the item “%(value)s”. An item is a statement and then its points in "
-            "square brackets, as in “The window is halved [2]”.",
+            N_(
+                "The rubric on line %(line)s has the item “%(value)s”. An item is a statement and then its points in "
+                "square brackets, as in “The window is halved [2]”."
+            ),
             line=line,
             value=excerpt(entry),
         )
@@ -86,11 +93,13 @@ def _ticks(cell: str, row: Row) -> tuple[Mark | None, ...]:
     if not letters:
         return ()
     if not row.rubric:
-        raise FileError("Line %(line)s has ticks, but its question has no rubric.", line=row.line)
+        raise FileError(N_("Line %(line)s has ticks, but its question has no rubric."), line=row.line)
     if len(letters) != len(row.rubric) or not _TICKS.keys() >= set(letters):
         raise FileError(
-            "Line %(line)s has the ticks “%(value)s”. Give one y, n or ? for each of the rubric's items, "
-            "%(count)s in all, or leave the cell empty.",
+            N_(
+                "Line %(line)s has the ticks “%(value)s”. Give one y, n or ? for each of the rubric's items, "
+                "%(count)s in all, or leave the cell empty."
+            ),
             line=row.line,
             value=excerpt(cell),
             count=len(row.rubric),

@@ -91,7 +91,7 @@ def questions_of(db: Session, taking: Taking) -> list[TakenQuestion]:
 
 
 def last_in_file(db: Session, activity: Activity) -> dict[int, dict[str, Any]]:
-    """By question id, the `prompt` and `key` that files last gave it."""
+    """By question id, the `prompt`, `key` and `rubric` that files last gave it."""
     rows = select(TakenQuestion.question_id, TakenQuestion.in_file).join(Taking).order_by(Taking.id)
     rows = rows.where(Taking.activity_id == activity.id, Taking.state != TakingState.UNDONE)
     last: dict[int, dict[str, Any]] = {}

@@ -29,6 +29,8 @@ class Move:
     row: FileRow | None = None
     #: The file's score, if it becomes their grade.
     score: float | None = None
+    #: The file's ticks that become decisions, by the position of their items in the file.
+    ticks: dict[int, int] = field(default_factory=dict)
     #: The stand-in who turns out to be this person.
     stand_in: int | None = None
     #: For `seat`, `undealt` and `file_score`, where they change: the value before and after.
@@ -40,7 +42,15 @@ class Move:
 
     @property
     def affects_grade(self) -> bool:
-        return self.step.change != Change.NONE or self.score is not None
+        return self.step.change != Change.NONE or self.score is not None or bool(self.ticks)
+
+    @property
+    def old_mark_ids(self) -> tuple[int, ...]:
+        return self.step.old.mark_ids if self.step.old else ()
+
+    @property
+    def kept_mark_ids(self) -> tuple[int, ...]:
+        return self.step.kept.mark_ids if self.step.kept else ()
 
     @property
     def facts_before(self) -> dict[str, Any]:
@@ -105,6 +115,8 @@ def moves_of(stored: Stored, matching: Matching, section: Section) -> list[Move]
         if holder is not None and holder != person_id and holder not in section.rows:
             moves.append(_displace(stored, holder, move, row["seat"]["number"]))
         _fill(stored, matching, move, row)
+        if stored.has_rubric or section.rubric:
+            move.score = None
         moves.append(move)
     # An answer from an earlier attempt, which had other questions, must not count beside this one's.
     for person_id in sorted(matching.undealt(section)):
@@ -187,8 +199,6 @@ def _seat(matching: Matching, row: FileRow) -> Seat:
 
 def _is_news(stored: Stored, kept: Version | None, score: float) -> bool:
     """A score that an earlier file had too does not undo a grade that was given in the tool since."""
-    if stored.has_rubric:
-        return False
-    if kept is None or not kept.mark_ids:
+    if kept is None or len(kept.mark_ids) != 1:
         return True
     return score != kept.file_score and round(score * stored.points, 2) != stored.mark_points[kept.mark_ids[0]]

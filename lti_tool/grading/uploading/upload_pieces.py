@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from sqlalchemy import insert, literal, select
 from sqlalchemy.orm import Session
@@ -17,15 +18,27 @@ from lti_tool.grading.intake.versions import Change
 from lti_tool.grading.marking import decisions, marks
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.sources.takings import Overtaken
-from lti_tool.grading.uploading import participants, upload_facts
+from lti_tool.grading.uploading import participants, upload_facts, upload_ticks
 from lti_tool.grading.uploading.upload_moves import Move
 
 
-def write(db: Session, record: TakenQuestion, author: Viewer, piece: Sequence[Move], *, late: bool) -> None:
+@dataclass
+class Setting:
+    """What holds for all the pieces of one question."""
+
+    #: Whether grading had begun before the first.
+    late: bool
+    #: For each of the file's items, the id of its criterion.
+    criterion_ids: Sequence[int | None] = ()
+    #: The ids of the marks that the file's rubric has removed or brought back since the plan was made.
+    changed_marks: set[int] = field(default_factory=set)
+
+
+def write(db: Session, record: TakenQuestion, author: Viewer, piece: Sequence[Move], setting: Setting) -> None:
     """The caller holds the locks of the activity and of the question."""
     question = db.get_one(Question, record.question_id)
     moves = _by_person(db, question, piece)
-    _check_unchanged(db, question, moves)
+    _check_unchanged(db, question, moves, setting.changed_marks)
     before = {person_id: move.facts_before for person_id, move in moves.items()}
     # A stand-in's answer that gives way must do so before it changes hands.
     answers.retire(db, [move.step.old.id for move in piece if move.step.change == Change.REMOVED and move.step.old])
@@ -34,7 +47,7 @@ def write(db: Session, record: TakenQuestion, author: Viewer, piece: Sequence[Mo
             answer_ids = participants.reveal(db, question.id, move.stand_in, person_id)
             before[person_id] |= {"stand_in": move.stand_in, "answer_ids": answer_ids}
     steps = {person_id: move.step for person_id, move in moves.items()}
-    answers.write(db, question.id, steps, answers.GATHERING, late=late)
+    answers.write(db, question.id, steps, answers.GATHERING, late=setting.late)
 
     current = answers.current_of(db, question.id, moves)
     facts = {person_id: move.facts_after for person_id, move in moves.items()}
@@ -42,6 +55,7 @@ def write(db: Session, record: TakenQuestion, author: Viewer, piece: Sequence[Mo
     answer_ids_now = {person_id: current[person_id].id for person_id, move in moves.items() if move.row}
     by_answer = {answer_id: moves[person_id] for person_id, answer_id in answer_ids_now.items()}
     _give_scores(db, record, author, by_answer)
+    upload_ticks.give(db, record, author, setting.criterion_ids, by_answer)
     _keep_files(db, record, by_answer)
     rows = [
         {
@@ -68,7 +82,7 @@ def _by_person(db: Session, question: Question, piece: Sequence[Move]) -> dict[i
     return moves
 
 
-def _check_unchanged(db: Session, question: Question, moves: Mapping[int, Move]) -> None:
+def _check_unchanged(db: Session, question: Question, moves: Mapping[int, Move], changed_marks: set[int]) -> None:
     """The plan was made without a lock, and colleagues may have graded since."""
     if question.removed:
         raise Overtaken
@@ -78,7 +92,7 @@ def _check_unchanged(db: Session, question: Question, moves: Mapping[int, Move])
         old = move.step.old
         found = current.get(old.person_id if old else person_id)
         same_answer = (found and found.id) == (old and old.id)
-        same_grade = (found and found.mark_ids) == (old and old.mark_ids)
+        same_grade = changed_marks >= set(found.mark_ids if found else ()) ^ set(move.old_mark_ids)
         if move.row and not same_answer:
             raise Overtaken
         if move.affects_grade and not (same_answer and same_grade):

@@ -12,13 +12,14 @@ from lti_tool.db.activities import Activity, Question
 from lti_tool.fingerprints import fingerprint
 from lti_tool.grading.authoring.activities import LONGEST_PROMPT, QuestionDraft
 from lti_tool.grading.intake.versions import Change
-from lti_tool.grading.marking import clashes, marks
+from lti_tool.grading.marking import marks
 from lti_tool.grading.marking.clashes import Clash, Grade
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.release import released
 from lti_tool.grading.sources import takings
-from lti_tool.grading.uploading import upload_checks, upload_moves, upload_questions
+from lti_tool.grading.uploading import upload_checks, upload_moves, upload_questions, upload_rubrics, upload_ticks
 from lti_tool.grading.uploading.upload_moves import Move, Stored
+from lti_tool.grading.uploading.upload_rubrics import RubricPlan
 from lti_tool.grading.uploading.uploads import Matching, Section
 
 #: Which of the uploaded answers that a file lacks are removed: those that it withdraws, none, or all.
@@ -59,6 +60,8 @@ class Plan:
     #: The question that already has the answers which would go to another.
     doubles: Question | None = None
     removes_question: bool = False
+    #: If the file has one.
+    rubric: RubricPlan | None = None
 
     @property
     def draft(self) -> QuestionDraft | None:
@@ -69,25 +72,35 @@ class Plan:
 
     @cached_property
     def people(self) -> defaultdict[str, list[int | None]]:
-        """Person ids by `Change`, and under "scored" those who get a grade from the file."""
+        """Person ids by `Change`, and under "scored" and "ticked" those who get a grade or ticks from the file."""
         people = defaultdict(list)
         for move in self.moves:
             if move.row or move.step.change != Change.NONE:
                 people[str(move.step.change)].append(move.person_id)
             if move.score is not None:
                 people["scored"].append(move.person_id)
+            if move.ticks:
+                people["ticked"].append(move.person_id)
         return people
+
+    @property
+    def ignores_scores(self) -> bool:
+        """A grade by a rubric is the sum of its marks, so a score cannot stand for it."""
+        by_rubric = self.rubric is not None or (self.question is not None and self.question.has_rubric)
+        return by_rubric and any(move.row and move.row["score"] is not None for move in self.moves)
 
     @property
     def only_adds(self) -> bool:
         overwrites_text = any(before for before, _ in self.edits.values())
-        return not (self._overwritten or overwrites_text or self.foreign or self.doubles or self.removes_question)
+        overwrites_grades = self._overwritten or self.clash or (self.rubric and self.rubric.overwrites)
+        return not (overwrites_grades or overwrites_text or self.foreign or self.doubles or self.removes_question)
 
     @property
     def seal(self) -> str:
         """Changes with anything that would be overwritten."""
         question_ids = [question and question.id for question in (self.question, self.doubles)]
-        about = (question_ids, self.foreign, self.removes_question, self.edits)
+        rubric = self.rubric.before if self.rubric and self.rubric.overwrites else None
+        about = (question_ids, self.foreign, self.removes_question, self.edits, rubric and rubric.seal)
         return fingerprint((about, self._overwritten, self.clash.seal))
 
     @cached_property
@@ -97,8 +110,8 @@ class Plan:
             old = move.step.old
             if old is None or not move.affects_grade:
                 continue
-            # A first grade for an answer that stays overwrites nothing.
-            if move.step.change != Change.NONE or old.mark_ids:
+            # A first grade for an answer that stays overwrites nothing, and what its ticks do is in the clash.
+            if move.step.change != Change.NONE or (old.mark_ids and move.score is not None):
                 overwritten.append((old.id, move.step.change, move.score))
         return sorted(overwritten)
 
@@ -163,13 +176,16 @@ class Planner:
         going = {WITHDRAWN: withdrawn, ALL: set(missing)}.get(choice.remove, set())
         # Removals come first, so that an interrupted taking leaves no answer with two students.
         removals = [stored.removal(person_id) for person_id in sorted(going)]
-        plan = self._plan(question, removals + [move for move in moves if move.person_id not in going])
+        in_file = self._in_files.get(question.id, {}) if question else {}
+        rubric = upload_rubrics.planned(question, section, in_file.get("rubric", []))
+        if rubric:
+            upload_ticks.add_to(self._db, question, rubric, moves)
+        plan = self._plan(question, removals + [move for move in moves if move.person_id not in going], rubric)
         plan.section = section
         plan.choice = choice
         plan.missing = list(missing)
         plan.withdrawn = sorted(withdrawn)
         if question:
-            in_file = self._in_files.get(question.id, {})
             plan.edits = upload_questions.edits(
                 question, section, in_file, quiz=matching.summary.quiz, recognised=question is recognised
             )
@@ -179,25 +195,40 @@ class Planner:
             plan.doubles = recognised if upload_checks.has_these_answers(there, matching, section) else None
         return plan
 
-    def _plan(self, question: Question | None, moves: list[Move]) -> Plan:
+    def _plan(self, question: Question | None, moves: list[Move], rubric: RubricPlan | None = None) -> Plan:
         overwritten = [move for move in moves if move.step.old and move.affects_grade]
-        already_released = sum(move.person_id in self._released for move in overwritten)
-        clash = self._clash(question, overwritten) if question else Clash()
-        return Plan(question, moves, clash, already_released)
+        clash = self._clash(question, overwritten, rubric) if question else Clash()
+        concerned = {move.person_id for move in overwritten if move.step.change != Change.NONE or not move.ticks}
+        concerned |= {regrade.person_id for regrade in clash.regrades}
+        return Plan(question, moves, clash, len(concerned & self._released), rubric=rubric)
 
-    def _clash(self, question: Question, moves: Sequence[Move]) -> Clash:
-        by_id = {mark.id: mark for mark in question.marks}
-        # By answer id and criterion id.
-        next_grades: dict[int, dict[int, Grade]] = {}
-        for move in moves:
-            old = move.step.old
-            mark_ids = move.step.kept.mark_ids if move.step.kept else ()
-            if old and move.score is not None:
-                grade = marks.grade_for_score(question, move.score, self._activity.course.language)
-                next_grades[old.id] = {marks.whole_of(question).id: grade}
-            elif old and mark_ids != old.mark_ids:
-                next_grades[old.id] = {by_id[own].criterion_id: Grade.of(by_id[own]) for own in mark_ids}
-        regrades = []
-        for regrade in clashes.of_dropping(self._db, self._viewer, list(next_grades)).regrades:
-            regrades.append(regrade._replace(new=next_grades[regrade.answer_id].get(regrade.criterion_id)))
-        return Clash(tuple(regrades))
+    def _clash(self, question: Question, moves: Sequence[Move], rubric: RubricPlan | None) -> Clash:
+        worded = upload_rubrics.grades_under(question, rubric.after if rubric else None)
+        marks_now = {mark.id: mark for mark in question.marks}
+        moved = {move.step.old.id: move for move in moves if move.step.old}
+        cells: dict[tuple[int, int], Grade | None] = {}
+        for answer_id, move in moved.items():
+            following = {marks_now[own].criterion_id: worded.get(own) for own in move.kept_mark_ids}
+            following |= self._from_the_file(question, move, rubric, worded)
+            for mark in (marks_now[own] for own in move.old_mark_ids):
+                if following.get(mark.criterion_id) != Grade.of(mark):
+                    cells[answer_id, mark.criterion_id] = following.get(mark.criterion_id)
+        clash = upload_rubrics.regrading(self._db, self._viewer, cells)
+        if rubric is None or not rubric.changes:
+            return clash
+        by_the_rubric = upload_rubrics.clash_of(self._db, self._viewer, question, rubric.after).regrades
+        return clash + Clash(tuple(own for own in by_the_rubric if own.answer_id not in moved))
+
+    def _from_the_file(
+        self, question: Question, move: Move, rubric: RubricPlan | None, worded: Mapping[int, Grade]
+    ) -> dict[int, Grade | None]:
+        """What its score or its ticks give, by the id of each criterion that the question already has."""
+        if move.score is not None:
+            grade = marks.grade_for_score(question, move.score, self._activity.course.language)
+            return {marks.whole_of(question).id: grade}
+        given: dict[int, Grade | None] = {}
+        for item, tick in move.ticks.items():
+            criterion = rubric.criterion(item) if rubric else None
+            if criterion and criterion.id:
+                given[criterion.id] = worded[criterion.marks[tick].id or 0]
+        return given

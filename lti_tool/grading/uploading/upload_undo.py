@@ -15,11 +15,12 @@ from lti_tool.grading.authoring import activities
 from lti_tool.grading.intake import answers
 from lti_tool.grading.marking import clashes, decisions, reanalysis
 from lti_tool.grading.marking.clashes import Clash
+from lti_tool.grading.marking.rubrics import Draft
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.release import released
 from lti_tool.grading.sources import takings
 from lti_tool.grading.sources.takings import Unseen
-from lti_tool.grading.uploading import participants, upload_facts
+from lti_tool.grading.uploading import participants, upload_facts, upload_rubrics
 from lti_tool.messages import N_, UserError
 
 
@@ -36,10 +37,13 @@ class Undoing:
     dropped: Clash
     ungiven: Clash
     released: int
+    #: The rubric that would be back, and the other grades that this would drop or change.
+    rubric: Draft | None
+    by_the_rubric: Clash
 
     @property
     def clash(self) -> Clash:
-        return self.dropped + self.ungiven
+        return self.dropped + self.ungiven + self.by_the_rubric
 
 
 def preview(db: Session, activity: Activity, viewer: Viewer, taking: Taking) -> list[Undoing]:
@@ -84,6 +88,7 @@ def _undo_in_pieces(db: Session, viewer: Viewer, writer: takings.Writer, undoing
             shown = clashes.of_reversing(db, viewer, [decision_id], undone=True)
             decisions.set_undone(db, viewer, [decision_id], undone=True, confirmed=shown.seal)
     with writer.piece(question):
+        upload_rubrics.undo(db, viewer, question, undoing.record.edits, undoing.clash)
         _undo_question(db, question, undoing.record)
 
 
@@ -103,15 +108,23 @@ def _undoing(db: Session, viewer: Viewer, record: TakenQuestion, recipients: set
     going = {row.after_id for row in standing if row.after_id}
     dropped = clashes.of_dropping(db, viewer, sorted(going))
     ungiven = clashes.of_reversing(db, viewer, record.decision_ids, undone=True)
-    touched = {row.person_id for row in standing} | {regrade.person_id for regrade in ungiven.regrades}
+    question = db.get_one(Question, question_id)
+    rubric = upload_rubrics.earlier(question, record.edits)
+    regraded = upload_rubrics.clash_of(db, viewer, question, rubric) if rubric else Clash()
+    counted = {(regrade.answer_id, regrade.criterion_id) for regrade in (dropped + ungiven).regrades}
+    touched = {row.person_id for row in standing} | {regrade.person_id for regrade in (ungiven + regraded).regrades}
     return Undoing(
-        question=db.get_one(Question, question_id),
+        question=question,
         record=record,
         removed=[row.person_id for row in standing if row.before_id is None],
         restored=[row.person_id for row in standing if row.before_id],
         dropped=dropped,
         ungiven=Clash(tuple(regrade for regrade in ungiven.regrades if regrade.answer_id not in going)),
         released=len(touched & recipients),
+        rubric=rubric,
+        by_the_rubric=Clash(
+            tuple(own for own in regraded.regrades if (own.answer_id, own.criterion_id) not in counted)
+        ),
     )
 
 
@@ -143,7 +156,7 @@ def _undo_answers(db: Session, viewer: Viewer, undoing: Undoing, records: Sequen
 
 
 def _undo_question(db: Session, question: Question, record: TakenQuestion) -> None:
-    backwards = {name: (after, before) for name, (before, after) in record.edits.items()}
+    backwards = {name: (after, before) for name, (before, after) in record.edits.items() if name != "rubric"}
     upload_facts.edit_question(question, backwards)
     if record.removed and question.removed:
         in_order = list(question.activity.questions)

@@ -16,7 +16,7 @@ from lti_tool.grading.marking import reanalysis
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.sources import takings
 from lti_tool.grading.sources.takings import Overtaken, Unseen
-from lti_tool.grading.uploading import upload_facts, upload_pieces, uploads
+from lti_tool.grading.uploading import upload_facts, upload_pieces, upload_rubrics, uploads
 from lti_tool.grading.uploading.upload_plans import Choice, Plan, Planner
 from lti_tool.messages import N_, UserError
 
@@ -139,12 +139,19 @@ class _Run:
 
     def _write_answers(self, question: Question, plan: Plan) -> None:
         # Asked once, so that the first piece's scores do not make the others late.
-        late = answers.grading_has_begun(self._db, question.id)
+        setting = upload_pieces.Setting(late=answers.grading_has_begun(self._db, question.id))
+        if plan.section and plan.rubric:
+            setting.changed_marks = plan.rubric.marks_coming_or_going
+            with self._writer.piece(question):
+                record = self._record(question)
+                setting.criterion_ids = upload_rubrics.write(
+                    self._db, self._author, record, plan.section, plan.rubric, plan.clash
+                )
         moves = [move for move in plan.moves if move.affects_grade or move.edits or move.stand_in or move.files]
         for piece in takings.pieces(moves, lambda move: move.size):
             with self._writer.piece(question):
                 self._check_not_erased()
-                upload_pieces.write(self._db, self._record(question), self._author, piece, late=late)
+                upload_pieces.write(self._db, self._record(question), self._author, piece, setting)
 
     def _check_not_erased(self) -> None:
         """Erasing a student drops the course's uploads, since any of them may hold her rows."""
@@ -156,7 +163,8 @@ class _Run:
         if upload_facts.edit_question(question, plan.edits) != plan.edits:
             raise Overtaken
         record.edits = record.edits | plan.edits
-        record.in_file = _in_file(plan)
+        if in_file := _in_file(plan):
+            record.in_file = (record.in_file or {}) | in_file
         if not plan.removes_question:
             reanalysis.request(self._db, question.id)
             return

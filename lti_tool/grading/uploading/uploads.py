@@ -28,6 +28,7 @@ from lti_tool.grading.sources import takings
 from lti_tool.jobs import tasks
 from lti_tool.messages import N_, UserError
 from lti_tool.runtime import forms
+from nlp.rubrics.types import Level
 
 #: An upload that nobody confirms is dropped after this long.
 LIFETIME = timedelta(days=1)
@@ -47,6 +48,8 @@ _CONTRADICTORY = N_("This student has different rows for the same question.")
 
 #: A row of the file, as `Upload.rows` keeps it.
 FileRow = dict[str, Any]
+#: One of a rubric's: `statement` and `points`. Once it is taken, also the `id` of its criterion.
+Item = dict[str, Any]
 
 
 @dataclass
@@ -58,6 +61,8 @@ class Section:
     points: float
     #: It seems to have no written answers, and is left out unless she chooses otherwise.
     optional: bool = False
+    #: Its points are out of the section's.
+    rubric: list[Item] = field(default_factory=list)
     #: The row of each matched student, by person id.
     rows: dict[int, FileRow] = field(default_factory=dict)
     #: A worksheet's rows that cannot be matched to the roster, by participant number.
@@ -168,7 +173,7 @@ def match(db: Session, activity: Activity, upload: Upload) -> Matching:
         else:
             left_out.add(LeftOut(row["line"], row["student"], _why_unmatched(row, people)))
     for owner, rows in found.items():
-        different = {(row["answer"], row["score"]) for row in rows}
+        different = {(row["answer"], row["score"], *row.get("ticks", ())) for row in rows}
         if len(different) > 1:
             left_out.update(LeftOut(row["line"], row["student"], _CONTRADICTORY) for row in rows)
         elif owner.on_roster:
@@ -231,6 +236,8 @@ def _file_row(row: Row, place: int, files: _KeptFiles) -> FileRow:
         "score": row.score,
         "seat": row.seat and asdict(row.seat),
     }
+    if row.ticks:
+        kept["ticks"] = row.ticks
     if row.shared_address:
         kept["shared_address"] = True
     if row.fingerprint:
@@ -245,6 +252,7 @@ def _summary(upload_id: int, sheet: Sheet, questions: dict[str, list[Row]]) -> U
             "key": own[0].key,
             "points": round(sheet.points.get(prompt, 0), 2) or 1,
             "optional": prompt in sheet.optional,
+            "rubric": [_item(criterion.levels[0]) for criterion in own[0].rubric],
         }
         for prompt, own in questions.items()
     ]
@@ -257,6 +265,10 @@ def _summary(upload_id: int, sheet: Sheet, questions: dict[str, list[Row]]) -> U
         warnings=sheet.warnings,
         left_out=[vars(row) for row in sheet.left_out],
     )
+
+
+def _item(level: Level) -> Item:
+    return {"statement": forms.plain(level.statement), "points": level.points}
 
 
 def _without_work(left_out: set[LeftOut], directory: Directory) -> set[int]:

@@ -81,7 +81,7 @@ def test_another_table_is_not_taken_for_a_form(table):
 
 def test_a_plain_table_in_italian():
     table = "Studente;Domanda;RISPOSTA;Chiave;Punteggio;Griglia;Spunte\n1;Perché?;così;k;0,5;Lo dice [1];y\n"
-    (row,) = read(table, with_rubric=True).rows
+    (row,) = read(table).rows
     assert (row.student, row.question, row.answer, row.key, row.score) == ("1", "Perché?", "così", ("k",), 0.5)
     assert row.ticks == (1,)
     assert read("risposta,answer\nsì,yes\n").rows[0].answer == "yes"

@@ -10,10 +10,10 @@ from nlp import Criterion
 RUBRIC = "The window is halved [2]\nIt restarts [-1]"
 
 
-def read(*rows, header=("question", "answer", "rubric", "ticks"), with_rubric=True):
+def read(*rows, header=("question", "answer", "rubric", "ticks")):
     text = io.StringIO()
     csv.writer(text).writerows([header, *rows])
-    return read_answers(text.getvalue().encode(), "a.csv", with_rubric=with_rubric)
+    return read_answers(text.getvalue().encode(), "a.csv")
 
 
 def test_a_rubric_on_any_row_holds_for_its_question_alone():
@@ -63,10 +63,6 @@ def test_the_same_items_in_another_order_are_refused():
 def test_two_columns_of_ticks_are_refused():
     with pytest.raises(FileError, match="two columns named “ticks”"):
         read(["a", "", ""], header=("answer", "ticks", "Ticks"))
-
-
-def test_an_upload_leaves_the_columns_unread():
-    assert read(["Q", "a", "my notes", "x"], with_rubric=False).rows[0].rubric == ()
 
 
 def test_an_answer_that_no_model_read_keeps_her_ticks():

@@ -26,5 +26,5 @@ def test_the_examples_run_in_order_and_give_what_the_page_says(shared_engine, mo
 
 def test_the_table_can_be_read():
     (table,) = examples("csv")
-    rows = read_answers(table.encode(), "a.csv", with_rubric=True).rows
+    rows = read_answers(table.encode(), "a.csv").rows
     assert [row.ticks for row in rows] == [(), (0, 0, 1), (1, None, None)]
