@@ -42,7 +42,8 @@ class Faults:
 
     def strike(self, service: str) -> None:
         """Spoil the current request if its turn has come. Only "drop-reply" lets it take effect."""
-        match self._personal.get((service, _user_id())) or self._next(service):
+        personal = (self._personal.get((service, user_id)) for user_id in _user_ids())
+        match next(filter(None, personal), None) or self._next(service):
             case "400" | "422" | "500" as status:
                 abort(Response(HTTPStatus(int(status)).phrase, int(status)))
             case "throttle":
@@ -71,11 +72,12 @@ def _check(kind: str, service: str) -> None:
         raise ValueError(f"A fault is one of {KINDS}, on one of {SERVICES}")
 
 
-def _user_id() -> str:
-    """Whom the current request is about, wherever its service names that. Empty for nobody."""
+def _user_ids() -> list[str]:
+    """Whom the current request is about, wherever its service names that."""
     body = request.get_json(silent=True)
     fields = request.values.to_dict() | (request.view_args or {}) | (body if isinstance(body, dict) else {})
-    return next((str(fields[name]) for name in ("userId", "user_id", "userid") if name in fields), "")
+    named = [str(fields[name]) for name in ("userId", "user_id", "userid") if name in fields]
+    return named + request.args.getlist("student_ids[]")
 
 
 def _throttled(status: int, phrase: str) -> Response:

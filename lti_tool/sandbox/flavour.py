@@ -57,6 +57,10 @@ class Flavour(Rules, ABC):
     def grant(self, form: dict[str, str]) -> dict[str, Any] | Response:
         return self.lms.security.grant(form)
 
+    def platform_details(self) -> dict[str, str]:
+        """What it says of itself in a registration, besides its name."""
+        return {}
+
     def crashes_on(self, content_item: dict[str, Any]) -> bool:
         return False
 

@@ -10,6 +10,7 @@ from lti_tool.sandbox.flavour import Flavour
 from lti_tool.sandbox.lineitems import posted
 from lti_tool.sandbox.site import Site
 
+PLATFORM = "https://purl.imsglobal.org/spec/lti-platform-configuration"
 TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 _REQUIRED = ("initiate_login_uri", "redirect_uris", "client_name", "jwks_uri", "scope", TOOL)
 
@@ -48,7 +49,7 @@ class Registrar:
                 "token_endpoint": lms.registration.token_url,
                 "jwks_uri": lms.registration.jwks_url,
                 "registration_endpoint": f"{lms.base_url}/registrations",
-                "https://purl.imsglobal.org/spec/lti-platform-configuration": {"product_family_code": flavour.name},
+                PLATFORM: {"product_family_code": flavour.name, **flavour.platform_details()},
             }
 
         @blueprint.post("/registrations")

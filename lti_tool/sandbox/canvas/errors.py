@@ -1,4 +1,7 @@
-"""Canvas's error replies. `errors` is an object in some and a list in others."""
+"""Canvas's error replies. `errors` is an object in some and a list in others.
+
+The object is that of app/controllers/lti/ims/concerns/lti_services.rb, and the list that of application_controller.rb.
+"""
 
 from http import HTTPStatus
 from typing import NoReturn

@@ -1,4 +1,4 @@
-"""Canvas's paging: case-sensitive bookmarks, and several links in one header."""
+"""Canvas's paging: case-sensitive bookmarks, and several links in one header (lib/api.rb)."""
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from typing import TypeVar
@@ -20,8 +20,9 @@ def page(rows: list[Row], url: str, size: int = 10, largest: int = 100) -> tuple
     if start + size < len(rows):
         offsets["next"] = start + size
     offsets |= {"first": 0, "last": max(len(rows) - 1, 0) // size * size}
-    query = {**request.args.to_dict(), "per_page": size}
-    links = (f'<{url}?{urlencode(query | {"page": _bookmark(at)})}>; rel="{rel}"' for rel, at in offsets.items())
+    query = {**request.args.to_dict(flat=False), "per_page": size}
+    queries = {rel: urlencode(query | {"page": _bookmark(at)}, doseq=True) for rel, at in offsets.items()}
+    links = (f'<{url}?{one}>; rel="{rel}"' for rel, one in queries.items())
     return rows[start : start + size], ",".join(links)
 
 

@@ -1,8 +1,9 @@
-"""What Canvas does with a score message."""
+"""What Canvas does with a score message (app/controllers/lti/ims/scores_controller.rb)."""
 
 from datetime import datetime, timedelta
 from typing import Any
 
+from lti_tool.sandbox.canvas import comments
 from lti_tool.sandbox.canvas.errors import refuse, refuse_with_list
 from lti_tool.sandbox.classroom import Course
 from lti_tool.sandbox.gradebook import Column, Grade, moment, number
@@ -33,6 +34,9 @@ def post(course: Course, column: Column, message: dict[str, Any], now: datetime)
             refuse(422, f"{name} is not included in the list")
     if (link := course.find_link(column.link_id)) and not link.published:
         refuse(422, "This assignment is still unpublished")
+    # Every `GradeError` is a 422, with a reason from app/models/submission.rb.
+    if score is not None and course.people[user_id].period_closed:
+        refuse(422, "Cannot grade this submission at this time: This assignment is in a closed grading period")
 
     kind = extension.get("submission_type")
     is_new = extension.get("new_submission") not in (False, "false") and kind != "none"
@@ -46,7 +50,7 @@ def post(course: Course, column: Column, message: dict[str, Any], now: datetime)
         grade.overridden = False
     comment = _text(message.get("comment"))
     if comment and comment.strip():
-        grade.comments.append(comment)
+        grade.comments.append(comments.on_the_page(comment))
     # The result repeats the message, whatever the gradebook made of it.
     grade.result.score = number(message.get("scoreGiven"))
     grade.result.maximum = number(message.get("scoreMaximum"))
@@ -57,7 +61,10 @@ def post(course: Course, column: Column, message: dict[str, Any], now: datetime)
 
 
 def override(column: Column, grade: Grade, score: float | None, comment: str | None, now: datetime) -> None:
-    """The teacher's score is copied into the result. Her comment is not, and the result keeps its time."""
+    """The teacher's score is copied into the result. Her comment is not, and the result keeps its time.
+
+    See `update_line_item_result` in app/models/submission.rb.
+    """
     if score != grade.score:
         maximum = grade.result.maximum or column.maximum
         grade.result.maximum = maximum
@@ -70,7 +77,10 @@ def override(column: Column, grade: Grade, score: float | None, comment: str | N
 
 
 def resize(column: Column, maximum: float) -> None:
-    """Grades keep their points. A result repeats the tool's message, but a teacher's score follows the new maximum."""
+    """Grades keep their points. A result repeats the tool's message, but a teacher's score follows the new maximum.
+
+    See app/models/lti/result.rb.
+    """
     column.maximum = maximum
     for grade in column.grades.values():
         if grade.overridden and grade.score and grade.result.maximum and maximum:

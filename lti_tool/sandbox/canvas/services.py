@@ -1,4 +1,4 @@
-"""Canvas's AGS and NRPS endpoints."""
+"""Canvas's AGS and NRPS endpoints, which follow the controllers in app/controllers/lti/ims/."""
 
 from typing import Any
 from urllib.parse import quote
@@ -6,11 +6,11 @@ from urllib.parse import quote
 from flask import Blueprint, Response, request
 
 from lti_tool.sandbox import claims, lineitems
-from lti_tool.sandbox.canvas import scores
+from lti_tool.sandbox.canvas import scores, variables
 from lti_tool.sandbox.canvas.errors import not_found, refuse, refuse_with_list
 from lti_tool.sandbox.canvas.paging import page
 from lti_tool.sandbox.canvas.roles import MEMBERSHIP
-from lti_tool.sandbox.classroom import Course
+from lti_tool.sandbox.classroom import Course, Link, Person
 from lti_tool.sandbox.gradebook import Grade, number
 from lti_tool.sandbox.lineitems import json_reply
 from lti_tool.sandbox.site import Site
@@ -23,6 +23,7 @@ def routes(lms: Site) -> Blueprint:
 
     @blueprint.before_app_request
     def require_user_agent() -> Response | None:
+        """Hosted Canvas does this ahead of its own code (issue 1670 of ucfopen/Materia)."""
         if request.headers.get("User-Agent"):
             return None
         return Response("You have not provided a valid user agent.", 403, mimetype="text/html")
@@ -32,6 +33,7 @@ def routes(lms: Site) -> Blueprint:
         if not lms.security.allows(*scopes):
             refuse(401, "Invalid access token or insufficient permissions")
         course = lms.courses.get(course_id) or not_found()
+        # concerns/gradebook_services.rb
         if course.concluded and service != "members":
             refuse(422, "This course has concluded. AGS requests will no longer be accepted for this course.")
         return course
@@ -98,16 +100,36 @@ def routes(lms: Site) -> Blueprint:
     def members(course_id: str) -> Response:
         course = enter("members", course_id, claims.MEMBERS_SCOPE)
         role = request.args.get("role")
+        about = _link_of(course, request.args.get("rlid"))
         with lms.state.lock:
             wanted = [person for person in course.people.values() if not role or role in MEMBERSHIP[person.role]]
+        if about and about.section is not None:
+            wanted = [person for person in wanted if person.is_staff or person.group == about.section]
         people, link = page(wanted, course.memberships_url, size=50, largest=50)
-        rows = [
-            {"status": "Active", "user_id": one.id, "roles": MEMBERSHIP[one.role], **one.identity} for one in people
-        ]
+        rows = [_member(course, person, about) for person in people]
         body = {"id": request.url, "context": claims.context(course), "members": rows}
         return json_reply(body, claims.MEMBERS_TYPE, link=link)
 
     return blueprint
+
+
+def _link_of(course: Course, rlid: str | None) -> Link | None:
+    """An assignment's link keeps the list to its own students, and the course's id to nobody's.
+
+    See providers/memberships_provider.rb and providers/course_memberships_provider.rb.
+    """
+    if not rlid:
+        return None
+    link = course.find_link("course_navigation" if rlid == course.id else rlid)
+    return link or refuse(400, "Requested ResourceLink was not found")
+
+
+def _member(course: Course, person: Person, link: Link | None) -> dict[str, Any]:
+    """Custom values come only with `rlid` (app/serializers/lti/ims/names_and_roles_serializer.rb)."""
+    member: dict[str, Any] = {"status": "Active", "user_id": person.id, "roles": MEMBERSHIP[person.role]}
+    if link:
+        member["message"] = [{claims.LTI + "custom": variables.expanded(link.custom, course, person)}]
+    return member | person.identity
 
 
 def _result_url(lineitem_url: str, user_id: str) -> str:
