@@ -45,7 +45,7 @@ class Person(Row):
     native_id: Mapped[str | None] = mapped_column(info=PERSONAL)
     name: Mapped[str] = mapped_column(default="", info=PERSONAL)
     email: Mapped[str] = mapped_column(default="", info=PERSONAL)
-    #: "staff" or "student", from the last launch. None for someone known only from the roster, or who has left.
+    #: "staff", "student" or "designer", from the last launch. None for someone known only from the roster, or who left.
     role: Mapped[str | None]
     #: The time of her last launch as staff.
     launched_at: Mapped[datetime | None]

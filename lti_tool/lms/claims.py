@@ -31,6 +31,9 @@ VARIABLES = {
 PLACEMENT = "https://www.instructure.com/placement"
 #: Stands for the LTI id of someone known only through Canvas's own API, with Canvas's number after it.
 PROVISIONAL = "canvas-"
+#: The role of someone who builds a course, and does not grade in it.
+DESIGNER = "designer"
+_ADMINISTRATORS = ("/institution/person#Administrator", "/system/person#Administrator", "/system/person#SysAdmin")
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Member:
     native_id: str | None
     name: str
     email: str
-    #: "staff", "student", or None for observers and other guests.
+    #: "staff", "student", `DESIGNER`, or None for observers and other guests.
     role: str | None
     #: Canvas's ids of the sections that they are enrolled in, where it has said.
     sections: tuple[str, ...] = ()
@@ -54,6 +57,8 @@ class Launch:
     member: Member
     #: Whether the LMS lets this person see only those in her own sections.
     restricted: bool
+    #: Whether this person administers the LMS, which gives no right in a course.
+    administers: bool
     locale: str
     family: str
     course_id: str
@@ -80,7 +85,9 @@ def role_of(roles: Iterable[str]) -> str | None:
     held = {role.removeprefix(f"{MEMBERSHIP}#") for role in roles}
     if "Instructor" in held or f"{MEMBERSHIP}/Instructor#TeachingAssistant" in held:
         return "staff"
-    return "student" if "Learner" in held else None
+    if "Learner" in held:
+        return "student"
+    return DESIGNER if "ContentDeveloper" in held else None
 
 
 def custom_of(claims: dict[str, Any]) -> dict[str, str]:
@@ -116,6 +123,7 @@ def read_launch(claims: dict[str, Any]) -> Launch:
     return Launch(
         member=member_of(claims["sub"], claims, claims[LTI + "roles"], custom),
         restricted=custom.get("canvas_section_restricted", "").lower() == "true",
+        administers=any(role.endswith(_ADMINISTRATORS) for role in claims[LTI + "roles"]),
         locale=part(LTI + "launch_presentation").get("locale") or claims.get("locale") or "en",
         family=(part(LTI + "tool_platform").get("product_family_code") or "").lower(),
         course_id=str(context["id"]),

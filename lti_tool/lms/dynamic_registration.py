@@ -20,13 +20,15 @@ _TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 _CANVAS = "https://canvas.instructure.com/lti/"
 _DESCRIPTION = "Grade short free-text answers in groups."
 _ENDPOINTS = ("authorization_endpoint", "token_endpoint", "jwks_uri")
-#: Canvas's placements, and their message types. It calls a course's staff "admins".
+#: Canvas's placements, and their message types.
 _PLACEMENTS = {
     "assignment_selection": "LtiDeepLinkingRequest",
     "course_navigation": "LtiResourceLinkRequest",
     "assignment_view": "LtiResourceLinkRequest",
 }
-#: Pixels for the button on an assignment's page.
+#: Who sees each. Canvas calls a course's staff "admins". Students find their pulled work's results in the navigation.
+_VISIBILITY = {"assignment_selection": "admins", "course_navigation": "members", "assignment_view": "admins"}
+#: Pixels for the button on an assignment's page. A registration by link cannot set them, so the page asks too.
 _BUTTON_HEIGHT = 90
 
 
@@ -53,8 +55,10 @@ def register(
             issuer = platform["issuer"]
             endpoint = platform["registration_endpoint"]
             auth_url, token_url, jwks_url = (platform[name] for name in _ENDPOINTS)
-            family = platform.get(_PLATFORM, {}).get("product_family_code", "").lower()
-            for url in (auth_url, token_url, jwks_url):
+            details = platform.get(_PLATFORM, {})
+            family = details.get("product_family_code", "").lower()
+            accounts = _account_sites(details, endpoint)
+            for url in (auth_url, token_url, jwks_url, *accounts):
                 check_address(url)
             if origin(issuer) != origin(configuration_url) and not CANVAS_ISSUER.fullmatch(issuer):
                 raise LmsError(N_("The LMS's configuration is not at the address of the issuer that it names."))
@@ -63,9 +67,15 @@ def register(
             deployment = client.get(_TOOL, {}).get("deployment_id")
         except (KeyError, TypeError, AttributeError):
             raise LmsError(N_("The LMS's reply is not that of an LTI 1.3 registration.")) from None
-    own = tuple(dict.fromkeys([*sites, origin(endpoint), origin(configuration_url)]))
+    own = tuple(dict.fromkeys([*sites, *accounts, origin(endpoint), origin(configuration_url)]))
     deployments = (str(deployment),) if deployment and not family_named(family).deploys_per_course else ()
     return Registration(issuer, client_id, auth_url, token_url, jwks_url, own, deployments), family
+
+
+def _account_sites(details: dict[str, Any], endpoint: str) -> list[str]:
+    """Canvas's services are at the account's primary domain, which need not be where people open it."""
+    domain = details.get(f"{_CANVAS}account_domain")
+    return [origin(f"{urlsplit(endpoint).scheme}://{domain}")] if domain else []
 
 
 def canvas_configuration(base_url: str) -> dict[str, Any]:
@@ -77,7 +87,7 @@ def canvas_configuration(base_url: str) -> dict[str, Any]:
             "placement": name,
             "message_type": kind,
             "target_link_uri": launch,
-            "visibility": "admins",
+            "visibility": _VISIBILITY[name],
         }
         if name == "assignment_view":
             placement["launch_height"] = _BUTTON_HEIGHT
@@ -101,16 +111,13 @@ def canvas_configuration(base_url: str) -> dict[str, Any]:
 
 
 def _canvas_message(placement: str, launch_url: str) -> dict[str, Any]:
-    message = {
+    return {
         "type": _PLACEMENTS[placement],
         "placements": [placement],
         "target_link_uri": launch_url,
         "label": "groupgrade",
-        f"{_CANVAS}visibility": "admins",
+        f"{_CANVAS}visibility": _VISIBILITY[placement],
     }
-    if placement == "assignment_view":
-        message[f"{_CANVAS}launch_height"] = str(_BUTTON_HEIGHT)
-    return message
 
 
 def _request(base_url: str, family: str) -> dict[str, Any]:

@@ -10,9 +10,10 @@ SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readon
 MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 
 
-def active_members(connection: Connection, family: str, url: str, link_id: str | None) -> Iterator[Member]:
+def active_members(connection: Connection, family: str, url: str, course_id: str) -> Iterator[Member]:
+    """Canvas takes the course's LTI id for a link. An activity's would leave out those whom it is not assigned to."""
     by_link = family_named(family).roster_needs_link
-    return _members(connection, url, {"rlid": link_id} if by_link and link_id else {})
+    return _members(connection, url, {"rlid": course_id} if by_link else {})
 
 
 def possible_staff(connection: Connection, family: str, url: str) -> Iterator[Member]:

@@ -111,7 +111,6 @@ def test_blind_marking_shows_no_name(world):
     [
         ("moodle", {"rubric": True}, "rubric"),
         ("moodle", {"comments": False}, "Feedback comments"),
-        ("canvas", {"scale": True}, "not graded in points"),
         ("canvas", {"moderated": True}, "moderated"),
     ],
 )

@@ -7,6 +7,8 @@ from sqlalchemy import delete, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
+from lti_tool.db.activities import Question
+from lti_tool.db.answers import Answer
 from lti_tool.db.base import now
 from lti_tool.db.courses import Course, Person, Visit
 from lti_tool.db.database import get_or_create
@@ -14,7 +16,7 @@ from lti_tool.db.platforms import Platform
 from lti_tool.db.revisions import act_as
 from lti_tool.grading.launch import links
 from lti_tool.grading.people import roles, roster
-from lti_tool.lms.claims import Launch
+from lti_tool.lms.claims import DESIGNER, Launch
 from lti_tool.lms.errors import LaunchRefused
 from lti_tool.messages import N_
 from lti_tool.translations import language_of
@@ -23,16 +25,29 @@ LIFETIME = timedelta(hours=12)
 _REPLAYED = N_("This launch has already been used.")
 
 
+class Onlooker(Exception):
+    """Canvas shows the tool's places to designers, administrators and observers too, who have nothing to do there."""
+
+    def __init__(self, launch: Launch) -> None:
+        super().__init__()
+        self.language = language_of(launch.locale)
+        self.builds_courses = launch.administers or launch.member.role == DESIGNER
+        self.beside = bool(launch.beside)
+
+
 def open_visit(db: Session, platform: Platform, launch: Launch, nonce: str, storage_target: str | None) -> Visit:
     role = launch.member.role
     if db.get(Visit, nonce):
         raise LaunchRefused(_REPLAYED)
+    if (role is None and launch.administers) or (role in (None, DESIGNER) and launch.picking):
+        _end_role(db, platform, launch)
+        raise Onlooker(launch)
     if role is None:
         _end_role(db, platform, launch)
         raise LaunchRefused(
             N_("groupgrade is for this course's teachers and students, and the LMS says you are neither.")
         )
-    if launch.deep_link and role != "staff":
+    if launch.deep_link and role not in ("staff", DESIGNER):
         raise LaunchRefused(N_("Only a teacher can add an activity."))
 
     platform.family = launch.family or platform.family
@@ -93,7 +108,7 @@ def _end_role(db: Session, platform: Platform, launch: Launch) -> None:
     """The launch is refused, but what it says of her stands."""
     course_id = db.scalar(select(Course.id).filter_by(platform_id=platform.id, lms_id=launch.course_id))
     if person := db.scalar(select(Person).filter_by(course_id=course_id, lms_id=launch.member.lms_id)):
-        roles.take_from_launch(person, None)
+        roles.take_from_launch(person, launch.member.role)
         db.commit()
 
 
@@ -122,6 +137,12 @@ def find(db: Session, visit_id: str) -> Visit | None:
 
 def role_has_ended(visit: Visit) -> bool:
     return visit.role != visit.person.role
+
+
+def may_design(db: Session, visit: Visit) -> bool:
+    """Once students have answered, a change to the questions can change their grades."""
+    answered = select(Answer.id).join(Question).where(Question.activity_id == visit.activity_id)
+    return not db.scalar(select(answered.exists()))
 
 
 def forget_expired(db: Session) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Collection
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Activity
 from lti_tool.db.courses import Course, Person
 from lti_tool.db.database import insert_new
 from lti_tool.db.locks import lock
@@ -72,9 +71,8 @@ def refresh(run: Run) -> None:
     course = db.get_one(Course, run.subject_id)
     if not course.roster_url:
         raise UserError(N_("The LMS does not share the list of students. Ask its administrator to allow that."))
-    linked = select(Activity.link_id).where(Activity.course_id == course.id, Activity.column_url.is_not(None))
-    link_id = db.scalar(linked.filter_by(pulled=False).order_by(Activity.id.desc()).limit(1))
-    listed = active_members(run.tool.connection(course.platform), course.platform.family, course.roster_url, link_id)
+    platform = course.platform
+    listed = active_members(run.tool.connection(platform), platform.family, course.roster_url, course.lms_id)
     members = {member.lms_id: member for member in listed}
     lock(db, course)
     adopt(db, course.id, members.values())

@@ -1,11 +1,13 @@
 """Canvas's grade service, which appends comments and takes a score for a new attempt unless told otherwise."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 import requests
 
 from lti_tool.lms.ags import STALE, AgsGradebook
+from lti_tool.lms.canvas import comments, refusals
 from lti_tool.lms.errors import LmsError, StudentRefused, TransientError
 from lti_tool.lms.gradebook import Grade
 from lti_tool.messages import N_
@@ -39,7 +41,13 @@ class CanvasAgs(AgsGradebook):
         score = super()._score(grade, current) | {SUBMISSION: {"new_submission": False}}
         if current.same_comment(grade):
             score.pop("comment", None)
+        elif grade.comment:
+            score["comment"] = comments.written(grade.comment)
         return score
+
+    def _grade(self, result: dict[str, Any] | None) -> Grade:
+        found = super()._grade(result)
+        return replace(found, comment=comments.feedback_in(found.comment))
 
     def _explain(self, reply: requests.Response) -> LmsError:
         # The shape of `errors` varies between versions; the words do not.
@@ -50,12 +58,12 @@ class CanvasAgs(AgsGradebook):
         if status == 422 and "concluded" in text:
             return LmsError(N_("The course is concluded in Canvas, and takes no more grades."))
         if status == 422 and "unpublished" in text:
-            return LmsError(N_("The assignment is not published in Canvas. Publish it, then retry."))
-        if status == 422:
+            return LmsError(refusals.UNPUBLISHED)
+        if status == 422 and ("not a student" in text or "as a student" in text):
             return StudentRefused(
                 N_(
                     "Canvas does not count this person as a student of the course: it may be the Test Student. "
                     "If this is so for everyone, the course is probably not published."
                 )
             )
-        return super()._explain(reply)
+        return refusals.in_its_words(reply) if status == 422 else super()._explain(reply)

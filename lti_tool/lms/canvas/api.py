@@ -1,23 +1,34 @@
 """Canvas's REST API, within one course and in one teacher's name."""
 
+import re
+import time
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
+from urllib.parse import urljoin
 
 import requests
 
+from lti_tool.lms.canvas import refusals
 from lti_tool.lms.claims import PROVISIONAL, Member
-from lti_tool.lms.connection import MOST_PAGES, Connection, json_of, refusal
+from lti_tool.lms.connection import MOST_PAGES, Connection, json_of
 from lti_tool.lms.errors import LmsError, TransientError
 from lti_tool.lms.native_api import Tokens
+from lti_tool.lms.registration import origin
 from lti_tool.messages import N_
 
 #: The most rows that Canvas gives at once.
 _PAGE = 100
-
-
-class Refused(LmsError):
-    """Canvas has no such thing, or does not let this teacher at it."""
+#: Canvas gives each token an allowance of 600, which grows back by this much in a second.
+_REGAINED = 10
+#: With less of it left, the tool waits. A request holds 50 while it runs.
+_RESERVE = 100
+#: Seconds.
+_LONGEST_PAUSE = 2
+#: Where hosted Canvas keeps files.
+_STORES = re.compile(
+    r"https://[a-z\d.-]+\.(instructure\.com|canvas-user-content\.com|inscloudgate\.net|amazonaws\.com)"
+)
 
 
 class Api:
@@ -47,6 +58,19 @@ class Api:
     def rows(self, url: str, params: dict[str, Any]) -> list[dict[str, Any]]:
         return [row for page, _ in self.pages(url, params) for row in page]
 
+    def download(self, url: str) -> bytes:
+        """The token goes to Canvas's own address alone, and not on to the signed one that it leads to."""
+        if origin(url) in self.connection.registration.origins:
+            try:
+                reply = self._send("GET", url, redirects=True)
+            except refusals.MissingScope:
+                # No scope covers a file's address, but it may be signed after all.
+                return self.connection.download(url, _STORES)
+            if not reply.is_redirect:
+                return reply.content
+            url = urljoin(url, reply.headers["Location"])
+        return self.connection.download(url, _STORES)
+
     @cached_property
     def enrolments(self) -> list[dict[str, Any]]:
         """Those of real, current students. The test student's has a type of its own."""
@@ -60,7 +84,7 @@ class Api:
         }
         return [Member(PROVISIONAL + user_id, user_id, name, "", "student") for user_id, name in names.items()]
 
-    def _send(self, method: str, url: str, **options: Any) -> requests.Response:
+    def _send(self, method: str, url: str, *, redirects: bool = False, **options: Any) -> requests.Response:
         for renewed in (False, True):
             token = self._tokens.current()
             headers = {"Authorization": f"Bearer {token}"}
@@ -71,25 +95,14 @@ class Api:
             if renewed:
                 raise TransientError(N_("Canvas rejected a token that it had just given."))
             self._tokens.renew(token)
-        if reply.status_code < 300:
-            return reply
-        raise _error(reply)
+        if reply.status_code >= 300 and not (redirects and reply.is_redirect):
+            raise refusals.of_the_api(reply)
+        _ease_off(reply)
+        return reply
 
 
-def _error(reply: requests.Response) -> LmsError:
-    error = refusal(reply)
-    if isinstance(error, TransientError):
-        return error
-    if reply.status_code == 409:
-        return TransientError(N_("Canvas is already making this report."))
-    if reply.status_code in (401, 403) and "scope" in reply.text.lower():
-        return LmsError(N_("The tool's API key in Canvas lacks a scope. Ask the administrator to check it."))
-    if reply.status_code in (401, 403, 404):
-        return Refused(
-            N_(
-                "Canvas does not allow this (HTTP %(status)s). The student may have left, the assignment may be "
-                "deleted or unpublished, or the course or its grading period may be closed."
-            ),
-            status=reply.status_code,
-        )
-    return error
+def _ease_off(reply: requests.Response) -> None:
+    """Let the allowance grow back before Canvas has to refuse a request."""
+    remaining = float(reply.headers.get("X-Rate-Limit-Remaining", _RESERVE))
+    if remaining < _RESERVE:
+        time.sleep(min((_RESERVE - remaining) / _REGAINED, _LONGEST_PAUSE))

@@ -1,13 +1,17 @@
 """A Canvas text-entry assignment, and what quizzes share with it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
+from lti_tool.lms.canvas import schemes
 from lti_tool.lms.canvas.api import Api
-from lti_tool.lms.canvas.submission_grades import EXCUSED, SubmissionGrades, included
+from lti_tool.lms.canvas.refusals import UNPUBLISHED
+from lti_tool.lms.canvas.submission_grades import EXCUSED, SubmissionGrades, included, is_shared
 from lti_tool.lms.claims import Member
 from lti_tool.lms.errors import LmsError
 from lti_tool.lms.gradebook import Gradebook
+from lti_tool.lms.rubrics import Rubric
 from lti_tool.lms.sources import (
     NOMINAL_POINTS,
     NOT_IN_POINTS,
@@ -29,6 +33,9 @@ _MODERATED = N_(
 _MANUAL = N_("Grades and comments stay hidden from students until you post them in Canvas.")
 _TEAMS = N_("Each member of a group has a copy of the group's answer. Canvas gives them all the same grade.")
 _OTHER_TYPES = N_("Only text entries are pulled. Grade the other submissions in SpeedGrader.")
+_OTHER_TOTAL = N_(
+    "The rubric and the assignment are out of different points. As in SpeedGrader, the grade is the rubric's total."
+)
 
 
 def response_to(item: Item, html: str, number: str) -> Response:
@@ -42,9 +49,7 @@ class Assignment:
         self._api = api
         self._record = record
         self._url = f"{api.course}/assignments/{record['id']}/submissions"
-        self._points = float(record.get("points_possible") or NOMINAL_POINTS)
-        self._shared = bool(record.get("group_category_id") and not record.get("grade_group_students_individually"))
-        self._item = Item("text", text_of_html(record.get("description") or "") or record["name"], self._points)
+        self._shared = is_shared(record)
 
     def describe(self) -> Description:
         record = self._record
@@ -64,25 +69,58 @@ class Assignment:
         params = None if cursor else {"include[]": self._include}
         for page, following in self._api.pages(cursor or self._url, params):
             rows = [row for row in page if str(row["user_id"]) in current]
-            works = (Work(str(row["user_id"]), hold=EXCUSED) if row.get("excused") else self._work(row) for row in rows)
-            yield Batch(list(works), following, len(rows))
+            works = (self._work_or_excuse(row, known.get(str(row["user_id"]))) for row in rows)
+            yield Batch([work for work in works if work], following, len(rows))
 
     def gradebook(self) -> Gradebook:
         if obstacle := self._obstacle():
             raise LmsError(obstacle)
         if not self._record["published"]:
-            raise LmsError(N_("The assignment is not published in Canvas. Publish it, then retry."))
+            raise LmsError(UNPUBLISHED)
         return self._grades()
 
+    @cached_property
+    def _rubric(self) -> Rubric | None:
+        """A rubric that makes the grade comes first. One that does not gives way to complete and incomplete."""
+        record = self._record
+        rubric = schemes.rubric_of(record)
+        if rubric and rubric.binding:
+            return rubric
+        if record["grading_type"] == "pass_fail":
+            return schemes.completion(float(record.get("points_possible") or NOMINAL_POINTS))
+        return rubric or schemes.letters_of(self._api, record)
+
+    @cached_property
+    def _points(self) -> float:
+        """Canvas does not scale a rubric's total to the assignment's points."""
+        rubric = self._rubric
+        if rubric and rubric.binding:
+            return rubric.points
+        return float(self._record.get("points_possible") or NOMINAL_POINTS)
+
+    @cached_property
+    def _item(self) -> Item:
+        prompt = text_of_html(self._record.get("description") or "") or self._record["name"]
+        return Item("text", prompt, self._points, rubric=self._rubric)
+
     def _grades(self) -> Gradebook:
-        return SubmissionGrades(self._api, self._url, self._points)
+        return SubmissionGrades(self._api, self._record, self._points)
 
     def _items(self) -> list[Item]:
         return [self._item]
 
     def _notes(self) -> list[str]:
-        notes = {_TEAMS: self._shared, _OTHER_TYPES: len(self._record["submission_types"]) > 1}
+        record = self._record
+        notes = {
+            _TEAMS: self._shared,
+            _OTHER_TYPES: len(record["submission_types"]) > 1,
+            _OTHER_TOTAL: record.get("use_rubric_for_grading") and self._points != record.get("points_possible"),
+        }
         return [note for note, applies in notes.items() if applies]
+
+    def _work_or_excuse(self, row: dict[str, Any], known: dict[str, Any] | None) -> Work | None:
+        """None leaves the student's work as it was last pulled, which is the `known` attempt."""
+        return Work(str(row["user_id"]), hold=EXCUSED) if row.get("excused") else self._work(row)
 
     def _work(self, row: dict[str, Any]) -> Work:
         user_id = str(row["user_id"])
@@ -106,7 +144,20 @@ class Assignment:
         record = self._record
         if record.get("moderated_grading") and not record.get("grades_published"):
             return _MODERATED
+        if self._rubric and self._rubric.binding:
+            return None
         if record.get("use_rubric_for_grading"):
             return RUBRIC
         in_points = record.get("points_possible") and record["grading_type"] not in ("pass_fail", "not_graded")
         return None if in_points else NOT_IN_POINTS
+
+
+class Quiz(Assignment):
+    """Its questions come with the students' work. A rubric or letters are about the whole of it, and so about none."""
+
+    @cached_property
+    def _rubric(self) -> Rubric | None:
+        return None
+
+    def _items(self) -> list[Item]:
+        return []

@@ -22,7 +22,12 @@ class CanvasCatalogue:
         if not self._may_grade:
             return []
         return [
-            Offer(str(record["id"]), ASSIGNMENT if reader is Assignment else QUIZ, record["name"])
+            Offer(
+                str(record["id"]),
+                ASSIGNMENT if reader is Assignment else QUIZ,
+                record["name"],
+                due=record.get("due_at"),
+            )
             for record in self._api.rows(f"{self._api.course}/assignments", {})
             if record["published"] and (reader := _reader(record))
         ]
@@ -37,8 +42,11 @@ class CanvasCatalogue:
         return bool(rights.get("manage_grades"))
 
     def _in_her_sections(self) -> list[Member] | None:
-        hers = self._api.rows(f"{self._api.course}/enrollments", {"user_id": self._user_id, "state[]": "active"})
-        teaching = [row for row in hers if row["type"] in ("TeacherEnrollment", "TaEnrollment")]
+        query = {"user_id": self._user_id, "state[]": "current_and_concluded"}
+        hers = self._api.rows(f"{self._api.course}/enrollments", query)
+        ever = [row for row in hers if row["type"] in ("TeacherEnrollment", "TaEnrollment")]
+        # A concluded course has no active enrolment, and her limits stay as they were.
+        teaching = [row for row in ever if row["enrollment_state"] == "active"] or ever
         # Someone who may grade without being enrolled is an administrator.
         if not teaching or not all(row["limit_privileges_to_course_section"] for row in teaching):
             return None

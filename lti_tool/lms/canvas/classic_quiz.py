@@ -3,20 +3,25 @@
 from functools import cached_property
 from typing import Any
 
-from lti_tool.lms.canvas.api import Api
-from lti_tool.lms.canvas.assignment import Assignment, response_to
-from lti_tool.lms.canvas.submission_grades import Submissions, included
-from lti_tool.lms.gradebook import Grade, Gradebook
-from lti_tool.lms.sources import Item, Response, Work
+from lti_tool.lms.canvas.assignment import Quiz, response_to
+from lti_tool.lms.canvas.question_grades import QuestionGrades, finished_attempts
+from lti_tool.lms.canvas.refusals import Refused
+from lti_tool.lms.errors import LmsError
+from lti_tool.lms.gradebook import Gradebook
+from lti_tool.lms.sources import HELD, Item, Response, Work
 from lti_tool.markup import text_of_html
 from lti_tool.messages import N_
 
 _ESSAY = "essay_question"
 _SHORT_ANSWER = "short_answer_question"
 _TEXT_ONLY = "text_only_question"
+_NOT_AN_EDITOR = N_(
+    "Canvas shows the points of a quiz's questions only to those who may edit the quiz. Ask a colleague who may to "
+    "pull it. You can then grade and release it."
+)
 
 
-class ClassicQuiz(Assignment):
+class ClassicQuiz(Quiz):
     _include = "submission_history"
 
     @cached_property
@@ -29,22 +34,32 @@ class ClassicQuiz(Assignment):
         return f"{self._api.course}/quizzes/{self._record['quiz_id']}"
 
     def _grades(self) -> Gradebook:
-        return _QuestionGrades(self._api, self._url, self._quiz_url)
-
-    def _items(self) -> list[Item]:
-        return []
+        return QuestionGrades(self._api, self._record)
 
     def _notes(self) -> list[str]:
         return [N_("Each question gets its points and comment on the student's last finished attempt.")]
 
     @cached_property
-    def _as_edited(self) -> dict[int, dict[str, Any]]:
-        """The quiz's own questions as they are now. An attempt keeps them as they were when it began."""
-        return {question["id"]: question for question in self._api.rows(f"{self._quiz_url}/questions", {})}
+    def _as_edited(self) -> dict[int, dict[str, Any]] | None:
+        """The quiz's own questions as they are now, or None for someone who may only grade.
+
+        An attempt keeps them as they were when it began.
+        """
+        try:
+            return {question["id"]: question for question in self._api.rows(f"{self._quiz_url}/questions", {})}
+        except Refused:
+            return None
+
+    def _work_or_excuse(self, row: dict[str, Any], known: dict[str, Any] | None) -> Work | None:
+        latest = max(finished_attempts(row), default=None)
+        unchanged = known and known.get("number") == latest and HELD not in known and not row.get("excused")
+        if unchanged and self._as_edited is None:
+            return None
+        return super()._work_or_excuse(row, known)
 
     def _work(self, row: dict[str, Any]) -> Work:
         user_id = str(row["user_id"])
-        attempts = _finished(included(row, self._include))
+        attempts = finished_attempts(row)
         if not attempts:
             return Work(user_id)
         latest = attempts[max(attempts)]
@@ -70,62 +85,14 @@ class ClassicQuiz(Assignment):
             return
         params = {"quiz_submission_id": attempt["id"], "quiz_submission_attempt": attempt["attempt"]}
         for question in self._api.rows(f"{self._quiz_url}/questions", params):
+            if "points_possible" not in question:
+                raise LmsError(_NOT_AN_EDITOR)
             self._questions.setdefault(question["id"], question)
 
     def _item_of(self, dealt: dict[str, Any]) -> Item:
-        question = self._as_edited.get(dealt["id"], dealt)
+        question = (self._as_edited or {}).get(dealt["id"], dealt)
         points = None if question.get("quiz_group_id") else question.get("points_possible")
         accepted = question.get("answers") if question["question_type"] == _SHORT_ANSWER else None
         key = tuple(right["text"] for right in accepted or [])
         prompt = text_of_html(question["question_text"] or "")
         return Item(str(dealt["id"]), prompt, float(points or dealt["points_possible"]), key)
-
-
-class _QuestionGrades(Submissions):
-    """Points and comments by question. Both are replaced, so a write is safe to repeat."""
-
-    def __init__(self, api: Api, url: str, quiz_url: str) -> None:
-        super().__init__(api, url, 0)
-        self._quiz_url = quiz_url
-
-    def read(self, user_id: str, grade: Grade) -> Grade:
-        attempt = _finished(self._fetch(user_id, "submission_history")).get(grade.attempt["number"], {})
-        parts: dict[str, tuple[float | None, str]] = {}
-        automatic = True
-        for answer in attempt.get("submission_data", []):
-            item = str(answer["question_id"])
-            if item in grade.parts:
-                points = None if answer["correct"] == "undefined" else float(answer.get("points") or 0)
-                remark = answer.get("more_comments") or ""
-                parts[item] = points, remark
-                if remark or not _marked_by_canvas(answer["correct"], points, grade.attempt["worth"][item]):
-                    automatic = False
-        given = [points for points, _ in parts.values() if points is not None]
-        comment = "\n".join(comment for _, comment in parts.values() if comment)
-        return Grade(sum(given) if given else None, grade.maximum, comment, parts, automatic=automatic)
-
-    def write(self, user_id: str, grade: Grade, current: Grade) -> None:
-        self._check(max(_finished(self._row["submission_history"]), default=None), grade)
-        questions = {item: {"score": points, "comment": comment} for item, (points, comment) in grade.parts.items()}
-        body = {"quiz_submissions": [{"attempt": grade.attempt["number"], "questions": questions}]}
-        self._call("PUT", f"{self._quiz_url}/submissions/{grade.attempt['id']}", json=body)
-
-    def shows(self, found: Grade, grade: Grade) -> bool:
-        def plain(cell: Grade) -> dict[str, Any]:
-            return {item: (points and round(points, 2), text.split()) for item, (points, text) in cell.parts.items()}
-
-        return plain(found) == plain(grade)
-
-    def holds(self, found: Grade, grade: Grade) -> bool:
-        return self.shows(found, grade)
-
-
-def _marked_by_canvas(verdict: bool | str, points: float | None, worth: float) -> bool:
-    """Canvas's own verdict on a short answer stays as it is when a teacher changes the points."""
-    own_points = {"undefined": None, True: worth, False: 0.0}
-    return verdict in own_points and points == own_points[verdict]
-
-
-def _finished(history: list[dict[str, Any] | None]) -> dict[int, dict[str, Any]]:
-    """By attempt number. One that is in progress has a mapping of unsaved answers in place of the list."""
-    return {entry["attempt"]: entry for entry in history if entry and isinstance(entry.get("submission_data"), list)}

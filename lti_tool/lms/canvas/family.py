@@ -6,7 +6,7 @@ from contextlib import suppress
 from lti_tool.lms.canvas.ags import CanvasAgs
 from lti_tool.lms.canvas.api import Api
 from lti_tool.lms.canvas.catalogue import CanvasCatalogue
-from lti_tool.lms.canvas.oauth import ApiKey
+from lti_tool.lms.canvas.oauth import NEEDED_SCOPES, ApiKey
 from lti_tool.lms.errors import ConsentNeeded, LmsError
 from lti_tool.lms.family import Family
 from lti_tool.lms.native_api import NOT_SET_UP, Access, Teacher, Tokens
@@ -28,9 +28,11 @@ class Canvas(Family):
 
     def check_credentials(self, access: Access) -> str | None:
         # Canvas looks at the key before the token, so a token that it has never given tests the key alone.
+        key = self.consent_key(access)
         with suppress(ConsentNeeded):
-            self.consent_key(access).refresh("none")
-        return None
+            key.refresh("none")
+        missing = [scope for scope in key.missing_scopes() if scope in NEEDED_SCOPES]
+        return f"Give the key these scopes too: {' '.join(missing)}" if missing else None
 
     def consent_key(self, access: Access) -> ApiKey:
         if not access.api_key_id:

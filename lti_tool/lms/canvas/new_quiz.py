@@ -1,13 +1,14 @@
 """A New Quiz. Its answers come in a Student Analysis report, and only its total can be written."""
 
 import csv
-import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from io import StringIO
 from typing import Any
+from urllib.parse import urljoin
 
-from lti_tool.lms.canvas.assignment import Assignment, response_to
+from lti_tool.lms.canvas.assignment import Quiz, response_to
 from lti_tool.lms.canvas.submission_grades import EXCUSED, SubmissionGrades
 from lti_tool.lms.errors import LmsError
 from lti_tool.lms.gradebook import Grade, Gradebook
@@ -15,10 +16,6 @@ from lti_tool.lms.sources import Batch, Item, Work
 from lti_tool.markup import text_of_html
 from lti_tool.messages import N_
 
-#: Where hosted Canvas keeps files.
-_STORES = re.compile(
-    r"https://[a-z\d.-]+\.(instructure\.com|canvas-user-content\.com|inscloudgate\.net|amazonaws\.com)"
-)
 _TOTAL_ONLY = N_(
     "New Quizzes takes no points per question, so the total is written: your points plus those of the other "
     "questions, on the last attempt. Regrading the quiz in Canvas afterwards replaces that total."
@@ -27,7 +24,7 @@ _UNKNOWN = N_("An essay question comes from an item bank, whose points Canvas do
 _UNREADABLE = N_("Canvas's Student Analysis report is not in the expected form.")
 
 
-class NewQuiz(Assignment):
+class NewQuiz(Quiz):
     def batches(
         self, students: Sequence[str], cursor: str | None, known: Mapping[str, dict[str, Any]]
     ) -> Iterator[Batch]:
@@ -36,7 +33,7 @@ class NewQuiz(Assignment):
             # Only the CSV names each question: the JSON's item ids may be other than the quiz's.
             body = {"quiz_report": {"report_type": "student_analysis", "format": "csv"}}
             started = self._api.call("POST", f"{quiz}/reports", json=body)
-            cursor = str(started.get("progress", started)["url"])
+            cursor = urljoin(quiz, started.get("progress_url") or started.get("progress", started)["url"])
             yield Batch([], cursor)
         progress = self._api.call("GET", cursor)
         if progress["workflow_state"] == "failed":
@@ -44,11 +41,12 @@ class NewQuiz(Assignment):
         if progress["workflow_state"] != "completed":
             yield Batch([], cursor, waiting=True)
             return
-        report = self._api.connection.download(progress["results"]["url"], _STORES)
-        essays = _essays(self._api.rows(f"{quiz}/items", {}))
+        report = self._api.download(urljoin(cursor, progress["results"]["url"]))
+        items = self._api.rows(f"{quiz}/items", {})
         submissions = {str(row["user_id"]): row for row in self._api.rows(self._url, {})}
         try:
             header, latest = _latest_attempts(report)
+            essays = _essays_by_column(header, list(latest.values()), items)
             works = [
                 _work(user_id, header, latest[user_id], essays, submissions[user_id])
                 for user_id in students
@@ -62,10 +60,7 @@ class NewQuiz(Assignment):
         yield Batch(works, None, len(students))
 
     def _grades(self) -> Gradebook:
-        return _Totals(self._api, self._url, self._points)
-
-    def _items(self) -> list[Item]:
-        return []
+        return _Totals(self._api, self._record, self._points)
 
     def _notes(self) -> list[str]:
         return [_TOTAL_ONLY]
@@ -85,21 +80,30 @@ def _latest_attempts(report: bytes) -> tuple[list[str], dict[str, list[str]]]:
     return header, {row[header.index("ID")]: row for row in in_order}
 
 
-def _essays(items: list[dict[str, Any]]) -> dict[str, Item | None]:
-    """The quiz's essay questions by each name that a report may use. None where one name fits two of them."""
-    essays: dict[str, Item | None] = {}
-    for row in items:
-        entry = row["entry"].get("entry", row["entry"])
-        if entry.get("interaction_type_slug") == "essay" and row.get("points_possible"):
-            item = Item(str(row["id"]), text_of_html(entry["item_body"]), float(row["points_possible"]))
-            for name in (f"entry {entry.get('id')}", _squeezed(item.prompt)):
-                essays[name] = None if name in essays else item
+def _essays_by_column(header: list[str], rows: list[list[str]], items: list[dict[str, Any]]) -> dict[int, Item]:
+    """The quiz's essay questions, by the first column of each.
+
+    The report's ids are not the quiz's, so they are matched by prompt, and those that share one by their order.
+    """
+    listed = defaultdict(list)
+    for item in sorted(items, key=lambda item: item.get("position") or 0):
+        entry = item["entry"].get("entry", item["entry"])
+        if entry.get("interaction_type_slug") == "essay":
+            prompt = text_of_html(entry["item_body"])
+            listed[_squeezed(prompt)].append(Item(str(item["id"]), prompt, float(item.get("points_possible") or 0)))
+    reported = defaultdict(list)
+    for at, name in enumerate(header):
+        if name == "ItemID" and {row[at + 1] for row in rows} <= {"essay", ""}:
+            reported[_squeezed(text_of_html(header[at + 2]))].append(at)
+    essays: dict[int, Item] = {}
+    for prompt, columns in reported.items():
+        # With a further one from a bank, the order tells nothing.
+        if len(columns) == len(listed[prompt]):
+            essays |= {at: item for at, item in zip(columns, listed[prompt], strict=True) if item.points}
     return essays
 
 
-def _work(
-    user_id: str, header: list[str], row: list[str], essays: dict[str, Item | None], submission: dict[str, Any]
-) -> Work:
+def _work(user_id: str, header: list[str], row: list[str], essays: dict[int, Item], submission: dict[str, Any]) -> Work:
     if submission.get("excused"):
         return Work(user_id, hold=EXCUSED)
     # Each question has the columns ItemID, ItemType, its prompt, EarnedPoints and Status.
@@ -109,9 +113,9 @@ def _work(
     rest = 0.0
     hold = None
     for number, at in enumerate(starts, 1):
-        item_id, kind, answer, earned = row[at : at + 4]
+        kind, answer, earned = row[at + 1 : at + 4]
         points = float(earned or 0)
-        item = essays.get(_squeezed(text_of_html(header[at + 2]))) or essays.get(f"entry {item_id}")
+        item = essays.get(at)
         if kind == "essay" and item:
             responses.append(response_to(item, answer, str(number)))
             ours += points

@@ -10,6 +10,7 @@ from lti_tool.grading.authoring import activities, closing, editing, reuse
 from lti_tool.grading.authoring.activities import Draft, QuestionDraft
 from lti_tool.grading.marking import examples
 from lti_tool.grading.release import columns, released
+from lti_tool.lms.claims import DESIGNER
 from lti_tool.messages import UserError
 from lti_tool.translations import LANGUAGES
 from lti_tool.web import context
@@ -46,7 +47,7 @@ def _page(draft: Draft, undecided: columns.Undecided | None = None, rivals: Sequ
 
 
 @pages.get("/edit")
-@open_to(STAFF)
+@open_to(STAFF, DESIGNER)
 def show() -> ResponseReturnValue:
     visit = context.visit()
     draft = activities.draft_of(visit.course, _existing(), visit.locale)
@@ -57,13 +58,13 @@ def show() -> ResponseReturnValue:
 
 
 @pages.post("/edit")
-@open_to(STAFF)
+@open_to(STAFF, DESIGNER)
 def save() -> ResponseReturnValue:
     db = context.db()
     visit = context.visit()
     activity = _existing()
     draft = posted_draft()
-    if context.viewer().limited:
+    if context.viewer().limited or visit.role == DESIGNER:
         draft.language = None
     try:
         if "add" in request.form:

@@ -9,21 +9,24 @@ from lti_tool.grading.release import releases
 from lti_tool.grading.sources import pulled_sources
 from lti_tool.grading.uploading import uploads
 from lti_tool.jobs import tasks
+from lti_tool.lms.claims import DESIGNER
 from lti_tool.platforms import credentials
 from lti_tool.translations import LANGUAGES
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, STUDENT, open_to
-from lti_tool.web.views import editor, sources, student
+from lti_tool.web.views import editor, onlookers, sources, student
 
 pages = Blueprint("home", __name__)
 
 
 @pages.get("/")
-@open_to(STAFF, STUDENT)
+@open_to(STAFF, STUDENT, DESIGNER)
 def show() -> ResponseReturnValue:
     visit = context.visit()
     if visit.role == STUDENT:
         return student.page() if visit.activity_id else render_template("staff_only.html")
+    if visit.role == DESIGNER:
+        return onlookers.designers_home()
     if visit.beside:
         return render_template("button.html")
     if not visit.activity_id and not visit.deep_link:

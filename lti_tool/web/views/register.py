@@ -3,28 +3,42 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
+from lti_tool.db.platforms import Platform
 from lti_tool.lms.dynamic_registration import canvas_configuration
+from lti_tool.lms.errors import TransientError
+from lti_tool.messages import UserError
 from lti_tool.platforms import invitations
 from lti_tool.web import context
 from lti_tool.web.access import ANYONE, open_to
+from lti_tool.web.errors import refuse
 
 pages = Blueprint("register", __name__, url_prefix="/lti")
 
 
 @pages.get("/register/<code>")
 @open_to(ANYONE)
-def register(code: str) -> str:
+def register(code: str) -> ResponseReturnValue:
+    """Its reader is the administrator, so a fault is told here, and not on the page that says to ask one."""
+    try:
+        return render_template("register.html", platform=_accept(code))
+    except UserError as error:
+        refuse(error)
+        return render_template("register.html"), 503 if isinstance(error, TransientError) else 400
+
+
+def _accept(code: str) -> Platform | None:
     db = context.db()
-    platform = None
     invitation = invitations.find(db, code)
+    url = request.args.get("openid_configuration")
     # Without this parameter it is a person or a link previewer, and the link is not spent.
-    if url := request.args.get("openid_configuration"):
-        token = request.args.get("registration_token", "")
-        # Gives the database connection back while the LMS is waited for.
-        context.commit()
-        platform = invitations.accept(db, context.tool().settings, invitation, url, token)
-        context.commit()
-    return render_template("register.html", platform=platform)
+    if not url:
+        return None
+    token = request.args.get("registration_token", "")
+    # Gives the database connection back while the LMS is waited for.
+    context.commit()
+    platform = invitations.accept(db, context.tool().settings, invitation, url, token)
+    context.commit()
+    return platform
 
 
 @pages.get("/canvas.json")

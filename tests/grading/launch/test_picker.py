@@ -1,7 +1,6 @@
 """Who may pull what, and whom they then see."""
 
 import jwt
-import pytest
 import requests
 from sqlalchemy import select
 
@@ -122,10 +121,9 @@ def test_canvas_button_opens_the_assignment_that_it_is_beside(canvas):
     assert "0 of 2 graded" in teacher.get().text
 
 
-@pytest.mark.parametrize(("answer", "cause"), [("t2", "as someone else"), ("", "access_denied")])
-def test_only_the_launching_teachers_own_consent_is_kept(canvas, answer, cause):
+def test_only_the_launching_teachers_own_consent_is_kept(canvas):
     visitor = canvas.allow_pulls().launch("t1", canvas.course.find_link("course_navigation"))
-    assert cause in canvas.consent(visitor, answer).error
+    assert "as someone else" in canvas.consent(visitor, "t2").error
     assert "has expired" in Page(requests.get(f"{canvas.tool_url}/lti/consent?state=x&code=y", timeout=60)).error
     assert "Connect to Canvas" in visitor.get().text
 
