@@ -13,17 +13,27 @@ from lti_tool.cli.demo_courses import load_courses
 from lti_tool.cli.serve import run
 from lti_tool.cli.startup import data_dir_option, open_tool, read_settings
 from lti_tool.sandbox import PracticeLms
+from lti_tool.sandbox.lms import FLAVOURS
 
 LOOPBACK = "127.0.0.1"
 
 
 @click.command()
 @click.option("--port", type=click.IntRange(1, 65534), default=8000, show_default=True, help="The tool's port.")
+@click.option(
+    "--lms",
+    "flavour",
+    type=click.Choice(tuple(FLAVOURS)),
+    default="moodle",
+    show_default=True,
+    help="Which LMS the practice one imitates.",
+)
 @data_dir_option
-def demo(port: int, data_dir: Path | None) -> None:
+def demo(port: int, flavour: str, data_dir: Path | None) -> None:
     """Try the tool in a practice LMS, with an English and an Italian course."""
     given = read_settings(port=port, data_dir=data_dir)
-    folder = given.data_dir if data_dir else given.data_dir.with_name(f"{given.data_dir.name}-demo")
+    suffix = "demo" if flavour == "moodle" else f"demo-{flavour}"
+    folder = given.data_dir if data_dir else given.data_dir.with_name(f"{given.data_dir.name}-{suffix}")
     state_file = folder / "practice-lms.json"
     # Anyone can be a teacher in the practice LMS, so it never gets near real data.
     if (folder / "groupgrade.db").exists() and not state_file.exists():
@@ -34,7 +44,7 @@ def demo(port: int, data_dir: Path | None) -> None:
     # Two host names make the frame cross-site, as it is in a real LMS.
     lms_url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
     tool_url = f"http://localhost:{port}"
-    lms = PracticeLms(base_url=lms_url, tool_url=tool_url, flavour="moodle", state_file=state_file)
+    lms = PracticeLms(base_url=lms_url, tool_url=tool_url, flavour=flavour, state_file=state_file)
     lms.save()
     own = {"host": LOOPBACK, "base_url": tool_url, "lms_url": lms_url, "data_dir": folder, "workers": 1}
     not_inherited = {"database_url": None, "redis_url": None, "secret": None}

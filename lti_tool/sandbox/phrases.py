@@ -5,6 +5,7 @@ ITALIAN = {
     "All accounts are made up.": "Tutti gli account sono inventati.",
     "All courses": "Tutti i corsi",
     "Enter as the teacher": "Entra come docente",
+    "Enter as the assistant": "Entra come assistente",
     "Enter as a student": "Entra come studente",
     "Students": "Studenti",
     "Student": "Studente",

@@ -84,7 +84,10 @@ def test_a_missing_answer_counts_as_zero_only_when_the_teacher_says_so(moodle):
     teacher.write_activity([(*CAPITAL, "1"), ("Added later?", "", "2")])
     assert "no new or changed grade" in teacher.get("release").text
     release(moodle, teacher, zero=1)
-    assert cell(link, "s1") == (2, [f"Question 1, “{CAPITAL[0]}” (2/2)\n\nQuestion 2, “Added later?” (0/2)\nNo answer."])
+    assert cell(link, "s1") == (
+        2,
+        [f"Question 1, “{CAPITAL[0]}” (2/2)\n\nQuestion 2, “Added later?” (0/2)\nNo answer."],
+    )
 
 
 def test_a_release_sends_what_its_preview_showed(moodle):
