@@ -6,12 +6,13 @@ from pathlib import Path
 import click
 import requests
 
-from lti_tool.cli.startup import data_dir_option, open_existing_tool, read_settings
+from lti_tool.cli import course_doctor
+from lti_tool.cli.startup import ROW_NUMBER, data_dir_option, open_existing_tool, read_settings
 from lti_tool.engines import engine_for
 from lti_tool.jobs.health import health
 from lti_tool.lms.registration import check_address
 from lti_tool.messages import UserError
-from lti_tool.platforms import platform_checks, registry
+from lti_tool.platforms import registry
 from lti_tool.runtime.tool import Tool
 
 #: What was checked, whether it passed, and how to mend it.
@@ -21,12 +22,22 @@ _TIMEOUT = 10
 
 
 @click.command()
+@click.option("--course", type=ROW_NUMBER, help="A test course's number, from `groupgrade privacy courses`.")
+@click.option("--teacher", help="In whose name: an LMS id or email address.  [default: who opened the tool there last]")
+@click.option("--student", help="Also write a trial grade for this one student: an LMS id or email address.")
+@click.option("--yes", is_flag=True, help="Do not ask before writing.")
 @data_dir_option
-def doctor(data_dir: Path | None) -> None:
-    """Check the database, keys, queue, models and each platform, and say how to mend what fails."""
+def doctor(course: int | None, teacher: str | None, student: str | None, yes: bool, data_dir: Path | None) -> None:
+    """Check the database, keys, queue, models and each platform, and say how to mend what fails.
+
+    With --course, try instead all that the tool reads from that course, and print a report without personal data.
+    """
+    if course is None and (teacher, student) != (None, None):
+        raise click.UsageError("--teacher and --student need --course.")
     tool = open_existing_tool(read_settings(data_dir=data_dir))
+    checks = course_doctor.checks(tool, course, teacher, student, asks=not yes) if course else _checks(tool)
     failed = False
-    for subject, passed, remedy in _checks(tool):
+    for subject, passed, remedy in checks:
         click.echo(f"ok    {subject}" if passed else f"FAIL  {subject}\n      {remedy}")
         failed |= not passed
     raise SystemExit(int(failed))
@@ -43,7 +54,7 @@ def _checks(tool: Tool) -> Iterator[Check]:
         registered = registry.active(db)
         yield "An LMS is registered", bool(registered), "See `groupgrade platform --help`."
         for platform in registered:
-            for subject, passed, remedy in platform_checks.check(tool, db, platform):
+            for subject, passed, remedy in course_doctor.of_platform(tool, db, platform):
                 yield f"Platform {platform.id}: {subject}", passed, remedy
 
 

@@ -1,9 +1,9 @@
 """Canvas's REST API, within one course and in one teacher's name."""
 
 import re
-import time
 from collections.abc import Iterator
 from functools import cached_property
+from time import sleep
 from typing import Any
 from urllib.parse import urljoin
 
@@ -105,4 +105,4 @@ def _ease_off(reply: requests.Response) -> None:
     """Let the allowance grow back before Canvas has to refuse a request."""
     remaining = float(reply.headers.get("X-Rate-Limit-Remaining", _RESERVE))
     if remaining < _RESERVE:
-        time.sleep(min((_RESERVE - remaining) / _REGAINED, _LONGEST_PAUSE))
+        sleep(min((_RESERVE - remaining) / _REGAINED, _LONGEST_PAUSE))

@@ -3,14 +3,14 @@
 import re
 from html import escape, unescape
 
-#: The start of a tag or of an entity.
-_MARKUP = re.compile(r"<[A-Za-z/!?]|&#|&\w+;")
+#: The start of a tag or of a character's number.
+_MARKUP = re.compile(r"<[A-Za-z/!?]|&#")
 _BREAK = "<br>\n"
 
 
 def written(feedback: str) -> str:
     """The comment that shows as this feedback. Canvas shows one without a tag as it is, entities included."""
-    if not _MARKUP.search(feedback):
+    if not _MARKUP.search(feedback) and unescape(feedback) == feedback:
         return feedback
     lines = (escape(line, quote=False) for line in feedback.split("\n"))
     return f"<p>{_BREAK.join(lines)}</p>"
