@@ -1,24 +1,17 @@
 """How often an audit's bound is too low, by simulation through the page's own code: python -m benchmarks.audit"""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import defaultdict
 from dataclasses import dataclass
 from random import Random
 
 import click
-from sqlalchemy import insert, select
-from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Activity, Question
-from lti_tool.db.answers import Answer
-from lti_tool.db.audits import AuditedAnswer
-from lti_tool.db.base import Base
-from lti_tool.db.courses import Course, Person
-from lti_tool.db.database import connect
+from benchmarks.classroom import Classroom, classroom
 from lti_tool.db.decisions import Scope
-from lti_tool.grading.marking import decisions, rubrics
-from lti_tool.grading.people.visibility import viewer_of
-from lti_tool.grading.suggesting import audits, suggestions
+from lti_tool.db.rubrics import Mark
+from lti_tool.grading.marking import decisions
+from lti_tool.grading.marking.standing import Cell
+from lti_tool.grading.suggesting import audit_progress, audits, bases, suggestions
 
 
 @dataclass(frozen=True)
@@ -28,6 +21,8 @@ class Scenario:
     #: The n-th commonest wording has about this many students, divided by n.
     commonest: int
     wrong_share: float
+    #: With none it is graded as a whole.
+    items: int = 0
 
 
 SCENARIOS = (
@@ -35,63 +30,55 @@ SCENARIOS = (
     Scenario("all different, 40% wrong", 400, 1, 0.4),
     Scenario("many alike, 5% wrong", 200, 100, 0.05),
     Scenario("many alike, 30% wrong", 200, 100, 0.3),
+    Scenario("four items, 15% wrong", 80, 1, 0.15, items=4),
+    Scenario("three items, many alike, 30% wrong", 80, 30, 0.3, items=3),
 )
-
-
-@contextmanager
-def _classroom(scenario: Scenario, chance: Random) -> Iterator[tuple[Session, Question, Person, dict[int, bool]]]:
-    """A question with made-up suggestions, and whether each answer truly passes."""
-    database = connect("sqlite://")
-    Base.metadata.create_all(database)
-    with Session(database) as db:
-        # No platform or student is needed.
-        db.connection().exec_driver_sql("PRAGMA foreign_keys=OFF")
-        activity = Activity(course=Course(platform_id=1, lms_id="c"), title="")
-        question = Question(
-            activity=activity, position=0, prompt="", points=1, all_criteria=rubrics.first_criteria(1, "en")
-        )
-        teacher = Person(course_id=1, lms_id="t")
-        db.add_all([question, teacher])
-        db.flush()
-        rows, truth = [], {}
-        for rank in range(1, scenario.wordings + 1):
-            suggestion, wrong = chance.choice(audits.SUGGESTED), chance.random() < scenario.wrong_share
-            for _ in range(max(1, scenario.commonest // rank)):
-                id_ = len(rows) + 1
-                truth[id_] = (suggestion == "pass") != wrong
-                own = {"id": id_, "person_id": id_, "text": str(rank), "wording": str(rank), "suggestion": suggestion}
-                rows.append(own | {"question_id": question.id})
-        db.execute(insert(Answer), rows)
-        suggestions.keep(db, question, b"", current=True)
-        db.commit()
-        yield db, question, teacher, truth
-    database.dispose()
 
 
 def failures(scenario: Scenario, teachers: int, repeats: int, effort: int = 40, seed: int = 0) -> int:
     """How many teachers, each auditing `repeats` times, are ever shown a bound below the true number."""
-    chance, failed = Random(seed), 0
-    with _classroom(scenario, chance) as (db, question, teacher, truth):
+    chance = Random(seed)
+    texts = [str(rank) for rank in range(1, scenario.wordings + 1) for _ in range(scenario.commonest // rank or 1)]
+    failed = 0
+    with classroom(texts, [(f"Item {number}", 1) for number in range(scenario.items)]) as room:
+        truth = _suggest(room, texts, scenario.wrong_share, chance)
+        room.db.commit()
         for _ in range(teachers):
-            failed += any(_misleads(db, question, teacher, truth, effort, chance) for _ in range(repeats))
-            db.rollback()
+            failed += any(_misleads(room, truth, effort, chance) for _ in range(repeats))
+            room.db.rollback()
     return failed
 
 
-def _misleads(
-    db: Session, question: Question, teacher: Person, truth: dict[int, bool], effort: int, chance: Random
-) -> bool:
-    audits.start(db, question, viewer_of(db, teacher, question.activity), effort, chance)
-    audit = audits.latest(db, question)
-    assert audit
-    asked = select(AuditedAnswer.answer_id).filter_by(audit_id=audit.id).where(AuditedAnswer.turn.is_not(None))
-    sample = db.scalars(asked).all()
-    for passes, mark in zip((True, False), question.marks, strict=True):
-        decisions.record(db, question, teacher, Scope.WORDING, [id_ for id_ in sample if truth[id_] == passes], mark)
-    progress = audits.Progress(db, question, audit)
-    wrong = {s: sum(truth[id_] != (s == "pass") for id_ in progress.ungraded(s)) for s in audits.SUGGESTED}
-    findings, together = progress.outcome
-    return sum(wrong.values()) > together or any(wrong[s] > finding.most_wrong for s, finding in findings.items())
+def _suggest(room: Classroom, texts: list[str], wrong_share: float, chance: Random) -> dict[Cell, Mark]:
+    """Store made-up sure suggestions, and return the marks that the teacher would give."""
+    truth = {}
+    for criterion in room.question.criteria:
+        suggested = {}
+        true = {}
+        for text in dict.fromkeys(texts):
+            suggested[text], other = chance.sample(criterion.marks, 2)
+            true[text] = other if chance.random() < wrong_share else suggested[text]
+        rows = {number: {"mark_id": suggested[text].id, "sure": True} for number, text in enumerate(texts, 1)}
+        suggestions.place(room.db, criterion, rows)
+        suggestions.guide_of(room.db, criterion).basis = bases.of_criterion(room.question, criterion)
+        truth |= {(number, criterion.id): true[text] for number, text in enumerate(texts, 1)}
+    return truth
+
+
+def _misleads(room: Classroom, truth: dict[Cell, Mark], effort: int, chance: Random) -> bool:
+    db, question, teacher = room
+    audits.start(db, question, teacher, effort, chance)
+    started = audit_progress.latest(db, question)
+    assert started
+    given = defaultdict(list)
+    for row in started.sample:
+        given[truth[row.answer_id, row.criterion_id]].append(row.answer_id)
+    for mark, answer_ids in given.items():
+        decisions.record(db, question, teacher, Scope.WORDING, answer_ids, mark)
+    finished = audit_progress.Progress(db, question, started.audit)
+    unchecked = [row for row in finished.everything if row.unchecked]
+    wrong = sum(truth[row.answer_id, row.criterion_id].id != row.mark_id for row in unchecked)
+    return wrong > finished.outcome.most_wrong
 
 
 @click.command()

@@ -46,15 +46,12 @@ class Answer(Row):
     #: The LMS's page that shows them.
     address: Mapped[str | None] = mapped_column(info=PERSONAL)
 
-    # The engine's view, which no grade depends on. `suggestion` is None until the engine has seen the answer.
+    # Its place among the groups of whole answers, which no grade depends on.
     cluster: Mapped[int | None]
     subcluster: Mapped[int | None]
     #: Whether a teacher put it in its group.
     moved: Mapped[bool] = mapped_column(default=False)
-    p_pass: Mapped[float | None]
-    suggestion: Mapped[str | None]
     typicality: Mapped[float | None]
-    nearest: Mapped[str | None] = mapped_column(info=PERSONAL)
 
 
 class Attachment(Row):

@@ -24,7 +24,7 @@ class Chunk(Row):
     __tablename__ = "chunk"
 
     question_id: Mapped[int] = mapped_column(ForeignKey("question.id"), index=True)
-    #: The prompt, key and language that they are read against, and the engine's version.
+    #: What they are read against, and the engine's version: `grading.suggesting.bases.reading` of each criterion.
     fingerprint: Mapped[str]
     #: `answer_ids`: one answer of each wording.
     work: Mapped[dict[str, Any]] = mapped_column(deferred=True, info=PERSONAL)

@@ -18,13 +18,13 @@ from lti_tool.grading.people import person_lookup
 from lti_tool.grading.suggesting import audits, automatic_release, suggestions
 from lti_tool.messages import UserError
 from lti_tool.runtime import forms
-from lti_tool.web import context
+from lti_tool.web import audit_page, context
 from lti_tool.web.errors import refuse
 from lti_tool.web.grading_listing import ROWS, Place, listing
 
 #: Where the teacher is: the mode, her search, the open group, what is unfolded in it and how far, the selected row,
-#: how many wordings she has skipped in guided mode, and the marks that she chose for an audit's suggestions.
-_PLACE = ("mode", "q", "group", "more", "upto", "at", "skip", "pass", "fail")
+#: and how many wordings she has skipped in guided mode.
+_PLACE = ("mode", "q", "group", "more", "upto", "at", "skip")
 GROUPS = "groups"
 SUGGESTIONS = "suggestions"
 GUIDED = "guided"
@@ -101,14 +101,12 @@ def render(question: Question, asking: UserError | None = None, overtaken: mark_
     done = history.described(request.args.get("did", ""))
     shown = board(question)
     mode = _mode(question)
-    audit = audits.latest(db, question)
-    progress = audits.Progress(db, question, audit) if audit and mode != GROUPS else None
 
     if here.get("q") or mode == GROUPS:
         view = listing(shown, listed(question, shown), here, done)
     elif mode == AUDIT:
-        view = _audit(question, shown, progress)
-    elif progress and progress.under_way:
+        view = audit_page.view(question)
+    elif audits.is_blind(db, question):
         # A suggestion that she saw now would sway her grades in the audit.
         view = {"view": "blind"}
     elif mode == GUIDED:
@@ -131,8 +129,7 @@ def render(question: Question, asking: UserError | None = None, overtaken: mark_
         mode=mode,
         place=here,
         upto=max(ROWS, request.args.get("upto", 0, type=int)),
-        audit=audit,
-        progress=progress,
+        lapse=automatic_release.lapse(db, question),
         did=done,
         did_nothing=request.args.get("did") == NOTHING,
         asking=asking,
@@ -174,29 +171,14 @@ def _names(shown: Board, here: Place) -> dict[int, str]:
 
 def _guided(question: Question, shown: Board) -> dict[str, Any]:
     skipped = request.args.get("skip", 0, type=int)
-    guidance = suggestions.guidance(context.db(), question, shown.all, skipped)
+    ungraded = [entry for entry in shown.all.entries if entry.mark_id is None]
+    in_order = sorted(ungraded, key=lambda entry: (entry.rank is None, entry.rank, entry.certainty))
+    wordings = list(dict.fromkeys(entry.wording for entry in in_order))
+    asked = shown.all.wording(wordings[skipped % len(wordings)]) if wordings else None
     return {
         "view": "guided",
-        "advice": guidance.advice,
-        "asked": guidance.asked,
-        "hint": guidance.hint,
+        "advice": any(entry.sure is not None for entry in shown.all.entries),
+        "asked": asked,
+        "hint": asked.entries[0] if asked else None,
         "skipped": skipped,
-        "waiting": guidance.waiting,
-    }
-
-
-def _audit(question: Question, shown: Board, progress: audits.Progress | None) -> dict[str, Any]:
-    db = context.db()
-    if progress and progress.under_way:
-        return {"view": "sample", "asked": progress.asked(context.viewer())}
-    latest = progress.audit if progress else None
-    prospect = audits.prospect(db, question, shown.all.entries, latest)
-    return {
-        "view": "audit",
-        "auditable": prospect.auditable,
-        "unsure": prospect.unsure,
-        "offers": prospect.offers,
-        "fitting": audits.fitting_marks(question, latest) if latest else {},
-        "releasing": automatic_release.allowed(db, question),
-        "outdated": latest and audits.is_outdated(question, latest),
     }

@@ -22,7 +22,9 @@ EVIDENCE_AXIS = 4.0
 _OF_THE_QUESTION = frozenset({"question", "size", "key", "key_wordings", "prompt_words", "prompt_terms"})
 
 
-def group_passages(text: ClassText, entries: Array, chances: Array, options: Options) -> PassageGroups:
+def group_passages(
+    text: ClassText, answers: list[str], entries: Array, chances: Array, options: Options
+) -> PassageGroups:
     """`entries` (wordings,) are the passages to group, and `chances` (levels, wordings) that they reach each level."""
     wordings = np.array(text.tally.rows, int)
     tally = Tally([Answer("" if row == BLANK else text.written(int(entries[row]))) for row in text.tally.rows], options)
@@ -34,7 +36,8 @@ def group_passages(text: ClassText, entries: Array, chances: Array, options: Opt
     made = form_groups(metric, tally.counts, options, blanks=not written.all())
     group_of = {row: tuple(group) for row, group in enumerate(made.numbers.tolist())} | {BLANK: made.blank}
     groups = [group_of[row] for row in tally.rows]
-    return PassageGroups(groups, summaries.describe(metric, tally, groups, made.misfit_cluster))
+    spans = [text.span_in(answer, row, entries) for answer, row in zip(answers, text.tally.rows, strict=True)]
+    return PassageGroups(groups, summaries.describe(metric, tally, groups, made.misfit_cluster), spans)
 
 
 def _only(texts: Texts, rows: Array) -> Texts:

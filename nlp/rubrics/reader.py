@@ -73,7 +73,7 @@ class RubricReader:
         Without its `finding` no entailment is run, so these groups can be shown at once. With it they are purer.
         """
         if not self._text.tally.wordings:
-            return PassageGroups([(1, 1)] * len(self._answers), [])
+            return PassageGroups([(1, 1)] * len(self._answers), [], [None] * len(self._answers))
         with one_thread():
             matches = [self._match(level) for level in criterion.levels]
             if finding:
@@ -83,7 +83,7 @@ class RubricReader:
                 log_odds = [shipped_rubric_weights().glance.log_odds(own) for own in features]
             likeliest = np.argmax(log_odds, axis=0)
             entries = np.array([match.best for match in matches])[likeliest, np.arange(len(likeliest))]
-            return group_passages(self._text, entries, expit(log_odds), options)
+            return group_passages(self._text, self._answers, entries, expit(log_odds), options)
 
     def propose(self, rubric: Sequence[Criterion] = (), how_many: int = PROPOSALS) -> list[Proposal]:
         """Return up to `how_many` points that `rubric` doesn't cover: first the key's, then the class's."""

@@ -108,6 +108,8 @@ class PassageGroups:
     """Each answer's cluster and subcluster, from 1, in input order."""
     clusters: list[Cluster]
     """Their representatives are passages."""
+    passages: list[Span | None]
+    """Each answer's passage, in input order: the one for its likeliest level. Only a blank has None."""
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from tests.files.samples import attached
 from tests.support.axe import violations
 from tests.support.chromium import snap
 from tests.support.desk import fill
+from tests.support.suggesting import audit, dictate
 from tests.support.term import give, release
 from tests.support.uploading import preview, take, undo_page, worksheet
 from tests.support.world import CAPITAL
@@ -137,17 +138,14 @@ def ways_in(tour, world, teacher):
 
 
 def an_audit(tour, world, teacher):
-    fill(world, [f"{city} {number}" for city in ("Canberra", "Sydney") for number in range(3)], first=10)
+    fill(world, [f"{city} {number}" for city in ("Canberra", "Sydney") for number in range(16)], first=10)
     world.work()
-    with world.tool.session.begin() as db:
-        db.execute(update(Answer).values(suggestion="fail"))
-        db.execute(update(Answer).where(Answer.text.startswith("Canberra")).values(suggestion="pass"))
-    assert tour.open(teacher, "questions/1?mode=audit")
-    effort = teacher.get("questions/1", mode="audit").one("[name=effort]")["value"]
-    page = teacher.post("questions/1/audit", effort=effort)
-    assert tour.open(teacher, "questions/1?mode=audit")
-    while page.all("#sampled"):
-        page = teacher.give("Correct", page, page.one("#answers"))
+    with pytest.MonkeyPatch.context() as patch:
+        dictate(world, patch, lambda *_: 0)
+        assert tour.open(teacher, "questions/1?mode=audit")
+        teacher.post("questions/1/audit", effort="3")
+        assert tour.open(teacher, "questions/1?mode=audit")
+        page, _ = audit(teacher, lambda _: "Correct")
     assert page.all("#bound")
     assert tour.open(teacher, "questions/1?mode=audit")
 

@@ -4,14 +4,16 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from sqlalchemy import case, select, update
+from sqlalchemy import select
 
 from lti_tool.db.answers import Answer
 from lti_tool.db.decisions import Decision, Standing
 from lti_tool.db.rubrics import Mark
+from nlp import wording_of
 from tests.support.chromium import chromium
 from tests.support.desk import Desk, demo_question, fill, offline, stalled
 from tests.support.marking import colleague, move
+from tests.support.suggesting import dictate
 from tests.support.world import CAPITAL
 
 pytestmark = pytest.mark.browser
@@ -191,7 +193,6 @@ def test_guided_grading_and_the_thresholds(moodle, sit_down):
         figures.add(desk("#waiting-unsure").inner_text())
         desk.press("1" if "vir" in text.lower() else "2")
     assert len(set(asked)) == 6 and len(figures) > 1
-    expect(desk("#estimate strong")).to_have_text(re.compile(r"\d+"))
     desk.press("u")
     assert desk("#asked blockquote").inner_text() == asked[-1]
     desk.press("n")
@@ -199,34 +200,6 @@ def test_guided_grading_and_the_thresholds(moodle, sit_down):
     waiting = desk("#waiting-unsure").inner_text()
     desk.use("#mode-suggestions")
     expect(desk("#open-unsure .count")).to_have_text(waiting)
-
-
-def test_an_audit_then_automatic_release(moodle, sit_down):
-    desk = sit_down(ANTIBIOTICS, pipeline="passfail")
-    teacher = moodle.launch("t1", desk.link)
-    teacher.post(f"{teacher.question()}/thresholds", fail_below="30", pass_above="60")
-    desk.use("#mode-audit")
-    desk.look("audit-start")
-    desk.press("Enter")
-    desk.look("audit-sample")
-    while desk("#sampled").count():
-        assert not re.search("Chance|guess|Suggested", desk("#board").inner_html())
-        desk.press("1" if "vir" in desk("#asked blockquote").inner_text().lower() else "2")
-    expect(desk("#bound")).to_have_text(re.compile(r"At most \d+ of these \d+ are wrong, with 95% confidence."))
-    expect(desk("#finding-pass")).to_contain_text("false pass")
-    desk.look("audit")
-    graded, unchecked = desk.graded, int(desk("#finding-pass td").nth(2).inner_text())
-    desk.use("#accept-pass")
-    assert desk.graded == graded + unchecked
-
-    expect(desk("#automatic-state")).to_have_text("Automatic release is off")
-    desk.use("#automatic")
-    expect(desk("#automatic-state")).to_have_text("Automatic release is on")
-    moodle.course.enrol(id="s900", name="Student 900", email="s900@example.com", role="student")
-    student = moodle.launch("s900", desk.link)
-    student.answer(ANTIBIOTICS[0][1].splitlines()[0])
-    moodle.work()
-    assert moodle.launch("t1", desk.link).states() == {"Student 900": "sent"}
 
 
 def test_colleagues_late_answers_and_no_shortcuts(moodle, sit_down):
@@ -315,33 +288,15 @@ def test_next_ungraded_goes_behind_show_more_and_never_from_a_wording_to_a_band(
     monkeypatch.setattr("lti_tool.web.grading_listing.ROWS", 2)
     monkeypatch.setattr("lti_tool.web.grading_page.ROWS", 2)
     desk = sit_down(FEW, pipeline="passfail")
-    with moodle.tool.session.begin() as db:
-        db.execute(update(Answer).values(suggestion=case((Answer.id <= 5, "unsure"), else_="fail")))
+    unsure = [wording_of(text) for text in FEW[1][:5]]
+    dictate(moodle, monkeypatch, lambda wording, _: None if wording in unsure else 1)
     desk.use("#mode-suggestions")
     expect(desk(".rest")).to_be_visible()
     for graded in range(1, 7):
         desk.press("1", "n")
         assert desk.graded == graded
-    expect(desk("#open-fail")).to_have_attribute("aria-current", "true")
+    expect(desk("#open-m2")).to_have_attribute("aria-current", "true")
     expect(desk(".wording :checked")).to_have_count(1)
-
-
-def test_the_audits_menus_keep_what_she_chose(moodle, sit_down):
-    desk = sit_down(FEW, pipeline="passfail")
-    teacher = moodle.launch("t1", desk.link)
-    teacher.add_mark("Near", "0.5")
-    with moodle.tool.session.begin() as db:
-        db.execute(update(Answer).values(suggestion=case((Answer.id <= 4, "pass"), else_="fail")))
-    page = teacher.post(f"{teacher.question()}/audit", effort="2")
-    while page.all("#sampled"):
-        page = teacher.give("Correct", page, page.one("#answers"))
-    desk.use("#mode-audit")
-    desk("#accepted-fail").select_option(label="Near")
-    desk.use("#automatic")
-    desk.look("audit-menus")
-    desk.use("#accept-pass")
-    desk.use("#accept-fail")
-    expect(desk("#status")).to_contain_text("Saved: “Near”")
 
 
 def test_questions_before_regrouping_and_regrading_and_a_row_with_a_picture(moodle, sit_down):

@@ -6,6 +6,7 @@ from sqlalchemy import MetaData, select
 from lti_tool.db.answers import Answer
 from lti_tool.db.database import connect
 from lti_tool.db.migrations import alembic_config, exclusively, upgrade
+from lti_tool.db.suggestions import Suggestion
 from lti_tool.settings import Settings
 
 FILLING = {int: 1, float: 0.5, bool: False, str: "same", datetime: datetime(2027, 1, 2)}
@@ -37,8 +38,9 @@ def test_stored_answers_with_pictures_and_files_are_set_apart(tmp_path, database
             add("answer", id=number, text=text, suggestion="fail")
     upgrade(engine)
     with engine.connect() as connection:
-        rows = connection.execute(select(Answer.text, Answer.attached, Answer.wording, Answer.suggestion)).all()
+        judged = select(Answer.text, Answer.attached, Answer.wording, Suggestion.sure).join(Suggestion)
+        rows = connection.execute(judged).all()
     engine.dispose()
     assert {row.text: row.attached for row in rows} == KINDS
     assert len({row.wording for row in rows}) == len(KINDS)
-    assert {(bool(row.attached), row.suggestion) for row in rows} == {(True, "unsure"), (False, "fail")}
+    assert {(bool(row.attached), row.sure) for row in rows} == {(True, False), (False, True)}

@@ -87,7 +87,7 @@ def test_teacher_and_students_carry_on_where_they_were(upgraded, moodle):
     moodle.work()
     assert "21 of 150 graded" in teacher.get().text
     assert "Grades in the gradebook: 3" in teacher.get().text
-    assert "Suggested: pass 8 0 0" in teacher.get("questions/1", mode="audit").text
+    assert "I checked every mark in this audit" in teacher.get("questions/1", mode="audit").text
     assert "I did say why." in teacher.get("second-looks").text
     assert "Your grade: 2/2" in moodle.launch("s1", link).get().text
     assert moodle.launch("s6", link).get().one("textarea").get_text() == "A draft that was never handed in"

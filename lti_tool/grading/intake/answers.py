@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import exists, insert, literal, select, update
+from sqlalchemy import delete, exists, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Question
@@ -11,6 +11,7 @@ from lti_tool.db.answers import Answer, HandIn
 from lti_tool.db.database import batches
 from lti_tool.db.decisions import DecidedAnswer, Decision
 from lti_tool.db.locks import lock
+from lti_tool.db.suggestions import Suggestion
 from lti_tool.db.takings import Taking, TakingState
 from lti_tool.grading.intake import versions
 from lti_tool.grading.intake.attachments import Enclosure, own_wording
@@ -22,7 +23,7 @@ from nlp.reading.wording import wording_of
 #: Seconds for which the answers of a pull or a file gather, so that they are not analysed after every piece.
 GATHERING = 60
 #: The engine's view of an answer that it has yet to see.
-_UNSEEN = dict.fromkeys(("cluster", "subcluster", "p_pass", "suggestion", "typicality", "nearest"))
+_UNSEEN = dict.fromkeys(("cluster", "subcluster", "typicality"))
 _NEW_VERSION = (Change.ADDED, Change.REPLACED, Change.COMPLETED)
 
 
@@ -100,6 +101,7 @@ def bring_back(db: Session, answer_ids: Sequence[int]) -> None:
     current = update(Answer).values(current=True, moved=False, **_UNSEEN)
     for batch in batches(answer_ids):
         db.connection().execute(current.where(Answer.id.in_(batch)))
+        db.connection().execute(delete(Suggestion).where(Suggestion.answer_id.in_(batch)))
 
 
 def came_from_a_file(db: Session, activity: Activity) -> bool:

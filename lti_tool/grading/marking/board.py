@@ -5,20 +5,23 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
+from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, func, null, select
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.decisions import Scope, Standing
 from lti_tool.db.rubrics import Criterion
+from lti_tool.db.suggestions import StoredGuide, Suggestion
 from lti_tool.fingerprints import fingerprint
-from lti_tool.grading.marking import standing
+from lti_tool.grading.marking import standing, suggested
 from lti_tool.grading.marking.search import Search
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.messages import N_, UserError
+from nlp.rubrics.types import Span
 
 K = TypeVar("K")
 #: The keys of the answers that the engine has yet to put in a group or to judge, of a search's, and of all.
@@ -26,12 +29,12 @@ UNPLACED = "new"
 UNJUDGED = "unread"
 FOUND = "found"
 ALL = "all"
-#: The keys of the answers with each suggestion, in the page's order.
-BANDS = ("pass", "unsure", "fail")
+#: The key of the answers whose suggestion is unsure. Those that are sure of a mark have "m" and its id.
+UNSURE = "unsure"
 
 
 class Entry(NamedTuple):
-    """The columns of `Answer` that the board needs, and its standing on one criterion."""
+    """An answer, with its standing and its suggestion on one criterion."""
 
     id: int
     person_id: int
@@ -39,25 +42,74 @@ class Entry(NamedTuple):
     wording: str
     changed: bool
     late: bool
+    attached: str | None
+    #: Among whole answers or, for an item or levels, among the passages.
     cluster: int | None
     subcluster: int | None
-    p_pass: float | None
-    suggestion: str | None
     typicality: float | None
-    nearest: str | None
-    attached: str | None
+
     mark_id: int | None
     scope: int | None
     #: Who graded it, if that was not the viewer.
     colleague_id: int | None
 
+    #: These are described in `Suggestion`. `sure` is None until the engine has judged the answer.
+    suggested_mark_id: int | None
+    probability: float | None
+    sure: bool | None
+    reason: str | None
+    rank: int | None
+    nearest: str | None
+    start: int | None
+    end: int | None
+
+    @property
+    def passage(self) -> Span | None:
+        return None if self.start is None or self.end is None else (self.start, self.end)
+
+    @property
+    def excerpt(self) -> str:
+        """Its passage, or all its text if it has none."""
+        return self.text[self.start : self.end]
+
+    @property
+    def certainty(self) -> float:
+        """From 0 for a toss-up to 1."""
+        return 0.0 if self.probability is None else abs(2 * self.probability - 1)
+
+    @property
+    def by_a_teacher(self) -> bool:
+        """Whether it has a mark that is more than an accepted suggestion."""
+        return (self.scope or 0) > Scope.SUGGESTIONS
+
+
+#: A question's current answers on each of its criteria, in the rubric's order.
+Sheet = dict[Criterion, list[Entry]]
+_OF_THE_ANSWER = [
+    getattr(Answer, name) for name in ("id", "person_id", "text", "wording", "changed", "late", "attached")
+]
+_SUGGESTED = [
+    getattr(Suggestion, name)
+    for name in ("mark_id", "probability", "sure", "reason", "rank", "nearest", "start", "end")
+]
+
 
 def entries(db: Session, viewer: Viewer, criterion: Criterion, *conditions: ColumnElement[bool]) -> list[Entry]:
-    columns = [getattr(Answer, name) for name in Entry._fields[:-3]]
-    colleague_id = func.nullif(Standing.grader_id, viewer.id)
-    query = select(*columns, Standing.mark_id, Standing.scope, colleague_id).outerjoin(Standing, standing.on(criterion))
-    query = query.where(viewer.sees(Answer.person_id), *conditions).order_by(Answer.id)
-    return list(map(Entry._make, db.connection().execute(query).all()))
+    as_a_whole = (Answer.cluster, Answer.subcluster, Answer.typicality)
+    place = as_a_whole if criterion.is_whole else (Suggestion.cluster, Suggestion.subcluster, null())
+    decided = (Standing.mark_id, Standing.scope, func.nullif(Standing.grader_id, viewer.id))
+    query = (
+        select(*_OF_THE_ANSWER, *place, *decided, *_SUGGESTED)
+        .outerjoin_from(Answer, Standing, standing.on(criterion))
+        .outerjoin(Suggestion, suggested.on(criterion))
+        .where(viewer.sees(Answer.person_id), *conditions)
+    )
+    return list(map(Entry._make, db.connection().execute(query.order_by(Answer.id)).all()))
+
+
+def sheet(db: Session, question: Question, viewer: Viewer) -> Sheet:
+    current = (Answer.question_id == question.id) & Answer.current
+    return {criterion: entries(db, viewer, criterion, current) for criterion in question.criteria}
 
 
 @dataclass
@@ -69,7 +121,7 @@ class Group:
     #: None for a heap of unlike answers, which takes no mark as a whole.
     scope: Scope | None
     entries: list[Entry]
-    #: The engine's description of a cluster.
+    #: The engine's description of a cluster, or the `mark_id` that a band's suggestions are sure of.
     about: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
@@ -101,7 +153,7 @@ class Group:
     def text(self) -> str:
         """The engine's choice, unless that answer has left the group or is not the viewer's to see."""
         chosen = self.about.get("representative")
-        if chosen and chosen in map(attrgetter("text"), self.entries):
+        if chosen and chosen in map(attrgetter("excerpt"), self.entries):
             return str(chosen)
         commonest, _ = self.spellings[0]
         return commonest
@@ -142,7 +194,7 @@ class Group:
 
     @cached_property
     def parts(self) -> list["Group"]:
-        """A cluster's subclusters, a wording's answers, and any other group's wordings with the odd ones first."""
+        """A cluster's subclusters, a wording's answers, and any other group's wordings."""
         if self.scope == Scope.ANSWER:
             return []
         if self.scope == Scope.WORDING:
@@ -150,9 +202,13 @@ class Group:
         if self.scope == Scope.CLUSTER:
             subclusters = split(self.entries, lambda entry: entry.subcluster or 0)
             return [Group(f"{self.key}-s{n}", Scope.SUBCLUSTER, subclusters[n]) for n in sorted(subclusters)]
-        order = _certainty if self.key in BANDS else _ordinariness
         by_wording = split(self.entries, attrgetter("wording"))
-        return [self._wording(same) for same in sorted(by_wording.values(), key=order)]
+        return [self._wording(same) for same in sorted(by_wording.values(), key=self._order())]
+
+    def _order(self) -> Callable[[list[Entry]], tuple[float, ...]]:
+        if any(entry.passage for entry in self.entries):
+            return _from_yes_to_no
+        return _certainty if self.key == UNSURE or self.scope == Scope.SUGGESTIONS else _ordinariness
 
     @property
     def wordings(self) -> list["Group"]:
@@ -185,12 +241,15 @@ class Board:
         self._answer_key = question.key
         # The telling words are drawn from the whole class.
         withheld = {"words": ()} if viewer.limited else {}
-        self._about = {cluster["number"]: cluster | withheld for cluster in question.clusters}
+        described = question.clusters if self.criterion.is_whole else _passage_clusters(db, self.criterion)
+        self._about = {cluster["number"]: cluster | withheld for cluster in described}
 
     @cached_property
     def clusters(self) -> list[Group]:
         members = split(self.all.entries, attrgetter("cluster"))
         numbers = sorted(filter(None, members))
+        if not self.criterion.is_whole:
+            numbers.sort(key=lambda number: _from_yes_to_no(members[number]))
         groups = [Group(f"c{n}", Scope.CLUSTER, members[n], self._about.get(n, {})) for n in numbers]
         if None in members:
             groups.append(Group(UNPLACED, None, members[None]))
@@ -198,15 +257,15 @@ class Board:
 
     @cached_property
     def bands(self) -> list[Group]:
-        members = split(self.all.entries, attrgetter("suggestion"))
+        """The answers that are sure of each mark, the highest first, with the unsure ones before the last."""
+        members = split(self.all.entries, _band)
         groups = []
-        for band in BANDS:
-            if band in members:
-                scope = None if band == "unsure" else Scope.SUGGESTIONS
-                groups.append(Group(band, scope, members[band]))
-        if None in members:
-            groups.append(Group(UNJUDGED, None, members[None]))
-        return groups
+        for mark in reversed(self.criterion.ladder):
+            key = f"m{mark.id}"
+            groups.append(Group(key, Scope.SUGGESTIONS, members.get(key, []), {"mark_id": mark.id}))
+        groups.insert(-1, Group(UNSURE, None, members.get(UNSURE, [])))
+        groups.append(Group(UNJUDGED, None, members.get(UNJUDGED, [])))
+        return [group for group in groups if group.entries]
 
     @cached_property
     def found(self) -> list[Group]:
@@ -220,7 +279,7 @@ class Board:
 
     def find(self, key: str) -> Group | None:
         top = key.partition("-")[0]
-        if top in (*BANDS, UNJUDGED):
+        if top in (UNSURE, UNJUDGED) or top.startswith("m"):
             return find(self.bands, key)
         if top == ALL:
             return find([self.all], key)
@@ -268,10 +327,22 @@ def split(entries: Iterable[Entry], key: Callable[[Entry], K]) -> dict[K, list[E
     return parts
 
 
+def _passage_clusters(db: Session, criterion: Criterion) -> list[dict[str, Any]]:
+    return db.scalar(select(StoredGuide.clusters).filter_by(criterion_id=criterion.id)) or []
+
+
+def _band(entry: Entry) -> str:
+    if entry.sure is None:
+        return UNJUDGED
+    return f"m{entry.suggested_mark_id}" if entry.sure else UNSURE
+
+
+def _from_yes_to_no(members: list[Entry]) -> tuple[float]:
+    return (-fmean(entry.probability or 0.0 for entry in members),)
+
+
 def _certainty(same: list[Entry]) -> tuple[float, int]:
-    p_pass = same[0].p_pass
-    from_a_toss_up = 0.0 if p_pass is None else abs(p_pass - 0.5)
-    return from_a_toss_up, len(same)
+    return same[0].certainty, len(same)
 
 
 def _ordinariness(same: list[Entry]) -> tuple[bool, float, int]:

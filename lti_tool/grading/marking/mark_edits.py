@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.audits import Audit
+from lti_tool.db.audits import Audit, AuditedAnswer
 from lti_tool.db.decisions import DecidedAnswer, Decision
 from lti_tool.db.edits import Edit, EditKind
 from lti_tool.db.rubrics import Criterion, Mark
@@ -177,7 +177,7 @@ def _reaches_beyond(db: Session, mark: Mark, editor: Viewer) -> bool:
         return False
     decided = select(Answer.id).join(DecidedAnswer).join(Decision).where(Decision.mark_id == mark.id)
     outside = decided.where(Decision.criterion_id == mark.criterion_id, ~editor.sees(Answer.person_id))
-    chosen = (Audit.pass_mark_id == mark.id) | (Audit.fail_mark_id == mark.id)
+    chosen = (AuditedAnswer.audit_id == Audit.id) & (AuditedAnswer.mark_id == mark.id)
     released_automatically = exists().where(chosen, Audit.releaser_id.is_not(None))
     return bool(db.scalar(select(outside.exists() | released_automatically)))
 

@@ -10,7 +10,7 @@ from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.rubrics import Criterion, CriterionKind, Mark, Section
 from lti_tool.fingerprints import fingerprint
-from lti_tool.grading.marking import reanalysis, standing
+from lti_tool.grading.marking import reanalysis, standing, suggested
 from lti_tool.translations import catalogue
 
 #: Shares that agree to so many decimals are the same.
@@ -184,10 +184,6 @@ def _deleted_marks(question: Question) -> set[int]:
     return {mark.id for criterion in question.all_criteria for mark in criterion.all_marks if mark.removed}
 
 
-def _statements(question: Question) -> dict[int, list[str]]:
+def _statements(question: Question) -> dict[int, str]:
     """What the engine reads of each criterion."""
-    read = {}
-    for criterion in question.criteria:
-        levels = [] if criterion.is_whole else [mark.name for mark in criterion.ladder]
-        read[criterion.id] = [criterion.statement, *levels]
-    return read
+    return {criterion.id: suggested.statements(criterion) for criterion in question.criteria}

@@ -19,6 +19,7 @@ from lti_tool.db.graph import Rows, belonging_to, delete_rows
 from lti_tool.db.locks import lock
 from lti_tool.db.outputs import Chunk
 from lti_tool.db.platforms import Grant
+from lti_tool.db.suggestions import Suggestion
 from lti_tool.db.tasks import Task, TaskState
 from lti_tool.grading.marking import reanalysis
 from lti_tool.grading.people import erased
@@ -174,6 +175,7 @@ def _forget_derived(db: Session, question: Question, derived: list[Table]) -> No
     db.execute(running.filter_by(kind=Kind.READ).where(Task.subject_id.in_(chunks)))
     for table in derived:
         delete_rows(db, belonging_to(table, table.c.question_id == question.id))
-    db.execute(update(Answer).filter_by(question_id=question.id).values(nearest=None))
+    answers = select(Answer.id).filter_by(question_id=question.id)
+    db.execute(update(Suggestion).where(Suggestion.answer_id.in_(answers)).values(nearest=None))
     question.clusters = []
     reanalysis.request(db, question.id)

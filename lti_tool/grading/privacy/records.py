@@ -44,8 +44,8 @@ def of_course(db: Session, course: Course) -> dict[str, list[dict[str, Any]]]:
 def of_person(db: Session, person: Person) -> dict[str, list[dict[str, Any]]]:
     """With the prompts and marks that the rows refer to, but no key and nobody else's words."""
     records = _read(db, rows_of_people(Person.id == person.id))
-    for answer in records.get("answer", []):
-        del answer["nearest"]
+    for suggestion in records.get("suggestion", []):
+        del suggestion["nearest"]
     own = select(Answer).filter_by(person_id=person.id).subquery()
     questions = select(Question.id, Question.prompt, Question.points).where(Question.id.in_(select(own.c.question_id)))
     given = select(Standing.mark_id).where(Standing.answer_id.in_(select(own.c.id)))

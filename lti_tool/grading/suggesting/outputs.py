@@ -1,7 +1,7 @@
 """Keeping model outputs in the database, and spreading a large class's model work over the workers."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
@@ -15,10 +15,12 @@ from lti_tool.db.tasks import Task, TaskState
 from lti_tool.engines import version_for
 from lti_tool.files.limits import MAX_ANSWER_CHARS
 from lti_tool.fingerprints import fingerprint
-from lti_tool.grading.marking import engine_settings, reanalysis
+from lti_tool.grading.marking import engine_settings, reanalysis, suggested
+from lti_tool.grading.suggesting import bases
 from lti_tool.jobs import tasks, workload
 from lti_tool.jobs.kinds import Kind
 from lti_tool.jobs.runs import Run, Superseded
+from nlp.rubrics.types import Criterion
 
 if TYPE_CHECKING:
     from nlp.engine import Engine
@@ -29,11 +31,6 @@ CHUNK = 40_000
 CHUNKS_PER_COMMIT = 20
 #: Seconds after which a waiting analysis looks at its chunks unasked, in case one has failed.
 LOOK_AGAIN = 30
-
-
-class _Written(Protocol):
-    @property
-    def text(self) -> str: ...
 
 
 class QuestionStore:
@@ -62,12 +59,18 @@ class QuestionStore:
                 raise Superseded
 
 
-def spread(run: Run, question: Question, answers: Sequence[_Written]) -> bool:
+def is_readable(text: str, attached: str | None) -> bool:
+    """Any other answer gets no group, no passage and no suggested mark."""
+    return len(text) <= MAX_ANSWER_CHARS and not attached
+
+
+def spread(run: Run, question: Question, texts: Sequence[str]) -> bool:
     """Hand a large class's unread wordings to all the workers. True while the analysis must wait for them."""
-    if workload.weight(len(answer.text) for answer in answers) <= CHUNK:
+    if workload.weight(map(len, texts)) <= CHUNK:
         return False
     db = run.db
-    read_against = fingerprint((engine_settings.question_of(question), version_for(run.tool.settings)))
+    version = version_for(run.tool.settings)
+    read_against = fingerprint(sorted(bases.reading(question, criterion, version) for criterion in question.criteria))
     db.execute(delete(Chunk).where(Chunk.question_id == question.id, Chunk.fingerprint != read_against))
     run.commit()
     parts = workload.split(_unread(db, question), CHUNK)
@@ -120,8 +123,16 @@ def read(run: Run, engine: "Engine") -> None:
     question = db.get_one(Question, chunk.question_id)
     texts = db.scalars(select(Answer.text).where(Answer.id.in_(chunk.work["answer_ids"]))).all()
     asked = engine_settings.question_of(question)
+    as_wholes = question.whole is not None
+    sought = [Criterion(levels) for levels in map(suggested.levels, question.criteria) if levels]
     db.commit()
-    engine.read(asked, texts, QuestionStore(run, question.id))
+    store = QuestionStore(run, question.id)
+    if as_wholes:
+        engine.read(asked, texts, store)
+    if sought:
+        reader = engine.read_passages(asked, texts, store)
+        for criterion in sought:
+            reader.find(criterion)
     lock(db, question)
     db.execute(update(Chunk).filter_by(id=run.subject_id).values(read=True))
     done, total = _progress(db, question.id)

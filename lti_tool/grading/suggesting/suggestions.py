@@ -1,166 +1,112 @@
-"""Suggestions that follow the teacher's grades and thresholds at once, without a worker or the models."""
+"""Stored suggestions, which follow the teacher's grades and thresholds at once, without a worker or the models."""
 
-from collections import Counter
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
-from sqlalchemy import bindparam, func, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.database import get_or_create
-from lti_tool.db.decisions import Scope, Standing
-from lti_tool.db.suggestions import StoredGuide
-from lti_tool.fingerprints import fingerprint
-from lti_tool.grading.marking import marks, reanalysis, standing
-from lti_tool.grading.marking.board import Entry, Group
-from lti_tool.grading.marking.engine_settings import options_of, question_of
-from lti_tool.grading.marking.examples import examples_of
-from nlp.guide import Guide, UnknownGuide
-from nlp.reading.wording import wording_of
-from nlp.types import Advice, Hint, Options
+from lti_tool.db.database import among, get_or_create
+from lti_tool.db.rubrics import Criterion
+from lti_tool.db.suggestions import StoredGuide, Suggestion
+from lti_tool.grading.marking import reanalysis, suggested
+from lti_tool.grading.marking.board import Entry
+from lti_tool.grading.suggesting import advice, audit_progress, bases, reasons
+from lti_tool.grading.suggesting.advice import Advice, Verdict
 
 #: The histogram's bars, each five points of chance wide.
 BINS = 20
+#: The verdict on an answer that the guide does not know, because no model could read it.
+_SET_ASIDE = Verdict(mark_id=None, probability=None, sure=False, reason=reasons.UNREADABLE)
+_CHANGING = (*Verdict._fields, "rank")
+
+#: By answer id, the columns of `Suggestion` that place its passage. There are none for an answer as a whole.
+Places = Mapping[int, Mapping[str, int | None]]
 
 
-class Guidance(NamedTuple):
-    """Where guided grading stands."""
-
-    advice: Advice | None
-    #: The wording to grade next, and what the model makes of it.
-    asked: Group | None
-    hint: Hint | None
-    #: How many ungraded answers have each suggestion.
-    waiting: Counter[str]
-
-
-def basis(question: Question) -> str:
-    """Names what suggestions depend on besides grades: first what only an analysis can take in, then thresholds."""
-    options = options_of(question)
-    return f"{_reading(question)} {options.pass_threshold:g} {options.fail_below:g} {options.pass_above:g}"
+def place(db: Session, criterion: Criterion, places: Places) -> None:
+    """Give these answers rows that are not judged yet. The caller holds the question's lock, here and below."""
+    db.execute(delete(Suggestion).filter_by(criterion_id=criterion.id).where(among(Suggestion.answer_id, places)))
+    # An upload's answers may have been taken back since they were read.
+    remaining = db.scalars(select(Answer.id).where(among(Answer.id, places))).all()
+    shared = {"criterion_id": criterion.id, "statements": suggested.statements(criterion)}
+    rows = [{"answer_id": answer_id, **shared, **places[answer_id]} for answer_id in remaining]
+    if rows:
+        db.connection().execute(insert(Suggestion), rows)
 
 
-def _reading(question: Question) -> str:
-    read = (question_of(question), question.model_version)
-    # The pipelines have different learners. The default goes unnamed, as in the bases that audits have stored.
-    pipeline = options_of(question).pipeline
-    return fingerprint(read if pipeline == "groups" else (*read, pipeline))
+def guide_of(db: Session, criterion: Criterion) -> StoredGuide:
+    """An empty one, if it has none yet."""
+    empty = {"question_id": criterion.question_id, "basis": "", "packed": b""}
+    return get_or_create(db, StoredGuide, empty, criterion_id=criterion.id)
 
 
-def are_current(db: Session, question: Question) -> bool:
-    return db.scalar(select(StoredGuide.basis).filter_by(question_id=question.id)) == basis(question)
-
-
-def keep(db: Session, question: Question, packed: bytes, *, current: bool) -> None:
-    """Store an analysis's guide. It is not `current` if the key or the settings changed while that ran."""
-    stored = get_or_create(db, StoredGuide, {"basis": "", "packed": b""}, question_id=question.id)
+def keep(db: Session, question: Question, criterion: Criterion, packed: bytes, *, current: bool = True) -> None:
+    """Store an analysis's guide, and judge by it. It is not `current` if the key or the settings changed meanwhile."""
+    stored = guide_of(db, criterion)
     stored.packed = packed
-    stored.basis = basis(question) if current else ""
+    stored.basis = bases.of_criterion(question, criterion) if current else ""
+    db.flush()
+    refresh(db, question, [criterion])
 
 
-def advise(db: Session, question: Question) -> Advice | None:
-    """From the grades as they stand. None before the first analysis, also the first since an upgrade."""
-    packed = db.scalar(select(StoredGuide.packed).filter_by(question_id=question.id))
-    if not packed:
-        return None
-    try:
-        guide = Guide.from_bytes(packed)
-    except UnknownGuide:
-        return None
-    scores = marks.scores(question)
-    options = options_of(question)
-    given = _marks_of_examples(db, question, scores, options) | _marks_of_wordings(db, question, scores)
-    return guide.advise(given, scores, options)
-
-
-def _marks_of_examples(db: Session, question: Question, scores: dict[int, float], options: Options) -> dict[str, int]:
-    """Last term's marks are not this question's, so the closest with the same verdict stands in."""
-    given = {}
-    for text, score in examples_of(db, question):
-        passes = options.is_pass(score)
-        alike = [(abs(own - score), mark_id) for mark_id, own in scores.items() if options.is_pass(own) == passes]
-        if alike:
-            _, closest = min(alike)
-            given[wording_of(text)] = closest
-    return given
-
-
-def _marks_of_wordings(db: Session, question: Question, scores: dict[int, float]) -> dict[str, int]:
-    """Each wording's commonest mark. The model learns nothing from its own accepted suggestions."""
-    rarest_first = (
-        select(Answer.wording, Standing.mark_id)
-        .filter_by(question_id=question.id, current=True)
-        .join(Standing, standing.on(question.whole))
-        .where(Standing.scope > Scope.SUGGESTIONS)
-        .group_by(Answer.wording, Standing.mark_id)
-        .order_by(func.count(), Standing.mark_id)
-    )
-    return {wording: mark_id for wording, mark_id in db.connection().execute(rarest_first) if mark_id in scores}
-
-
-def refresh(db: Session, question: Question) -> None:
-    """Bring the answers' stored suggestions up to date. The caller holds the question's lock."""
-    advice = advise(db, question)
-    if advice is None:
-        reanalysis.request(db, question.id)
-        return
-    _store_hints(db, question, advice)
-    # New thresholds are taken in now. A guide from another key or engine stays outdated until an analysis.
-    same_reading = StoredGuide.basis.startswith(_reading(question))
-    guide = update(StoredGuide).filter_by(question_id=question.id).where(same_reading)
-    db.execute(guide.values(basis=basis(question)))
-
-
-def _store_hints(db: Session, question: Question, advice: Advice) -> None:
-    stored = select(Answer.id, Answer.wording, Answer.p_pass, Answer.suggestion, Answer.nearest)
-    stored = stored.filter_by(question_id=question.id, current=True).where(Answer.suggestion.is_not(None))
-    changes = []
-    for answer_id, wording, p_pass, suggestion, nearest in db.connection().execute(stored).all():
-        hint = advice.hints.get(wording)
-        if hint is None:
+def refresh(db: Session, question: Question, criteria: Iterable[Criterion] | None = None) -> None:
+    """Bring the stored suggestions up to date, on these criteria or on all."""
+    db.flush()
+    distrusted = audit_progress.distrusted(db, question)
+    for criterion in question.criteria if criteria is None else criteria:
+        advised = advice.of(db, question, criterion)
+        if advised is None:
+            _ask_for_a_guide(db, question)
             continue
-        # The page shows whole percents, and writing every row would keep a large class's teacher waiting.
-        if hint.suggestion != suggestion or hint.nearest != nearest or _percent(hint.p_pass) != _percent(p_pass):
-            changes.append(
-                {"answer": answer_id, "p_pass": hint.p_pass, "suggestion": hint.suggestion, "nearest": hint.nearest}
-            )
+        _judge(db, criterion, advised, distrusted.get(criterion.id, ()))
+        # New thresholds are taken in now. A guide from another key or engine stays outdated until an analysis.
+        same_reading = StoredGuide.basis.startswith(bases.reading(question, criterion, question.model_version))
+        guide = update(StoredGuide).filter_by(criterion_id=criterion.id).where(same_reading)
+        db.execute(guide.values(basis=bases.of_criterion(question, criterion)))
+
+
+def _ask_for_a_guide(db: Session, question: Question) -> None:
+    task = reanalysis.task_of(db, question)
+    if not (task and task.busy):
+        reanalysis.request(db, question.id)
+
+
+def _judge(db: Session, criterion: Criterion, advised: Advice, distrusted: Collection[int]) -> None:
+    ranks = {wording: rank for rank, wording in enumerate(advised.ask, 1)}
+    stored = (
+        select(Answer.id, Answer.wording, *(getattr(Suggestion, name) for name in _CHANGING))
+        .join(Suggestion, Suggestion.answer_id == Answer.id)
+        .where(Answer.current, Suggestion.criterion_id == criterion.id)
+        .where(Suggestion.statements == suggested.statements(criterion))
+    )
+    changes = []
+    for answer_id, wording, *old in db.connection().execute(stored).all():
+        verdict = advised.verdicts.get(wording, _SET_ASIDE)
+        if answer_id in distrusted:
+            verdict = verdict.held_back(reasons.DISTRUSTED)
+        new = (*verdict, ranks.get(wording))
+        if _as_shown(new) != _as_shown(old):
+            changes.append(dict(zip(_CHANGING, new, strict=True), answer=answer_id))
     if changes:
-        db.connection().execute(update(Answer).where(Answer.id == bindparam("answer")), changes)
+        its_row = (Suggestion.answer_id == bindparam("answer")) & (Suggestion.criterion_id == criterion.id)
+        db.connection().execute(update(Suggestion).where(its_row), changes)
 
 
-def guidance(db: Session, question: Question, everything: Group, skipped: int) -> Guidance:
-    """For a teacher who sees the answers in `everything`, and has passed over `skipped` wordings."""
-    advice = advise(db, question)
-    hints = advice.hints if advice else {}
-    ungraded = [entry for entry in everything.entries if entry.mark_id is None]
-    their_hints = (hints.get(entry.wording) for entry in ungraded)
-    waiting: Counter[str] = Counter(hint.suggestion if hint else "unsure" for hint in their_hints)
-    if advice is None or not ungraded:
-        return Guidance(advice, asked=None, hint=None, waiting=waiting)
-    wording = _next_to_ask(ungraded, advice, skipped)
-    return Guidance(advice, everything.wording(wording), hints.get(wording), waiting)
-
-
-def _next_to_ask(ungraded: list[Entry], advice: Advice, skipped: int) -> str:
-    """The wording most worth grading, after passing over `skipped` of them."""
-    students = Counter(entry.wording for entry in ungraded)
-    # The guide knows neither the latest answers nor which students this teacher sees.
-    ranks = {wording: rank for rank, wording in enumerate(advice.ask)}
-    order = sorted(students, key=lambda wording: (ranks.get(wording, len(ranks)), -students[wording]))
-    return order[skipped % len(order)]
+def _as_shown(values: Sequence[Any]) -> tuple[Any, ...]:
+    """The page shows whole percents, and writing every row would keep a large class's teacher waiting."""
+    mark_id, probability, *others = values
+    percent = None if probability is None else round(probability * 100)
+    return mark_id, percent, *others
 
 
 def histogram(entries: Iterable[Entry]) -> list[int]:
-    """How many answers have a chance of a pass in each twentieth."""
+    """How many answers have a probability in each twentieth."""
     counts = [0] * BINS
     for entry in entries:
-        if entry.p_pass is not None:
-            bar = min(int(entry.p_pass * BINS), BINS - 1)
+        if entry.probability is not None:
+            bar = min(int(entry.probability * BINS), BINS - 1)
             counts[bar] += 1
     return counts
-
-
-def _percent(chance: float | None) -> int | None:
-    return None if chance is None else round(chance * 100)

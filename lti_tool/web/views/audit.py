@@ -1,10 +1,10 @@
 """What the audit's forms do. The grading page shows them."""
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.db.activities import Question
-from lti_tool.grading.suggesting import audits, automatic_release
+from lti_tool.grading.suggesting import acceptance, audits, automatic_release
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
 from lti_tool.web.grading_listing import Place
@@ -49,19 +49,10 @@ def decide(question_id: int) -> ResponseReturnValue:
 def accept(question_id: int) -> ResponseReturnValue:
     def take(question: Question) -> Place:
         author = context.viewer()
-        suggestion = request.form.get("accept") or ("pass" if "pass" in request.form else "fail")
-        if suggestion not in audits.SUGGESTED:
-            abort(400)
-        progress = audits.finished(context.db(), question, author, posted_id("audit"))
-        made = audits.accept(progress, author, suggestion, posted_id(suggestion))
-        return did(made) | _chosen_marks()
+        progress = audits.passed(context.db(), question, author, posted_id("audit"))
+        return did(acceptance.accept(progress, author, request.form.get("seal", "")))
 
     return act(question_id, take)
-
-
-def _chosen_marks() -> Place:
-    """Both menus come back as she set them."""
-    return {suggestion: posted_id(suggestion) for suggestion in audits.SUGGESTED if suggestion in request.form}
 
 
 @pages.post("/questions/<id:question_id>/audit/automatic")
@@ -73,7 +64,7 @@ def set_automatic(question_id: int) -> ResponseReturnValue:
         if "off" in request.form:
             automatic_release.switch_off(db, question, author)
         else:
-            progress = audits.finished(db, question, author, posted_id("audit"))
-            automatic_release.allow(progress, author, posted_id("pass"), posted_id("fail"))
+            progress = audits.passed(db, question, author, posted_id("audit"))
+            automatic_release.allow(progress, author)
 
     return act(question_id, switch)

@@ -9,7 +9,7 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.decisions import Standing
 from lti_tool.db.rubrics import Mark
 from lti_tool.grading.marking import engine_settings
-from lti_tool.grading.suggesting import suggestions
+from lti_tool.grading.suggesting import bases
 from tests.support.term import give, submit
 from tests.support.world import CAPITAL
 
@@ -79,9 +79,9 @@ def test_new_settings_make_new_groups_and_lose_no_decision(moodle):
     assert len(set(answers(moodle, Answer.cluster))) <= 2
     change(teacher, "settings/1", pipeline="passfail", pass_above="80")
     with moodle.tool.session() as db:
-        assert not suggestions.are_current(db, db.get_one(Question, 1))
+        assert not bases.are_current(db, db.get_one(Question, 1))
         moodle.work()
-        assert suggestions.are_current(db, db.get_one(Question, 1, populate_existing=True))
+        assert bases.are_current(db, db.get_one(Question, 1, populate_existing=True))
     assert answers(moodle, Standing.mark_id) == graded
 
 

@@ -14,6 +14,7 @@ from lti_tool.grading.intake.attachments import Enclosure
 from lti_tool.grading.privacy import erasure
 from tests.files.samples import attached
 from tests.files.workbooks import archive
+from tests.support.suggesting import entries
 from tests.support.uploading import counts, preview, take, upload, work, worksheet
 
 with zipfile.ZipFile(io.BytesIO(attached("picture-only.zip"))) as _original:
@@ -38,8 +39,8 @@ def test_each_picture_stands_alone_and_can_be_seen(moodle):
     moodle.work()
     pictures = stored(moodle)
     assert len({answer.wording for answer in pictures}) == 3
-    assert {(own.attached, own.cluster, own.p_pass, own.suggestion) for own in pictures} == {
-        ("picture", None, None, "unsure")
+    assert {(own.attached, own.cluster, own.probability, own.sure) for own in entries(moodle).values()} == {
+        ("picture", None, None, False)
     }
     replies = [download(teacher, answer) for answer in pictures]
     assert sorted(reply.content for reply in replies) == sorted(PICTURES)

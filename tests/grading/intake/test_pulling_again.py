@@ -10,6 +10,7 @@ from lti_tool.db.answers import Answer
 from lti_tool.lms.moodle.quiz_items import mends
 from lti_tool.sandbox.coursework import Question
 from tests.support.pulling import cell, graded, pull_again, release
+from tests.support.suggesting import entries
 from tests.support.world import CAPITAL, follow
 
 
@@ -176,4 +177,6 @@ def test_pulled_pictures_stand_alone_with_no_suggestion_and_a_way_to_see_them(wo
     with world.tool.session() as db:
         pictures = db.scalars(select(Answer).filter_by(attached="picture")).all()
     assert len({answer.wording for answer in pictures}) == len({answer.address for answer in pictures}) == 2
-    assert {(answer.suggestion, answer.p_pass, answer.cluster) for answer in pictures} == {("unsure", None, None)}
+    assert {(own.sure, own.probability, own.cluster) for own in entries(world).values() if own.attached} == {
+        (False, None, None)
+    }

@@ -7,6 +7,7 @@ from lti_tool.db.decisions import Decision
 from lti_tool.db.examples import Example
 from tests.support.desk import fill
 from tests.support.marking import CLASS, column, confirm, move
+from tests.support.suggesting import entries
 
 
 @pytest.fixture
@@ -113,7 +114,7 @@ def test_no_bulk_mark_covers_an_answer_with_a_picture(moodle):
     fill(moodle, ["Canberra", "Canberra [img: image.png]", "Canberra [img: image.png]"])
     moodle.work()
     url = teacher.question()
-    for place in ({"group": "c1"}, {"mode": "suggestions", "group": "pass"}, {"q": "canberra"}):
+    for place in ({"group": "c1"}, {"mode": "suggestions", "group": "m1"}, {"q": "canberra"}):
         page = teacher.get(url, **place)
         assert teacher.give("Correct", page, page.one(".cluster")).status == 200
     assert "1 of 3 graded" in teacher.get(url).text
@@ -154,7 +155,7 @@ def test_last_terms_examples_teach_the_model_and_stay_out_of_the_groups(moodle):
         db.execute(insert(Example), [{"question_id": 2, "answer_id": number} for number in (1, 2, 3)])
     fill(moodle, ["mitochondria", "the moon"])
     moodle.work()
-    chances = column(moodle, "p_pass")
+    chances = {text: entry.probability for text, entry in entries(moodle, question_id=2).items()}
     assert chances["mitochondria"] > 0.5 > chances["the moon"]
     page = teacher.get(teacher.question())
     assert "0 of 2 graded" in page.text and "elephants" not in page.text

@@ -23,10 +23,10 @@ def question_in(page):
     return words(page.one("#clash"))
 
 
-@pytest.mark.parametrize("place", [{"mode": "suggestions", "group": "pass"}, {"q": "canberra"}, None], ids=str)
+@pytest.mark.parametrize("place", [{"mode": "suggestions", "group": "m1"}, {"q": "canberra"}, None], ids=str)
 def test_a_colleagues_mark_for_a_band_is_replaced_only_after_asking(moodle, graders, place):
     teacher, colleague = graders
-    give_at(colleague, "Correct", mode="suggestions", group="pass")
+    give_at(colleague, "Correct", mode="suggestions", group="m1")
     before = column(moodle, "mark_id")
     asked = give_at(teacher, "Incorrect", **place) if place else give_group(teacher, "Incorrect", "Canberra")
     assert "Teacher 2 gave “Correct” to" in question_in(asked)

@@ -153,6 +153,6 @@ def test_a_suggestion_is_no_grade_until_it_is_accepted(moodle):
     moodle.answer(link, "Canberra", "Sydney")
     moodle.work()
     assert grades(teacher) == {}
-    page = teacher.get(teacher.question(), group="pass")
+    page = teacher.get(teacher.question(), group="m1")
     teacher.give("Correct", page, page.one(".cluster"))
     assert grades(teacher) == {"Student 1": "2/2"}

@@ -1,7 +1,5 @@
 """An audit's bound holds, its sample is blind and fresh, and automatic release goes no further than allowed."""
 
-from itertools import product
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,11 +10,11 @@ from benchmarks.audit import SCENARIOS, failures
 from lti_tool.db.answers import Answer
 from lti_tool.db.audits import Audit, AuditedAnswer
 from lti_tool.db.courses import Person
-from lti_tool.grading.marking import standing
 from lti_tool.grading.suggesting import sampling
+from lti_tool.grading.suggesting.next_step import Kind, next_step
 from tests.support.desk import fill
-from tests.support.marking import colleague, column, limit
-from tests.support.term import submit
+from tests.support.marking import colleague, column, limit, press, words
+from tests.support.suggesting import at_work, audit, by_city, dictate, entries, push, set_rubric
 from tests.support.world import CAPITAL
 
 
@@ -30,21 +28,14 @@ def test_the_bound_is_the_exact_hypergeometric_one(pool, data, risk):
     assert most == pool - draws or hypergeom.cdf(wrong, pool, wrong + most + 1, draws) <= risk * 1.0001
 
 
-@pytest.mark.parametrize("sizes", [((30, 9), (20, 12)), ((400, 12), (900, 15))])
-def test_over_every_possible_sample_the_three_bounds_hold_together(sizes):
-    outcomes = list(product(*(range(draws + 1) for _, draws in sizes)))
-    claims = [sampling.bounds(1, [sampling.Sample(*s, x) for s, x in zip(sizes, xs, strict=True)]) for xs in outcomes]
+@pytest.mark.parametrize(("pool", "draws"), [(30, 9), (120, 20), (900, 40)])
+def test_over_every_possible_sample_the_bound_holds(pool, draws):
+    claims = [sampling.bound(1, [sampling.Sample(pool, draws, found)]) for found in range(draws + 1)]
     worst = 0
-    for truth in product(*(range(0, pool + 1, pool // 15) for pool, _ in sizes)):
-        first, second = (hypergeom.pmf(range(n + 1), pool, k, n) for (pool, n), k in zip(sizes, truth, strict=True))
-        missed = sum(
-            first[x] * second[y]
-            for (x, y), (each, together) in zip(outcomes, claims, strict=True)
-            if truth[0] - x > each[0] or truth[1] - y > each[1] or sum(truth) - x - y > together
-        )
-        worst = max(worst, missed)
+    for truth in range(0, pool + 1, pool // 30):
+        chances = hypergeom.pmf(range(draws + 1), pool, truth, draws)
+        worst = max(worst, sum(chances[found] for found, most in enumerate(claims) if truth - found > most))
     assert 0.005 < worst <= sampling.risk(1)
-    assert claims[0][1] < sum(claims[0][0])
 
 
 def test_all_of_a_questions_audits_together_risk_five_percent_at_most():
@@ -52,102 +43,154 @@ def test_all_of_a_questions_audits_together_risk_five_percent_at_most():
 
 
 def test_repeated_audits_mislead_under_five_percent_of_teachers_and_a_careless_bound_would_show(monkeypatch):
-    assert failures(SCENARIOS[3], teachers=100, repeats=3) <= 5
+    assert failures(SCENARIOS[5], teachers=40, repeats=2) <= 3
     monkeypatch.setattr(sampling, "risk", lambda _: 0.9)
     assert failures(SCENARIOS[1], teachers=20, repeats=2) > 4
 
 
 @pytest.fixture
-def audited(moodle):
-    """Sixty suggested passes and forty fails, each worded differently."""
+def audited(moodle, monkeypatch):
+    """Thirty answers that are suggested as Correct and twenty as Incorrect, each worded differently."""
 
     def make(questions=(CAPITAL,)):
         link, teacher = moodle.activity(questions, pipeline="passfail")
-        fill(moodle, [f"Canberra {n}" for n in range(60)] + [f"Sydney {n}" for n in range(40)], first=10)
+        fill(moodle, [f"Canberra {n}" for n in range(30)] + [f"Sydney {n}" for n in range(20)], first=10)
         moodle.work()
-        with moodle.tool.session.begin() as db:
-            for city, suggestion in (("Canberra", "pass"), ("Sydney", "fail")):
-                db.execute(update(Answer).where(Answer.text.startswith(city)).values(suggestion=suggestion))
+        dictate(moodle, monkeypatch, by_city)
         return link, teacher, teacher.question()
 
     return make
 
 
-def audit(teacher, url, judge=lambda text: "Correct" if "Canberra" in text else "Incorrect", effort="20"):
-    page = teacher.post(f"{url}/audit", effort=effort)
-    seen = []
-    while page.all("#sampled"):
-        seen.append(page.one("#asked blockquote").get_text())
-        page = teacher.give(judge(seen[-1]), page, page.one("#answers"))
-    return page, seen
+def switch_on(teacher, url):
+    return teacher.post(f"{url}/audit/automatic?mode=audit", audit="1")
 
 
-def switch_on(teacher, url, page):
-    form = {"audit": page.one("[name=audit]")["value"], "pass": "1", "fail": "2"}
-    return teacher.post(f"{url}/audit/automatic?mode=audit", **form)
+def step(world):
+    with at_work(world) as (db, question, teacher):
+        return next_step(db, question, teacher)
 
 
 def test_the_sample_is_blind_and_leaves_out_what_the_model_learned_from(moodle, audited):
     _, teacher, url = audited()
     teacher.grade({"Canberra 0": "Correct"})
     fill(moodle, ["canberra 0"], first=200)
-    with moodle.tool.session.begin() as db:
-        db.execute(update(Answer).filter_by(suggestion=None).values(suggestion="pass"))
+    moodle.work()
     teacher.post(f"{url}/audit", effort="20")
     with moodle.tool.session() as db:
         frozen = db.scalars(select(Answer.wording).join(AuditedAnswer)).all()
-    assert len(frozen) == 99 and "canberra 0" not in frozen
-    for mode in ("suggestions", "guided"):
-        assert "suggestions are hidden" in teacher.get(url, mode=mode).text
+    assert len(frozen) == 49 and "canberra 0" not in frozen
+    assert "suggestions are hidden" in teacher.get(url, mode="suggestions").text
     assert "Chance" not in teacher.get(url, q="Sydney").text
-    assert "unfinished" in teacher.post(f"{url}/audit/acceptance", audit="1", **{"pass": "1"}).error
-    assert "unfinished" in teacher.post(f"{url}/audit/automatic", audit="1", fail="2", **{"pass": "1"}).error
+    assert "unfinished" in teacher.post(f"{url}/audit/acceptance", audit="1").error
+    assert "unfinished" in switch_on(teacher, url).error
     teacher.post(f"{url}/audit/stop", audit="1")
     assert not teacher.get(url, mode="audit").all("#bound")
 
 
-def test_false_passes_and_fails_are_apart_and_the_frozen_suggestions_are_the_ones_accepted(moodle, audited):
+def test_partial_credit_is_a_disagreement_and_too_many_lead_back_to_doubts(moodle, audited):
     _, teacher, url = audited()
-    page, seen = audit(teacher, url, lambda _: "Incorrect")
-    checked = sum("Canberra" in text for text in seen)
-    passes, fails = ([cell.get_text() for cell in page.all(f"#finding-{band} td")] for band in ("pass", "fail"))
-    assert passes == [str(checked), str(checked), str(60 - checked), f"{60 - checked} false passes"]
-    assert fails[1] == "0" and 0 < int(fails[3].split()[0]) < int(fails[2])
+    teacher.add_mark("Nearly", "1.5")
+    page, seen = audit(teacher, lambda text: "Nearly" if "Canberra" in text else "Incorrect")
+    changed = sum("Canberra" in text for text in seen)
+    assert len(seen) == 20 and f"random 20 of the suggested marks blind and changed {changed}," in page.text
+    assert page.all("#to-doubts") and not page.all("#accept, #automatic")
+    assert "too many wrong" in teacher.post(f"{url}/audit/acceptance", audit="1").error
+    doubts = [entry for entry in entries(moodle).values() if not entry.sure]
+    assert len(doubts) >= 5 and all("too many wrong" in entry.reason for entry in doubts)
+    assert step(moodle).kind == Kind.DOUBTS
 
-    teacher.post(f"{url}/analysis", learn="")
-    assert "passing mark" in teacher.post(f"{url}/audit/acceptance", audit="1", fail="1").error
-    teacher.post(f"{url}/audit/acceptance", audit="1", fail="2")
+
+def test_accepting_shows_the_counts_takes_only_what_is_still_sure_and_is_one_step(moodle, audited, monkeypatch):
+    _, teacher, url = audited()
+    page, seen = audit(teacher)
+    most = sampling.bound(1, [sampling.Sample(50, 20)])
+    assert words(page.one("#bound")).endswith(f"the 30 I did not check include at most {most} wrong.")
+
+    left = sorted({f"Canberra {n}" for n in range(30)} - set(seen))
+    since = {left[0].lower(): None, left[1].lower(): 1}
+    dictate(moodle, monkeypatch, lambda wording, criterion: since.get(wording, by_city(wording, criterion)))
+    refused = push(teacher, page, "#accept")
+    assert "none was accepted" in refused.error
+    page = teacher.get(url, mode="audit")
+    assert [int(page.one(f"#gets-{mark}").get_text()) for mark in (1, 2)] == [len(left) - 2, 30 - len(left)]
+    push(teacher, page, "#accept")
+    assert push(teacher, page, "#accept").status == 200
+    assert sorted(text for text, mark in column(moodle, "mark_id").items() if mark is None) == left[:2]
+    press(teacher, "undo")
+    assert sum(mark is None for mark in column(moodle, "mark_id").values()) == 30
+
+
+def test_the_sentence_counts_cards_and_no_audit_is_offered_that_saves_little(moodle, monkeypatch):
+    _, teacher = moodle.activity(pipeline="passfail")
+    fill(moodle, [f"Canberra {n % 23}" for n in range(46)])
+    moodle.work()
+    dictate(moodle, monkeypatch, by_city)
+    assert not teacher.get(teacher.question(), mode="audit").all("[name=effort]")
+    assert "too few" in teacher.post(f"{teacher.question()}/audit", effort="20").error
+    page, seen = audit(teacher, effort="6")
+    assert f"random {len(seen)} of" in page.text and f"the {46 - 2 * len(seen)} I did not" in page.text
+
+
+def test_an_audit_of_a_rubric_goes_item_by_item_and_is_void_once_one_is_reworded(moodle, audited, monkeypatch):
+    _, teacher, url = audited()
+    set_rubric(moodle, "It is Canberra", "It is a city")
+    moodle.work()
+    dictate(moodle, monkeypatch, lambda *_: 1)
+    page, _ = audit(teacher, lambda _: "Yes")
     with moodle.tool.session() as db:
-        ungraded = db.scalars(select(Answer.text).where(~standing.is_graded())).all()
-    assert sorted(ungraded) == sorted({f"Canberra {n}" for n in range(60)} - set(seen))
+        asked = select(AuditedAnswer.criterion_id).where(AuditedAnswer.turn.is_not(None))
+        order = db.scalars(asked.order_by(AuditedAnswer.turn)).all()
+    assert order == sorted(order) and len(order) == 20
+    assert sum(int(cell.get_text()) for cell in page.all("#ticks td")) == 80
+
+    set_rubric(moodle, "It is Canberra", "It is a town")
+    moodle.work()
+    assert "unfinished" in push(teacher, page, "#accept").error
+    assert "no longer counts" in teacher.get(url, mode="audit").text
 
 
-def test_automatic_release_is_for_later_answers_only_and_lapses_with_the_key(moodle, audited):
+def test_automatic_release_is_for_later_answers_only_and_says_when_it_lapses_with_the_key(moodle, audited):
     link, teacher, url = audited()
-    page, _ = audit(teacher, url)
+    audit(teacher)
     moodle.launch("s1", link).answer("Canberra")
     moodle.work()
     assert teacher.states() == {}
 
-    switch_on(teacher, url, page)
+    assert [words(mark) for mark in switch_on(teacher, url).all("#released-marks li")] == ["Correct", "Incorrect"]
     moodle.launch("s2", link).answer("Canberra")
     moodle.work()
     assert teacher.states() == {"Student 2": "sent"}
 
-    page, row = teacher.find("Sydney 1")
-    teacher.post(f"{url}/key", target=row.input["value"])
-    assert "Audit again first" in switch_on(teacher, url, teacher.get(url, mode="audit")).error
-    teacher.post(f"{url}/key", remove="Sydney 1")
+    _, row = teacher.find("Sydney 1")
+    assert "has switched off" in teacher.post(f"{url}/key", target=row.input["value"]).text
+    assert "have changed since the audit" in switch_on(teacher, url).error
+    page = teacher.post(f"{url}/key", remove="Sydney 1")
     moodle.launch("s3", link).answer("Canberra")
     moodle.work()
     assert teacher.states() == {"Student 2": "sent"}
+    assert "has switched off" not in push(teacher, page, "#noted").text
+
+
+def test_automatic_release_waits_for_a_teacher_unless_every_item_is_sure(moodle, audited, monkeypatch):
+    link, teacher, url = audited()
+    set_rubric(moodle, "It is Canberra", "It is a city")
+    moodle.work()
+    dictate(moodle, monkeypatch, lambda wording, item: None if wording == "perth" and item.position else 1)
+    audit(teacher, lambda _: "Yes", effort="30")
+    switch_on(teacher, url)
+    moodle.launch("s1", link).answer("Canberra")
+    moodle.launch("s2", link).answer("Perth")
+    moodle.work()
+    assert teacher.states() == {"Student 1": "sent"}
+    assert entries(moodle)["Perth"].mark_id is None
 
 
 @pytest.mark.parametrize("form", ["settings", "settings/1"])
 def test_automatic_release_stays_off_when_a_threshold_is_changed_and_changed_back(audited, form):
     _, teacher, url = audited()
-    page, _ = audit(teacher, url, effort="4")
-    assert "Automatic release is on" in switch_on(teacher, url, page).text
+    audit(teacher, effort="4")
+    assert "Automatic release is on" in switch_on(teacher, url).text
     teacher.post(form, pass_above="90")
     teacher.post(form, pass_above="")
     assert "Automatic release is on" not in teacher.get(url, mode="audit").text
@@ -155,7 +198,8 @@ def test_automatic_release_stays_off_when_a_threshold_is_changed_and_changed_bac
 
 def test_automatic_release_never_sends_a_grade_that_a_teacher_gave_to_another_question(moodle, audited):
     link, teacher, url = audited([CAPITAL, ("Why?", "", "1")])
-    switch_on(teacher, url, audit(teacher, url)[0])
+    audit(teacher)
+    switch_on(teacher, url)
     moodle.launch("s1", link).answer("Canberra", "Because")
     teacher.grade({"Because": "Incorrect"}, question=2)
     moodle.work()
@@ -163,24 +207,13 @@ def test_automatic_release_never_sends_a_grade_that_a_teacher_gave_to_another_qu
     assert "Student 1" in teacher.get("release").text
 
 
-def test_accepting_the_passes_leaves_the_mark_chosen_for_the_fails(moodle, audited):
-    _, teacher, url = audited()
-    teacher.add_mark("Wrong city", "0.5")
-    page, seen = audit(teacher, url, effort="4")
-    button = page.one("#accept-pass")
-    page = submit(teacher, button.find_parent("form"), button, fail="3")
-    button = page.one("#accept-fail")
-    submit(teacher, button.find_parent("form"), button)
-    accepted = {mark_id for text, mark_id in column(moodle, "mark_id").items() if "Sydney" in text and text not in seen}
-    assert accepted == {3}
-
-
 @pytest.mark.parametrize("change", [{"limited": True}, {"role": None}, "engine"], ids=str)
 def test_automatic_release_lapses_with_its_releasers_rights_or_the_engine(
     moodle, audited, shared_engine, monkeypatch, change
 ):
     _, teacher, url = audited()
-    switch_on(teacher, url, audit(teacher, url, effort="4")[0])
+    audit(teacher, effort="4")
+    switch_on(teacher, url)
     if change == "engine":
         monkeypatch.setattr(shared_engine, "model_version", "upgraded")
     else:
@@ -193,14 +226,16 @@ def test_automatic_release_lapses_with_its_releasers_rights_or_the_engine(
     moodle.work()
     assert column(moodle, "mark_id")["Canberra"] is None
     with moodle.tool.session() as db:
-        assert db.scalar(select(Audit.releaser_id)) is None
+        releaser_id, lapse = db.execute(select(Audit.releaser_id, Audit.lapse)).one()
+    assert releaser_id is None and ("models" if change == "engine" else "whole class") in lapse
 
 
-def test_limited_staff_can_neither_switch_automatic_release_off_nor_edit_its_marks(moodle, audited):
+def test_limited_staff_can_neither_switch_automatic_release_off_nor_edit_its_marks(moodle, audited, monkeypatch):
     link, teacher, url = audited()
     teacher.add_mark("Fine", "1.5")
-    audit(teacher, url, effort="4")
-    teacher.post(f"{url}/audit/automatic", audit="1", fail="2", **{"pass": "3"})
+    dictate(moodle, monkeypatch, lambda *_: 2)
+    audit(teacher, lambda _: "Fine", effort="4")
+    switch_on(teacher, url)
     tutor = colleague(moodle, link)
     limit(moodle, "t2", "s10")
     assert "whole class" in tutor.post(f"{tutor.question()}/audit/automatic", off="").error

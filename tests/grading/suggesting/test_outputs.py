@@ -4,6 +4,7 @@ from sqlalchemy import func, select
 
 from lti_tool.db.answers import Answer
 from lti_tool.db.outputs import Chunk, ModelOutput
+from lti_tool.db.suggestions import Suggestion
 from lti_tool.grading.suggesting import outputs
 from lti_tool.jobs import tasks
 from lti_tool.jobs.kinds import CHUNKS, MODELS
@@ -40,9 +41,10 @@ def test_chunks_do_the_model_work_and_change_no_result(moodle, monkeypatch, shar
 
     assert chunks(moodle) == [(1, True)] * 4
     with moodle.tool.session() as db:
-        stored = db.execute(select(Answer.cluster, Answer.subcluster, Answer.suggestion).order_by(Answer.id)).all()
+        judged = select(Answer.cluster, Answer.subcluster, Suggestion.sure).join(Suggestion)
+        stored = db.execute(judged.order_by(Answer.id)).all()
     whole = shared_engine.analyse(types.Question(PROMPT, (KEY,)), [types.Answer(text) for text in texts])
-    assert stored == [(result.cluster, result.subcluster, result.suggestion) for result in whole.results]
+    assert stored == [(result.cluster, result.subcluster, result.suggestion != "unsure") for result in whole.results]
 
 
 def essays(world, course_id, count, length):

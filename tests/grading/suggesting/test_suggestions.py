@@ -7,9 +7,10 @@ from sqlalchemy import select, update
 
 from lti_tool.db.activities import Question
 from lti_tool.db.suggestions import StoredGuide
-from lti_tool.grading.suggesting import analysis, suggestions
+from lti_tool.grading.suggesting import advice, analysis, bases
 from nlp.guide import Guide
 from tests.support.desk import fill
+from tests.support.suggesting import at_work
 from tests.support.term import submit
 
 
@@ -24,7 +25,7 @@ def stored(world):
     """Return the guide's kind, and whether the suggestions are up to date."""
     with world.tool.session() as db:
         kind = Guide.from_bytes(db.scalar(select(StoredGuide.packed))).kind
-        return kind, suggestions.are_current(db, db.get_one(Question, 1))
+        return kind, bases.are_current(db, db.get_one(Question, 1))
 
 
 def test_another_pipeline_outdates_the_suggestions_until_its_learner_is_stored(moodle):
@@ -37,14 +38,14 @@ def test_another_pipeline_outdates_the_suggestions_until_its_learner_is_stored(m
 
 
 def test_an_earlier_releases_guide_counts_as_absent_until_it_is_made_again(moodle):
-    teacher = answered(moodle)
+    answered(moodle)
     earlier = io.BytesIO()
     np.savez(earlier, counts=np.ones(3))
     with moodle.tool.session.begin() as db:
         db.execute(update(StoredGuide).values(packed=earlier.getvalue()))
         db.execute(update(Question).values(model_version="earlier"))
-    assert "Guided grading starts once" in teacher.get(teacher.question(), mode="guided").text
-    with moodle.tool.session() as db:
+    with at_work(moodle) as (db, question, _):
+        assert advice.of(db, question, question.whole) is None
         analysis.request_outdated(db, "present")
     moodle.work()
-    assert teacher.get(teacher.question(), mode="guided").all("#asked")
+    assert stored(moodle) == ("gaussian-process", True)

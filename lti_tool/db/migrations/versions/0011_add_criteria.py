@@ -7,6 +7,8 @@ import sqlalchemy as sa
 from alembic import op
 from alembic.operations import BatchOperations
 
+from lti_tool.db.migrations.altering import altering
+
 revision = "0011"
 down_revision = "0010"
 
@@ -22,7 +24,7 @@ def upgrade() -> None:
         " SELECT answer.id, criterion.id, mark_id, scope, grader_id"
         " FROM answer JOIN criterion ON criterion.question_id = answer.question_id WHERE mark_id IS NOT NULL"
     )
-    with _altering("answer") as answer:
+    with altering("answer") as answer:
         answer.drop_index("ix_answer_mark_id")
         for column in ("mark_id", "scope", "grader_id"):
             answer.drop_column(column)
@@ -85,21 +87,8 @@ def _with_criteria(table: str) -> Iterator[BatchOperations]:
     op.add_column(table, sa.Column("criterion_id", sa.Integer()))
     its_own = f"SELECT id FROM criterion WHERE criterion.question_id = {table}.question_id"
     op.execute(f"UPDATE {table} SET criterion_id = ({its_own})")
-    with _altering(table) as batch:
+    with altering(table) as batch:
         batch.alter_column("criterion_id", nullable=False)
         batch.create_foreign_key(f"fk_{table}_criterion_id", "criterion", ["criterion_id"], ["id"])
         batch.create_index(f"ix_{table}_criterion_id", ["criterion_id"])
         yield batch
-
-
-@contextmanager
-def _altering(table: str) -> Iterator[BatchOperations]:
-    """SQLite copies the table, and would forget the ids that erased rows once had."""
-    connection = op.get_bind()
-    last_id = None
-    if connection.dialect.name == "sqlite":
-        last_id = connection.scalar(sa.text(f"SELECT seq FROM sqlite_sequence WHERE name = '{table}'"))
-    with op.batch_alter_table(table, table_kwargs={"sqlite_autoincrement": True}) as batch:
-        yield batch
-    if last_id:
-        op.execute(f"UPDATE sqlite_sequence SET seq = {last_id} WHERE name = '{table}'")
