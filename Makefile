@@ -26,6 +26,8 @@ check: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	@deploy/install-system-package php
+	find deploy tests -name '*.php' -print0 | xargs -0 -n 1 php -l
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "groupgrade needs Python 3.11 or later.")'

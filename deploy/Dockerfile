@@ -2,6 +2,7 @@ FROM python:3.12-slim AS build
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY lti_tool lti_tool
+COPY deploy/moodle deploy/moodle
 COPY nlp nlp
 COPY workers workers
 RUN python -m venv /opt/groupgrade && /opt/groupgrade/bin/pip install --no-cache-dir --constraint constraints.txt .

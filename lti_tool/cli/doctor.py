@@ -40,6 +40,10 @@ def doctor(course: int | None, teacher: str | None, student: str | None, yes: bo
     for subject, passed, remedy in checks:
         click.echo(f"ok    {subject}" if passed else f"FAIL  {subject}\n      {remedy}")
         failed |= not passed
+    with tool.session() as db:
+        for platform in registry.active(db):
+            for warning in platform_checks.warnings(tool, platform):
+                click.echo(f"warn  Platform {platform.id}: {warning}")
     raise SystemExit(int(failed))
 
 

@@ -2,11 +2,13 @@
 
 import sys
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
 from lti_tool.cli.startup import ROW_NUMBER, data_dir_option, open_tool, read_settings
 from lti_tool.lms.families import complete_registration, credentials_fit
+from lti_tool.lms.moodle import plugin as moodle_plugin
 from lti_tool.platforms import credentials, invitations, registry
 
 
@@ -27,6 +29,28 @@ def invite(site: tuple[str, ...], data_dir: Path | None) -> None:
 
 
 @platform.command()
+@click.argument("file", type=click.File("wb", lazy=True), default="local_groupgrade.zip")
+@data_dir_option
+def plugin(file: BinaryIO, data_dir: Path | None) -> None:
+    """Write the Moodle plugin to FILE (local_groupgrade.zip), or with "-" to standard output."""
+    moodle_plugin.write_zip(file, read_settings(data_dir=data_dir).base_url)
+    click.echo("Install the zip in Moodle, at /admin/tool/installaddon/index.php. Moodle then shows a code.", err=True)
+
+
+@platform.command()
+@data_dir_option
+def connect(data_dir: Path | None) -> None:
+    """Register a Moodle and store its token, from the plugin's connection code, typed or on standard input."""
+    tool = open_tool(read_settings(data_dir=data_dir))
+    code = moodle_plugin.read_code(_read_secret("Connection code"))
+    registration = complete_registration(code.issuer, code.client_id, (), [code.deployment_id], {})
+    with tool.session.begin() as db:
+        row = registry.find_or_add(db, registration)
+        credentials.set_secret(tool, row, code.token)
+    click.echo(f"Connected platform {row.id}, {code.issuer}. Check it with: groupgrade doctor")
+
+
+@platform.command()
 @click.argument("number", type=ROW_NUMBER)
 @click.option("--api-key-id", help="Canvas only: the id of the API developer key.")
 @click.option("--off", is_flag=True, help="Forget the secret, which stops pulling and writing back.")
@@ -38,15 +62,15 @@ def secret(number: int, api_key_id: str | None, off: bool, data_dir: Path | None
         row = registry.numbered(db, number)
         if not off and not credentials_fit(row.family, row.issuer, api_key_id):
             raise click.UsageError("Canvas needs --api-key-id, and only Canvas does.")
-        given = None if off else _read_secret()
+        given = None if off else _read_secret("Secret")
         credentials.set_secret(tool, row, given, None if off else api_key_id)
     click.echo(f"Platform {number} has no secret now." if off else "Stored. Check it with: groupgrade doctor")
 
 
-def _read_secret() -> str:
-    given: str = click.prompt("Secret", hide_input=True) if sys.stdin.isatty() else sys.stdin.readline()
+def _read_secret(name: str) -> str:
+    given: str = click.prompt(name, hide_input=True) if sys.stdin.isatty() else sys.stdin.readline()
     if not given.strip():
-        raise click.UsageError("The secret is empty.")
+        raise click.UsageError(f"The {name.lower()} is empty.")
     return given.strip()
 
 

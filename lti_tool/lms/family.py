@@ -1,6 +1,7 @@
 """The questions that the tool has about an LMS, with the answers for one that it does not know."""
 
 from collections.abc import Callable
+from datetime import datetime
 
 from lti_tool.lms.ags import AgsGradebook
 from lti_tool.lms.errors import LmsError
@@ -43,6 +44,10 @@ class Family:
     def check_credentials(self, access: Access) -> str | None:
         """What the administrator must mend, if anything. That may also be raised as an `LmsError`."""
         raise LmsError(NOT_SET_UP)
+
+    def credentials_expiry(self, access: Access) -> datetime | None:
+        """When they stop working, where the LMS says so."""
+        return None
 
     def consent_key(self, access: Access) -> ConsentKey:
         raise LmsError(NOT_SET_UP)

@@ -3,22 +3,26 @@
 Students are named by the id of the LMS's own API, which in Canvas is not the LTI id.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from lti_tool.lms.claims import Member
 from lti_tool.lms.gradebook import Gradebook
 from lti_tool.lms.rubrics import Rubric
-from lti_tool.messages import N_
+from lti_tool.messages import N_, Message
 
 ASSIGNMENT = "assignment"
 QUIZ = "quiz"
+#: The key of an assignment or quiz that is not on offer yet goes into an address.
+LONGEST_KEY = 100
 #: What a question is worth when its assignment is not graded in points.
 NOMINAL_POINTS = 100.0
 
 #: Set in a known attempt whose grade is held back.
 HELD = "held"
+#: In an attempt whose grade goes to a column: the marks that a teacher gave in the LMS, by `Response.number`.
+MARKED = "marked"
 
 GONE = N_("The LMS no longer has this assignment or quiz, or does not let you grade it.")
 OUTDATED = N_("The student's work changed in the LMS after it was pulled. Pull again, check it, and release.")
@@ -39,6 +43,8 @@ class Offer:
     due: str | None = None
     #: How many students have handed in, where the LMS tells that without listing their work.
     handed_in: int | None = None
+    #: Why she cannot grade this one here.
+    refusal: Message | None = None
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,8 @@ class Work:
     team: str | None = None
     #: Why no grade may be released. A message template without values, as are obstacles and notes.
     hold: str | None = None
+    #: Likewise, but only while grades go to a column of the tool's own, which takes `rest` into its total.
+    column_hold: str | None = None
     #: The LMS's page that shows this work.
     address: str | None = None
 
@@ -105,7 +113,8 @@ class Description:
     #: The LMS has no way of writing to originals of this kind, so grades go to a column of the tool's own.
     unwritable: bool = False
     #: Why a column of the tool's own would make the course's total wrong, and what to change. None if it would not.
-    counts_twice: str | None = None
+    #: It asks the LMS, and takes the attempts that are known, by user id.
+    counts_twice: Callable[[Mapping[str, dict[str, Any]]], str | None] | None = None
 
 
 @dataclass(frozen=True)

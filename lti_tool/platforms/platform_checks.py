@@ -1,7 +1,7 @@
 """Trying a platform's connection, for `groupgrade doctor`. The doctor speaks English."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 
 from sqlalchemy.orm import Session
@@ -15,6 +15,8 @@ from lti_tool.runtime.tool import Tool
 
 #: Seconds. An LMS that is further behind than the tool dates its requests back refuses them, so warn a little before.
 MOST_SKEW = BACKDATING - 5
+#: Moodle's form gives a token 30 days unless it is told otherwise, so such a token is warned of from the first day.
+EXPIRY_NOTICE = timedelta(days=45)
 
 
 def check(tool: Tool, db: Session, platform: Platform) -> list[tuple[str, bool, str]]:
@@ -36,6 +38,20 @@ def check(tool: Tool, db: Session, platform: Platform) -> list[tuple[str, bool, 
             fault = str(error)
         results.append((name, not fault, fault or ""))
     return results
+
+
+def warnings(tool: Tool, platform: Platform) -> list[str]:
+    """What works now, and will not for long."""
+    if not credentials.are_stored(platform):
+        return []
+    try:
+        end = credentials.family_of(platform).credentials_expiry(credentials.access_to(tool, platform))
+    except UserError:
+        # `check` reports credentials that do not work.
+        return []
+    if end is None or end - datetime.now(UTC) > EXPIRY_NOTICE:
+        return []
+    return [f"The token expires on {end:%Y-%m-%d}. Replace it with one that has no “Valid until” date."]
 
 
 def _clock(connection: Connection) -> str | None:

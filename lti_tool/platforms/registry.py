@@ -26,6 +26,12 @@ def add(db: Session, registration: Registration) -> Platform:
     return platform
 
 
+def find_or_add(db: Session, registration: Registration) -> Platform:
+    """One that is registered keeps the sites and addresses that it was given."""
+    same = select(Platform).filter_by(removed=False, issuer=registration.issuer, client_id=registration.client_id)
+    return db.scalar(same) or add(db, registration)
+
+
 def active(db: Session) -> list[Platform]:
     return list(db.scalars(select(Platform).filter_by(removed=False).order_by(Platform.id)))
 

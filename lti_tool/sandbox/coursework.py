@@ -16,6 +16,8 @@ class Question:
     key: list[str] = field(default_factory=list)
     #: Drawn from a bank, so that the quiz itself does not list it.
     banked: bool = False
+    #: Moodle only: an essay's "Information for graders", as HTML.
+    grader_info: str = ""
 
 
 @dataclass
@@ -27,6 +29,8 @@ class Response:
     right: bool | None = None
     points: float | None = None
     comment: str = ""
+    #: Moodle only: who marked it by hand.
+    marker_id: str = ""
 
 
 @dataclass
@@ -39,6 +43,8 @@ class Attempt:
     score: float | None = None
     feedback: str = ""
     graded_at: int | None = None
+    #: Moodle only: the quiz closed before it was submitted.
+    abandoned: bool = False
     #: Canvas only: the responses as they stood before each regrade, and the points that a teacher added to the total.
     superseded: list[list[Response]] = field(default_factory=list)
     fudge: float = 0
@@ -72,6 +78,8 @@ class Work:
     #: Moodle's marking workflow.
     state: str = "notmarked"
     marker_id: str = ""
+    #: Whom Moodle names as the grader. Empty for the service's user.
+    grader_id: str = ""
     #: Canvas numbers a quiz submission's versions apart from its attempts, and the two can drift.
     versions_drifted: bool = False
 
@@ -100,6 +108,9 @@ class Coursework:
     workflow: bool = False
     allocation: bool = False
     separate_groups: bool = False
+    #: Moodle only: its weight in the course total, and the staff from whom an override takes the right to grade it.
+    weight: float = 1
+    barred: set[str] = field(default_factory=set)
     work: dict[str, Work] = field(default_factory=dict)
 
     @property

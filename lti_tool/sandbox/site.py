@@ -30,6 +30,10 @@ class Site:
         self.api_secret = "practice-secret"
         #: What the administrator forgot to allow: Moodle functions, Canvas scopes, or Canvas's "include[]".
         self.withheld: set[str] = set()
+        #: Moodle only: its version, whether it has groupgrade's plugin, and when the service token ends.
+        self.version = (4, 5)
+        self.plugin = False
+        self.token_expiry: datetime | None = None
         #: The custom parameters of the tool's registration, which Canvas's placements carry.
         self.tool_custom: dict[str, str] = {}
         self.courses: dict[str, Course] = {}

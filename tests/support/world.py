@@ -61,10 +61,10 @@ class Campus:
             course.enrol(id=f"s{number}", name=f"Student {number}", email=f"s{number}@example.com", role="student")
         return course
 
-    def login(self):
+    def login(self, **more):
         """The state, nonce and token of a fresh login."""
         given = self.lms.registration
-        form = {"iss": given.issuer, "client_id": given.client_id, "login_hint": "hint"}
+        form = {"iss": given.issuer, "client_id": given.client_id, "login_hint": "hint"} | more
         login = Page(requests.post(f"{self.tool_url}/lti/login", form, timeout=60)).one("#login")
         query = dict(parse_qsl(urlsplit(login["data-next"]).query))
         return query["state"], query["nonce"], login["data-token"]

@@ -210,7 +210,7 @@ class _Store:
         if numbers:
             row.attempt = work.attempt
             row.team = work.team
-            row.hold = work.hold
+            row.hold = work.hold or (work.column_hold if self._source.own_column else None)
             row.rest_points, row.rest_maximum = work.rest or (None, None)
         else:
             row.hold = WITHDRAWN

@@ -20,6 +20,7 @@ from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.release import columns, parts, released
 from lti_tool.grading.release.totals import Composer, Given, Total
 from lti_tool.lms.gradebook import Grade, goes_by_question
+from lti_tool.lms.sources import MARKED
 from lti_tool.messages import N_
 
 OWN_GRADE = N_("Nobody releases a grade to themselves. A colleague can.")
@@ -45,6 +46,8 @@ class Preview:
     held: dict[int, str] = field(default_factory=dict)
     #: Students whose released grade was given to answers that have since changed.
     outdated: set[int] = field(default_factory=set)
+    #: Students to whom a teacher gave other marks in the LMS's own quiz, which their grade here does not follow.
+    marked_otherwise: set[int] = field(default_factory=set)
 
     @property
     def seal(self) -> str:
@@ -100,6 +103,9 @@ def preview(
     if viewer.id in result.complete:
         result.held[viewer.id] = OWN_GRADE
     result.held = {person_id: reason for person_id, reason in result.held.items() if person_id in roles}
+    result.marked_otherwise = {
+        person_id for person_id, total in result.complete.items() if _is_marked_otherwise(total, pulled.get(person_id))
+    }
     _find_the_news(db, activity, viewer, result, roles)
     return result
 
@@ -159,6 +165,14 @@ def _undealt(db: Session, activity: Activity) -> defaultdict[int, set[int]]:
     for person_id, question_id in db.execute(rows.where(Undealt.question_id.in_(activity.question_ids))):
         undealt[person_id].add(question_id)
     return undealt
+
+
+def _is_marked_otherwise(total: Total, submission: Submission | None) -> bool:
+    if submission is None or MARKED not in submission.attempt:
+        return False
+    ours = {submission.numbers[str(part["question_id"])]: Grade(part["points"]) for part in total.parts}
+    theirs = submission.attempt[MARKED]
+    return not all(ours[number].same_points(Grade(theirs[number])) for number in ours.keys() & theirs.keys())
 
 
 def _split_teams(submissions: Iterable[Submission], totals: dict[int, Total]) -> list[int]:

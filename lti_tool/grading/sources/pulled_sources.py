@@ -12,7 +12,7 @@ from lti_tool.db.locks import lock
 from lti_tool.db.sources import LmsPermissions, Source
 from lti_tool.jobs import tasks
 from lti_tool.lms.sources import Offer
-from lti_tool.messages import N_, UserError
+from lti_tool.messages import N_, Message, UserError
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Choice:
     #: The `Offer.kind`. None for one that the LMS does not list now.
     kind: str | None
     pulled: bool
+    refusal: Message | None = None
 
 
 def of(db: Session, activity: Activity) -> Source | None:
@@ -39,7 +40,9 @@ def choices(db: Session, course_id: int, permissions: LmsPermissions | None, *, 
     titles = select(Source.key, Activity.title).join(Activity).where(Activity.course_id == course_id)
     pulled = dict(db.execute(titles.order_by(Activity.id)).all())
     offers = [Offer(**offer) for offer in permissions.offers] if pullable else []
-    listed = {offer.key: Choice(offer.key, offer.title, offer.kind, offer.key in pulled) for offer in offers}
+    listed = {
+        offer.key: Choice(offer.key, offer.title, offer.kind, offer.key in pulled, offer.refusal) for offer in offers
+    }
     for key, title in pulled.items():
         if key in permissions.keys and key not in listed:
             listed[key] = Choice(key, title, None, pulled=True)

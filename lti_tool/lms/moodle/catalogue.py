@@ -4,22 +4,34 @@ The service token opens every course, so this is where its use is narrowed to on
 """
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cached_property
 from html import unescape
-from typing import Any
+from typing import Any, NamedTuple
 
 from lti_tool.lms.claims import Member
 from lti_tool.lms.errors import LmsError
 from lti_tool.lms.moodle.assignment import Assignment, enabled
-from lti_tool.lms.moodle.quiz import Quiz
-from lti_tool.lms.moodle.service import NO_RIGHTS, Service
+from lti_tool.lms.moodle.plugin_quiz import PluginQuiz
+from lti_tool.lms.moodle.reviewed_quiz import ReviewedQuiz
+from lti_tool.lms.moodle.rights import CourseGrader, Grader, PluginGrader, UnknownAllocation
+from lti_tool.lms.moodle.service import NO_RIGHTS, MissingField, Service
 from lti_tool.lms.sources import ASSIGNMENT, GONE, QUIZ, Offer, Rights, Source
 
-#: Moodle's `SEPARATEGROUPS`, a group mode.
-_SEPARATE_GROUPS = 1
-_GRADING = {ASSIGNMENT: "mod/assign:grade", QUIZ: "mod/quiz:grade"}
-_ALL_GROUPS = "moodle/site:accessallgroups"
-_ALLOCATING = "mod/assign:manageallocations"
+
+class _Listed(NamedTuple):
+    """An activity that she may grade, and whom she may grade there. None stands for everyone."""
+
+    offer: Offer
+    group_mates: set[str] | None = None
+    allocated: set[str] | None = None
+
+    def allowed(self, *, pulled: bool) -> set[str] | None:
+        """Separate groups show how the course is run. An allocation counts once its assignment is graded here."""
+        found = (self.group_mates, self.allocated if pulled else None)
+        limits = [limit for limit in found if limit is not None]
+        return set.intersection(*limits) if limits else None
 
 
 class MoodleCatalogue:
@@ -27,64 +39,84 @@ class MoodleCatalogue:
         self._service = service
         self._course_id = course_id
         self._user_id = user_id
-        self._enrolled_ids = cache(self._list_ids)
 
     def offers(self) -> list[Offer]:
-        return [
-            Offer(key, kind, unescape(record["name"]))
-            for kind, records in ((ASSIGNMENT, self._assignments), (QUIZ, self._quizzes))
-            for key, record in records.items()
-        ]
+        return [listed.offer for listed in self._listed.values()]
 
     def rights(self, pulled: Sequence[str]) -> Rights:
-        offered = [*self._assignments, *self._quizzes]
-        allowed = {key: self._allowed(key, pulled=key in pulled) for key in offered}
+        grader = self._grader
+        gradable = {key: listed for key, listed in self._listed.items() if not listed.offer.refusal}
+        allowed = {key: listed.allowed(pulled=key in pulled) for key, listed in gradable.items()}
         limits = {key: self._members(allowed[key]) for key in pulled if key in allowed}
-        unlisted = [key for key in pulled if key not in allowed and self._may(_GRADING[key.partition("-")[0]])]
-        if unlisted and self._may(_ALL_GROUPS) and self._may(_ALLOCATING):
+        in_moodle = self._assignments.keys() | self._quizzes.keys()
+        unlisted = [key for key in pulled if key not in in_moodle and grader.grades(key.partition("-")[0])]
+        if unlisted and grader.is_unlimited():
             limits |= dict.fromkeys(unlisted)
             unlisted = []
         # An External tool activity has no group mode. There she sees those whom her limits elsewhere let her see.
         narrowed = [students for students in allowed.values() if students is not None]
         in_the_course = self._members(set().union(*narrowed)) if narrowed else None
-        grades = any(self._may(capability) for capability in _GRADING.values())
+        grades = grader.grades(ASSIGNMENT) or grader.grades(QUIZ)
         return Rights(grades, list(limits), in_the_course, limits, unlisted)
 
     def open(self, key: str) -> Source:
-        if key.startswith(QUIZ):
-            if key in self._quizzes:
-                return Quiz(self._service, self._course_id, self._quizzes[key])
-        elif record := self._assignments.get(key):
-            may_release = not record["markingworkflow"] or self._may("mod/assign:releasegrades")
-            return Assignment(self._service, self._course_id, record, may_release)
-        raise LmsError(GONE)
+        is_quiz = key.startswith(QUIZ)
+        record = (self._quizzes if is_quiz else self._assignments).get(key)
+        if record is None or not self._grader.may_grade(_module_of(record)):
+            raise LmsError(GONE)
+        if is_quiz:
+            kind = PluginQuiz if self._service.has_plugin else ReviewedQuiz
+            return kind(self._service, self._course_id, record)
+        may_release = not record["markingworkflow"] or self._grader.may_release(record["cmid"])
+        return Assignment(self._service, self._course_id, record, may_release)
+
+    @cached_property
+    def _grader(self) -> Grader:
+        kind = PluginGrader if self._service.has_plugin else CourseGrader
+        return kind(self._service, self._course_id, self._user_id)
+
+    @cached_property
+    def _listed(self) -> dict[str, _Listed]:
+        records = self._assignments | self._quizzes
+        listed = {}
+        for key, record in records.items():
+            bare = Offer(key, key.partition("-")[0], unescape(record.get("name", key)))
+            try:
+                if self._grader.may_grade(_module_of(record)):
+                    listed[key] = self._look_up(bare, record)
+            except (MissingField, UnknownAllocation) as error:
+                listed[key] = _Listed(replace(bare, refusal=error.message))
+        return listed
+
+    def _look_up(self, bare: Offer, record: dict[str, Any]) -> _Listed:
+        module = _module_of(record)
+        closes = record.get("duedate") or record.get("timeclose")
+        due = datetime.fromtimestamp(closes, UTC).isoformat() if closes else None
+        offer = replace(bare, place=self._grader.section_of(module), due=due)
+        allocated = self._grader.allocated(record) if bare.kind == ASSIGNMENT else None
+        return _Listed(offer, self._grader.group_mates(module), allocated)
 
     @cached_property
     def _assignments(self) -> dict[str, dict[str, Any]]:
-        if not self._may(_GRADING[ASSIGNMENT]):
+        if not self._grader.grades(ASSIGNMENT):
             return {}
         function = "mod_assign_get_assignments"
         courses = self._service.call(function, courseids=[self._course_id], includenotenrolledcourses=1)["courses"]
         if not courses:
             raise LmsError(NO_RIGHTS, function=function)
+        # One that does not say how it is handed in stays on the list, to be refused with the reason.
         return {
             f"{ASSIGNMENT}-{record['id']}": record
             for record in courses[0]["assignments"]
-            if enabled(record, "assignsubmission", "onlinetext")
+            if "configs" not in record or enabled(record, "assignsubmission", "onlinetext")
         }
 
     @cached_property
     def _quizzes(self) -> dict[str, dict[str, Any]]:
-        if not self._may(_GRADING[QUIZ]):
+        if not self._grader.grades(QUIZ):
             return {}
         quizzes = self._service.call("mod_quiz_get_quizzes_by_courses", courseids=[self._course_id])["quizzes"]
         return {f"{QUIZ}-{record['id']}": record for record in quizzes}
-
-    def _may(self, capability: str) -> bool:
-        return self._user_id in self._enrolled_ids(withcapability=capability)
-
-    def _list_ids(self, **filters: object) -> set[str]:
-        return {member.lms_id for member in self._service.enrolled(self._course_id, **filters)}
 
     @cached_property
     def _everyone(self) -> list[Member]:
@@ -93,28 +125,6 @@ class MoodleCatalogue:
     def _members(self, user_ids: set[str] | None) -> list[Member] | None:
         return None if user_ids is None else [member for member in self._everyone if member.lms_id in user_ids]
 
-    def _allowed(self, key: str, *, pulled: bool) -> set[str] | None:
-        """Separate groups show how the course is run. An allocation counts once its assignment is graded here."""
-        found = (self._her_groups(key), self._allocated(key) if pulled else None)
-        limits = [limit for limit in found if limit is not None]
-        return set.intersection(*limits) if limits else None
 
-    def _her_groups(self, key: str) -> set[str] | None:
-        if self._may(_ALL_GROUPS):
-            return None
-        module = self._quizzes[key]["coursemodule"] if key.startswith(QUIZ) else self._assignments[key]["cmid"]
-        if self._service.call("core_group_get_activity_groupmode", cmid=module)["groupmode"] != _SEPARATE_GROUPS:
-            return None
-        allowed = self._service.call("core_group_get_activity_allowed_groups", cmid=module, userid=self._user_id)
-        if allowed["canaccessallgroups"]:
-            return None
-        return {user_id for group in allowed["groups"] for user_id in self._enrolled_ids(groupid=group["id"])}
-
-    def _allocated(self, key: str) -> set[str] | None:
-        record = self._assignments.get(key, {})
-        allocating = record.get("markingworkflow") and record.get("markingallocation")
-        if not allocating or self._may(_ALLOCATING):
-            return None
-        found = self._service.call("mod_assign_get_user_flags", assignmentids=[record["id"]])["assignments"]
-        flags = found[0]["userflags"] if found else []
-        return {str(flag["userid"]) for flag in flags if str(flag["allocatedmarker"]) == self._user_id}
+def _module_of(record: dict[str, Any]) -> int:
+    return int(record.get("coursemodule") or record["cmid"])

@@ -1,8 +1,9 @@
-"""Recognising a quiz's questions, which Moodle's reviews do not name, through changes of wording and points."""
+"""Recognising a quiz's questions through changes of wording and points, and whichever way they were read."""
 
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
+from hashlib import blake2s
 
 from rapidfuzz.distance import OSA
 
@@ -13,15 +14,20 @@ _MOST_EDITS = 2
 _PUNCTUATION = ".,;:?"
 
 
+def id_of(kind: object, points: float, prompt: str) -> str:
+    """The id of a question that was not pulled before. `kind` is whatever else tells it from others."""
+    return blake2s(f"{kind} {points} {prompt}".encode(), digest_size=8).hexdigest()
+
+
 class QuizItems:
     """The questions met in one pull. Show it the attempts that were pulled before first."""
 
     def __init__(self) -> None:
         #: By id, as the newest attempt words it.
         self._items: dict[str, Item] = {}
-        #: For the id that a review derives from a question's text and points, the id that the question goes by.
+        #: For the id that is derived from a question's text and points, the id that the question goes by.
         self._aliases: dict[str, str] = {}
-        self._in_slot: defaultdict[str, set[str]] = defaultdict(set)
+        self._in_place: defaultdict[str, set[str]] = defaultdict(set)
 
     def __getitem__(self, item_id: str) -> Item:
         return self._items[item_id]
@@ -29,22 +35,25 @@ class QuizItems:
     def has_met(self, item_id: str) -> bool:
         return item_id in self._items
 
-    def recognise(self, slot: str, read: Item, pulled_as: str | None, taken: Collection[str]) -> Item:
-        """`pulled_as` is the id that this slot of this attempt had before, and `taken` those of its other slots."""
-        item_id = pulled_as or self._aliases.get(read.id) or self._respelled(slot, read) or read.id
+    def recognise(self, place: str, read: Item, pulled_as: str | None, taken: Collection[str]) -> Item:
+        """`place` is what a question's versions share: its entry in the question bank or, if that is unknown, its slot.
+
+        `pulled_as` is the id that this slot of this attempt had before, and `taken` those of its other slots.
+        """
+        item_id = pulled_as or self._aliases.get(read.id) or self._respelled(place, read) or read.id
         self._aliases.setdefault(read.id, item_id)
         if item_id in taken:
             # One attempt can have the same text twice, beside different pictures for instance.
-            item_id = f"{read.id}-{slot}"
-        self._in_slot[slot].add(item_id)
+            item_id = f"{read.id}-{place}"
+        self._in_place[place].add(item_id)
         known = self._items.get(item_id)
         if known is None or mends(read.prompt, known.prompt):
             self._items[item_id] = replace(read, id=item_id)
         return self._items[item_id]
 
-    def _respelled(self, slot: str, read: Item) -> str | None:
-        """Attempts keep the version of a question that they were given, so a mended typo leaves two texts in a slot."""
-        for item_id in sorted(self._in_slot[slot]):
+    def _respelled(self, place: str, read: Item) -> str | None:
+        """Attempts keep the version that they were given, so a mended typo leaves two texts in a place."""
+        for item_id in sorted(self._in_place[place]):
             other = self._items[item_id]
             if other.points == read.points and (mends(read.prompt, other.prompt) or mends(other.prompt, read.prompt)):
                 return item_id

@@ -1,16 +1,22 @@
 """Reading a question out of the rendered page that Moodle gives of an attempt."""
 
-from hashlib import blake2s
+import re
 from typing import Any
 
 from lxml import html
 
-from lti_tool.lms.moodle.files import fingerprint_of
+from lti_tool.lms.moodle.files import essay_of
+from lti_tool.lms.moodle.quiz_items import id_of
 from lti_tool.lms.sources import Item, Response
-from lti_tool.markers import marker
 from lti_tool.markup import text_of_html
 
-_RIGHT_ANSWER = "The correct answer is: "
+#: "The correct answer is: ", in the course's language. Moodle's translations keep the colon.
+_RIGHT_ANSWER = re.compile(r"[^:\uff1a]*[:\uff1a](.+)", re.DOTALL)
+
+
+def mark_of(question: dict[str, Any]) -> float:
+    """Moodle writes it with the decimal sign of the course's language, if the course forces one."""
+    return float(re.sub(r"[^\d-]", ".", question.get("mark") or "0"))
 
 
 def response_of(question: dict[str, Any]) -> Response | None:
@@ -29,7 +35,7 @@ def response_of(question: dict[str, Any]) -> Response | None:
         return None
     wording = _text(prompt)
     # The review names slots, not questions, and a random slot holds many.
-    item_id = blake2s(f"{question['type']} {points} {wording}".encode(), digest_size=8).hexdigest()
+    item_id = id_of(question["type"], points, wording)
     number = question.get("questionnumber") or question.get("number") or question["slot"]
     return Response(Item(item_id, wording, points, _key(page)), text.strip(), str(number), fingerprint)
 
@@ -37,10 +43,9 @@ def response_of(question: dict[str, Any]) -> Response | None:
 def _essay(question: dict[str, Any], box: Any) -> tuple[str, str]:
     """Its text with the names of its attachments, and their fingerprint."""
     text = box.text_content() if box.tag == "textarea" else _text(box)
-    areas = {area["area"]: area["files"] for area in question.get("responsefileareas", [])}
-    attached = [marker("file", file["filename"]) for file in areas.get("attachments", [])]
-    every_file = [file for files in areas.values() for file in files]
-    return "\n".join([text, *attached]), fingerprint_of(every_file, _html(box))
+    areas = question.get("responsefileareas", [])
+    files = [file | {"area": area["area"]} for area in areas for file in area["files"]]
+    return essay_of(text, _html(box), files)
 
 
 def _take_short_answer(page: Any, prompt: Any) -> str:
@@ -53,8 +58,8 @@ def _take_short_answer(page: Any, prompt: Any) -> str:
 
 
 def _key(page: Any) -> tuple[str, ...]:
-    shown = (_text(right) for right in page.find_class("rightanswer"))
-    return tuple(right.removeprefix(_RIGHT_ANSWER) for right in shown if right.startswith(_RIGHT_ANSWER))
+    shown = (_RIGHT_ANSWER.match(_text(right)) for right in page.find_class("rightanswer"))
+    return tuple(right[1].strip() for right in shown if right)
 
 
 def _html(element: Any) -> str:

@@ -38,6 +38,9 @@ class Assignments:
     def flags(self, call: Call) -> dict[str, Any]:
         _, assignment = find(self._lms, call["assignmentids[0]"])
         rows = [{"userid": user, "allocatedmarker": work.marker_id or 0} for user, work in assignment.work.items()]
+        if self._lms.version >= (5, 2):
+            # Allocations moved to the table `assign_allocated_marker`, which no service reads.
+            rows = [{"userid": row["userid"]} for row in rows]
         return {"assignments": [{"userflags": rows}] if rows else []}
 
     def submissions(self, call: Call) -> dict[str, Any]:

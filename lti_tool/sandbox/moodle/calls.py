@@ -15,6 +15,18 @@ class Call(dict[str, str]):
     def __missing__(self, name: str) -> str:
         raise ServiceError("invalidparameter")
 
+    def within(self, name: str) -> "Call":
+        """The fields of a structure, named as if they stood alone."""
+        inner = (field.removeprefix(f"{name}[") for field in self if field.startswith(f"{name}["))
+        return Call({field.replace("]", "", 1): self[f"{name}[{field}"] for field in inner})
+
+    def listed(self, name: str) -> list[str]:
+        return list(self.within(name).values())
+
+    def records(self, name: str) -> list["Call"]:
+        entries = self.within(name)
+        return [entries.within(index) for index in dict.fromkeys(field.partition("[")[0] for field in entries)]
+
 
 def find(lms: Site, coursework_id: str) -> tuple[Course, Coursework]:
     """In any course: the token knows no bounds."""

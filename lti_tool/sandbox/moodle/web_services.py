@@ -11,7 +11,8 @@ from lti_tool.sandbox.classroom import Course, Person
 from lti_tool.sandbox.gradebook import Grade
 from lti_tool.sandbox.moodle.assignments import Assignments
 from lti_tool.sandbox.moodle.calls import Call, ServiceError, find, member
-from lti_tool.sandbox.moodle.quizzes import Quizzes
+from lti_tool.sandbox.moodle.plugin import LEFT_OUT, Plugin
+from lti_tool.sandbox.moodle.quizzes import Quizzes, weighing
 from lti_tool.sandbox.site import Site
 
 _HOLDERS = {
@@ -29,6 +30,7 @@ def routes(lms: Site) -> Blueprint:
     people = _People(lms)
     assignments = Assignments(lms)
     quizzes = Quizzes(lms)
+    plugin = Plugin(lms, assignments.save_grade)
     # Each function, with the service whose faults it suffers.
     functions: dict[str, tuple[str, Callable[[Call], Any]]] = {
         "core_webservice_get_site_info": ("assignments", lambda _: {"functions": [{"name": n} for n in offered()]}),
@@ -37,6 +39,12 @@ def routes(lms: Site) -> Blueprint:
         "core_group_get_activity_allowed_groups": ("members", people.allowed_groups),
         "core_group_get_activity_groupmode": ("members", people.group_mode),
         "gradereport_user_get_grade_items": ("results", lambda call: _report(lms, assignments, call)),
+        "local_groupgrade_get_attempts": ("submissions", plugin.attempts),
+        "local_groupgrade_get_members": ("members", plugin.members),
+        "local_groupgrade_get_rights": ("members", plugin.rights),
+        "local_groupgrade_get_token_expiry": ("token", plugin.token_expiry),
+        "local_groupgrade_mark_attempts": ("scores", plugin.mark_attempts),
+        "local_groupgrade_save_grade": ("scores", plugin.save_grade),
         "mod_assign_get_assignments": ("assignments", assignments.listing),
         "mod_assign_get_grades": ("results", assignments.grades),
         "mod_assign_get_submission_status": ("results", assignments.status),
@@ -47,10 +55,14 @@ def routes(lms: Site) -> Blueprint:
         "mod_quiz_get_attempt_review": ("submissions", quizzes.review),
         "mod_quiz_get_quizzes_by_courses": ("assignments", quizzes.listing),
         "mod_quiz_get_user_attempts": ("submissions", quizzes.attempts),
+        "mod_quiz_get_user_quiz_attempts": ("submissions", quizzes.attempts),
     }
 
     def offered() -> list[str]:
-        return [name for name in functions if name not in lms.withheld]
+        absent = set(LEFT_OUT) if lms.plugin else {name for name in functions if name.startswith("local_groupgrade")}
+        if lms.version < (5, 0):
+            absent.add("mod_quiz_get_user_quiz_attempts")
+        return [name for name in functions if name not in absent and name not in lms.withheld]
 
     @blueprint.post("/webservice/rest/server.php")
     def serve() -> Response:
@@ -73,6 +85,10 @@ def _report(lms: Site, assignments: Assignments, call: Call) -> dict[str, Any]:
     """One student's row of the gradebook: the LMS's own activities, then the tool's columns."""
     report = assignments.grade_items(call)
     items = report["usergrades"][0]["gradeitems"]
+    for item in items:
+        coursework = find(lms, str(item["cmid"]))[1]
+        if coursework.kind == "quiz":
+            item |= weighing(coursework, call["userid"])
     for column in lms.courses[call["courseid"]].columns.values():
         grade = column.grades.get(call["userid"], Grade())
         feedback = escape("".join(grade.comments)).replace("\n", "<br />")

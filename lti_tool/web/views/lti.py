@@ -1,7 +1,7 @@
 """The addresses that an LMS is given: login, launch and public keys."""
 
 import secrets
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from flask import Blueprint, g, request, url_for
 from flask.typing import ResponseReturnValue
@@ -10,6 +10,7 @@ from itsdangerous import BadSignature, SignatureExpired, URLSafeTimedSerializer
 from lti_tool.grading.launch import launch_lookup, visits
 from lti_tool.lms.errors import LaunchRefused
 from lti_tool.lms.launch import STATE_PREFIX, authorization_url, verify_launch
+from lti_tool.lms.sources import LONGEST_KEY
 from lti_tool.messages import N_
 from lti_tool.platforms import registry
 from lti_tool.runtime import signing_keys
@@ -27,6 +28,12 @@ def _states() -> URLSafeTimedSerializer:
     return URLSafeTimedSerializer(context.tool().vault.derive("login state"))
 
 
+def _wanted(params: dict[str, str]) -> str | None:
+    """What Moodle's "Grade in groups" link was pressed on. It is unsigned, so only the picker heeds it."""
+    query = params.get("target_link_uri", "").partition("?")[2]
+    return dict(parse_qsl(query)).get("open", "")[:LONGEST_KEY] or None
+
+
 @pages.route("/login", methods=["GET", "POST"])
 @open_to(ANYONE)
 def login() -> ResponseReturnValue:
@@ -34,7 +41,7 @@ def login() -> ResponseReturnValue:
     g.platform = platform = registry.for_login(context.db(), params.get("iss", ""), params.get("client_id"))
     visit_id = secrets.token_hex(16)
     target = params.pop("lti_storage_target", None)
-    state = _states().dumps([platform.id, visit_id, target])
+    state = _states().dumps([platform.id, visit_id, target, _wanted(params)])
     launch_url = context.tool().settings.launch_url
     next_url = authorization_url(registration_of(platform), params, launch_url, state, nonce=visit_id)
     return hand_over(visit_id, target, next_url, f"{url_for('.login')}?{urlencode(params)}")
@@ -50,7 +57,7 @@ def launch() -> ResponseReturnValue:
         )
     try:
         state = request.form.get("state", "").removeprefix(STATE_PREFIX)
-        platform_id, visit_id, target = _states().loads(state, max_age=LOGIN_LIFETIME)
+        platform_id, visit_id, target, wanted = _states().loads(state, max_age=LOGIN_LIFETIME)
     except SignatureExpired:
         raise LaunchRefused(N_("The launch took too long and has expired.")) from None
     except BadSignature:
@@ -63,7 +70,7 @@ def launch() -> ResponseReturnValue:
     message = verify_launch(context.tool().connection(platform), request.form.get("id_token", ""), nonce=visit_id)
     visits.open_visit(context.db(), platform, message, visit_id, target)
     context.commit()
-    return context.go("home.show", visit_id=visit_id)
+    return context.go("home.show", visit_id=visit_id, open=wanted)
 
 
 @pages.get("/jwks")

@@ -57,6 +57,7 @@ def preview() -> str:
         zero=zero,
         held=held,
         outdated=sorted(names[person_id] for person_id in shown.outdated),
+        marked_otherwise=sorted(names[person_id] for person_id in shown.marked_otherwise),
         may_erase_feedback=columns.may_erase_feedback(db, activity, shown.ready),
     )
     _look_at_the_gradebook()

@@ -7,13 +7,11 @@ from lti_tool.grading.launch import lms_permissions, visits
 from lti_tool.grading.people import roles
 from lti_tool.grading.sources import pulled_sources
 from lti_tool.lms.deep_link import picker_reply
+from lti_tool.lms.sources import LONGEST_KEY
 from lti_tool.web import context, picker_page
 from lti_tool.web.access import STAFF, hand_over, open_to
 
 pages = Blueprint("sources", __name__)
-
-#: The key of an assignment that is not on offer yet goes into an address.
-_LONGEST_KEY = 100
 
 
 @pages.get("/sources")
@@ -38,12 +36,12 @@ def choose() -> ResponseReturnValue:
     visit = context.visit()
     key = request.form["key"]
     choices = pulled_sources.choices(db, visit.course_id, lms_permissions.of(db, visit), pullable=True)
-    offer = next((choice for choice in choices if choice.key == key), None)
+    offer = next((choice for choice in choices if choice.key == key and not choice.refusal), None)
     roles.ask_again(db, visit.person)
     activity_id = pulled_sources.choose(db, visit.person, offer).id if offer else None
     branch = visits.branch(db, visit, activity_id)
     context.commit()
-    url = url_for("home.show", visit_id=branch.id, open=None if offer else key[:_LONGEST_KEY])
+    url = url_for("home.show", visit_id=branch.id, open=None if offer else key[:LONGEST_KEY])
     return hand_over(branch.id, visit.storage_target, url, url)
 
 
