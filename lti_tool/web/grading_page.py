@@ -10,27 +10,34 @@ from lti_tool.db.activities import Question
 from lti_tool.db.decisions import Decision, Scope
 from lti_tool.db.edits import Edit
 from lti_tool.db.locks import lock
-from lti_tool.grading.marking import clashes, decisions, mark_edits, polling, reanalysis, regrouping, shortcuts
+from lti_tool.db.rubrics import Criterion
+from lti_tool.grading.marking import (
+    clashes,
+    decisions,
+    mark_edits,
+    polling,
+    progress,
+    reanalysis,
+    regrouping,
+    rubric_edits,
+    shortcuts,
+)
 from lti_tool.grading.marking.board import Board, Group
 from lti_tool.grading.marking.engine_settings import options_of
-from lti_tool.grading.marking.undo_history import History, name_of
+from lti_tool.grading.marking.undo_history import History, Step, name_of
 from lti_tool.grading.people import person_lookup
 from lti_tool.grading.suggesting import audits, automatic_release, suggestions
+from lti_tool.grading.suggesting.next_step import NextStep, next_step
 from lti_tool.messages import UserError
 from lti_tool.runtime import forms
-from lti_tool.web import audit_page, context
+from lti_tool.web import audit_page, context, grading_answer, grading_items, grading_modes, grading_way
 from lti_tool.web.errors import refuse
 from lti_tool.web.grading_listing import ROWS, Place, listing
+from lti_tool.web.grading_modes import ANSWERS, AUDIT, GROUPS, ITEMS, LED, SUGGESTIONS
 
-#: Where the teacher is: the mode, her search, the open group, what is unfolded in it and how far, the selected row,
-#: and how many wordings she has skipped in guided mode.
-_PLACE = ("mode", "q", "group", "more", "upto", "at", "skip")
-GROUPS = "groups"
-SUGGESTIONS = "suggestions"
-GUIDED = "guided"
-AUDIT = "audit"
-#: In the order of their tabs. The first that is on offer is the default.
-MODES = (GROUPS, SUGGESTIONS, GUIDED, AUDIT)
+#: Where the teacher is: the mode, her search, the open group or item, what is unfolded in it and how far, the selected
+#: row, the open answer, and what she has skipped.
+_PLACE = ("mode", "q", "group", "more", "upto", "at", "answer", "skip")
 #: In place of a step's name, after an action that changed nothing.
 NOTHING = "nothing"
 #: In characters. Every word of a search is tried on every answer.
@@ -50,9 +57,9 @@ def did(step: Decision | Edit | None) -> Place:
     return {"did": name_of(step) if step else NOTHING}
 
 
-def board(question: Question) -> Board:
+def board(question: Question, criterion: Criterion | None = None) -> Board:
     search = forms.plain(request.args.get("q", ""))
-    return Board(context.db(), question, context.viewer(), search[:_LONGEST_SEARCH])
+    return Board(context.db(), question, context.viewer(), search[:_LONGEST_SEARCH], criterion)
 
 
 def act(question_id: int, action: Callable[[Question], Place | None], *, activity: bool = False) -> ResponseReturnValue:
@@ -63,7 +70,7 @@ def act(question_id: int, action: Callable[[Question], Place | None], *, activit
         lock(db, question.activity, question)
     try:
         changes = action(question) or {}
-    except (clashes.Unconfirmed, regrouping.Unconfirmed) as unconfirmed:
+    except (clashes.Unconfirmed, regrouping.Unconfirmed, rubric_edits.Unconfirmed) as unconfirmed:
         db.rollback()
         return render(question, asking=unconfirmed), 409
     except mark_edits.Overtaken as overtaken:
@@ -81,9 +88,9 @@ def posted_reply() -> decisions.Reply:
     return decisions.Reply(request.form.get("clash"), request.form.get("confirmed"))
 
 
-def listed(question: Question, shown: Board) -> list[Group]:
+def listed(shown: Board, mode: str) -> list[Group]:
     """The groups in the page's first column."""
-    if _mode(question) == GROUPS:
+    if mode == GROUPS:
         return shown.found + shown.clusters
     return shown.found if request.args.get("q") else shown.bands
 
@@ -99,22 +106,13 @@ def render(question: Question, asking: UserError | None = None, overtaken: mark_
     history = History(db, question, viewer)
     undo, redo = history.next_steps()
     done = history.described(request.args.get("did", ""))
-    shown = board(question)
-    mode = _mode(question)
-
-    if here.get("q") or mode == GROUPS:
-        view = listing(shown, listed(question, shown), here, done)
-    elif mode == AUDIT:
-        view = audit_page.view(question)
-    elif audits.is_blind(db, question):
-        # A suggestion that she saw now would sway her grades in the audit.
-        view = {"view": "blind"}
-    elif mode == GUIDED:
-        view = _guided(question, shown)
-    else:
-        view = listing(shown, listed(question, shown), here, done)
-        view["histogram"] = suggestions.histogram(shown.all.entries)
-
+    way = next_step(db, question, viewer, grading_way.skipped(here))
+    modes = grading_modes.offered(question)
+    mode = grading_modes.asked_for(question)
+    if mode == LED and grading_way.starts_with_a_list(question, way) and "answer" not in request.form:
+        mode = modes[0]
+    view = _view(question, mode, way, here, done)
+    graded, answered = progress.tally(db, question, viewer)
     return render_template(
         "grading.html",
         activity=question.activity,
@@ -122,10 +120,13 @@ def render(question: Question, asking: UserError | None = None, overtaken: mark_
         options=options_of(question),
         marks={mark.id: mark for mark in question.marks},
         mark_seen=mark_edits.seen,
+        deletable=mark_edits.deletable(db, question.whole) if question.whole else (),
         task=task,
         pulse=pulse,
-        board=shown,
-        modes=_modes(question),
+        graded=graded,
+        answered=answered,
+        way=way,
+        modes=modes,
         mode=mode,
         place=here,
         upto=max(ROWS, request.args.get("upto", 0, type=int)),
@@ -134,9 +135,7 @@ def render(question: Question, asking: UserError | None = None, overtaken: mark_
         did_nothing=request.args.get("did") == NOTHING,
         asking=asking,
         overtaken=overtaken,
-        colleagues={person.id: person.label for person in person_lookup.many(db, shown.all.colleagues)},
-        names=_names(shown, here),
-        quotable=shown.may_quote,
+        colleagues=person_lookup.Labels(db),
         undo=undo,
         redo=redo,
         shortcuts=shortcuts.uses_shortcuts(db, viewer.person),
@@ -145,19 +144,44 @@ def render(question: Question, asking: UserError | None = None, overtaken: mark_
     )
 
 
-def _modes(question: Question) -> list[str]:
-    offered = list(MODES)
-    if options_of(question).pipeline != "groups":
-        offered.remove(GROUPS)
-    if context.viewer().limited:
-        offered.remove(AUDIT)
-    return offered
+def _view(question: Question, mode: str, way: NextStep, here: Place, done: Step | None) -> dict[str, Any]:
+    """`view` names the template. The others are its values."""
+    # A sheet that was refused comes back, whatever the next step is by now.
+    if mode == LED and (refused := grading_answer.posted_sheet(question)):
+        return refused
+    is_a_plain_search = mode == SUGGESTIONS and here.get("q")
+    shows_suggestions = mode not in (AUDIT, GROUPS) and not is_a_plain_search
+    if shows_suggestions and audits.is_blind(context.db(), question):
+        # A suggestion that she saw now would sway her grades in the audit.
+        leads_to_it = mode == LED and not context.viewer().limited
+        return _with_marks(question, audit_page.view(question)) if leads_to_it else {"view": "blind"}
+    if mode == LED:
+        return _with_marks(question, grading_way.view(question, way, here))
+    if mode == AUDIT:
+        return _with_marks(question, audit_page.view(question))
+    if mode == ANSWERS:
+        return grading_answer.view(question, here, done)
+    if mode == ITEMS:
+        shown = board(question, grading_items.criterion_at(question, here, done))
+        return grading_items.view(question, shown, here, done) | {"board": shown}
+    return _listing(question, mode, here, done)
 
 
-def _mode(question: Question) -> str:
-    offered = _modes(question)
-    wanted = request.args.get("mode", "")
-    return wanted if wanted in offered else offered[0]
+def _with_marks(question: Question, view: dict[str, Any]) -> dict[str, Any]:
+    """The marks for a whole answer stand at the side, where they can be edited. That takes their board."""
+    turn = view.get("turn")
+    is_about_the_whole = turn.criterion.is_whole if turn else not question.has_rubric
+    if "board" in view or not is_about_the_whole:
+        return view
+    return view | {"board": board(question, question.whole)}
+
+
+def _listing(question: Question, mode: str, here: Place, done: Step | None) -> dict[str, Any]:
+    shown = board(question)
+    view = listing(shown, listed(shown, mode), here, done) | {"board": shown, "names": _names(shown, here)}
+    if mode != GROUPS and not here.get("q"):
+        view["histogram"] = suggestions.histogram(shown.all.entries)
+    return view
 
 
 def _names(shown: Board, here: Place) -> dict[int, str]:
@@ -167,18 +191,3 @@ def _names(shown: Board, here: Place) -> dict[int, str]:
         return {}
     people = person_lookup.many(context.db(), (entry.person_id for entry in unfolded.entries))
     return {person.id: context.activity().name_of(person) for person in people}
-
-
-def _guided(question: Question, shown: Board) -> dict[str, Any]:
-    skipped = request.args.get("skip", 0, type=int)
-    ungraded = [entry for entry in shown.all.entries if entry.mark_id is None]
-    in_order = sorted(ungraded, key=lambda entry: (entry.rank is None, entry.rank, entry.certainty))
-    wordings = list(dict.fromkeys(entry.wording for entry in in_order))
-    asked = shown.all.wording(wordings[skipped % len(wordings)]) if wordings else None
-    return {
-        "view": "guided",
-        "advice": any(entry.sure is not None for entry in shown.all.entries),
-        "asked": asked,
-        "hint": asked.entries[0] if asked else None,
-        "skipped": skipped,
-    }

@@ -70,7 +70,7 @@ class Visitor:
     def find(self, text, question=1):
         """The page that shows a wording, and that wording's row."""
         address = self.question(question)
-        start = self.get(address)
+        start = self.get(address, mode="groups")
         for link in start.all("#groups a"):
             page = self.get(link["href"])
             for row in page.all(".wording"):

@@ -78,7 +78,8 @@ def save(
 def _checked(form: RubricForm, before: Draft) -> Draft:
     if sum(not fields.empty for fields in form.criteria) > MAX_ITEMS:
         raise UserError(N_("A rubric has at most %(most)s items."), most=MAX_ITEMS)
-    used = sorted({fields.section for fields in form.criteria if not fields.empty} & set(range(len(form.sections))))
+    chosen = {fields.section for fields in form.criteria if not fields.empty}
+    used = [position for position in range(len(form.sections)) if position in chosen]
     known = {criterion.id: criterion for criterion in before.criteria}
     criteria = []
     for position, fields in enumerate(form.criteria):
@@ -92,7 +93,7 @@ def _checked(form: RubricForm, before: Draft) -> Draft:
         criteria.append(replace(criterion, section=used.index(fields.section) if fields.section in used else None))
     # With no item, the marks for the whole answer stay.
     whole = [criterion for criterion in before.criteria if criterion.kind == CriterionKind.WHOLE]
-    sections = tuple(_section(form, position) for position in used if position is not None)
+    sections = tuple(_section(form, position) for position in used)
     return Draft(before.points, tuple(criteria or whole), sections)
 
 

@@ -31,6 +31,7 @@ FOUND = "found"
 ALL = "all"
 #: The key of the answers whose suggestion is unsure. Those that are sure of a mark have "m" and its id.
 UNSURE = "unsure"
+CHANGED = N_("These answers changed since you saw them: new ones came in, or someone graded them. Look again.")
 
 
 class Entry(NamedTuple):
@@ -303,9 +304,7 @@ class Board:
 def sealed(group: Group | None, target: str) -> Group:
     """The group, if it still holds what the page showed as `target`."""
     if group is None or group.seal != target.partition(":")[2]:
-        raise UserError(
-            N_("These answers changed since you saw them: new ones came in, or someone graded them. Look again.")
-        )
+        raise UserError(CHANGED)
     return group
 
 

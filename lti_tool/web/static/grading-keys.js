@@ -1,9 +1,13 @@
-// The grading page's keys. Letters and digits can be turned off; arrows, Enter and Escape always work.
+// The grading page's keys. Letters and digits can be turned off; the others always work.
 import { goHome, keyOf, selected, step, stepToUngraded } from "./grading-rows.js";
 import { discard, follow, isHeld, isStuck, press, resume } from "./grading-steps.js";
+import { toggleWhole } from "./grading-ticks.js";
 
 const find = (selector) => document.querySelector(selector);
 const control = (key) => find(`[data-key="${CSS.escape(key)}"]`);
+
+/** Other keys for an item's two marks. */
+const TICKS = { y: "1", x: "0" };
 
 const ON_A_ROW = {
   ArrowDown: ["↓", () => step(1)],
@@ -16,7 +20,7 @@ const ON_A_ROW = {
   Enter: ["↵", () => selected() && document.getElementById(`more-${keyOf(selected()).replace(/-a\d+$/, "")}`)?.click()],
 };
 
-function openPanel(summary, field = "input:not([type=hidden]), button") {
+function openPanel(summary, field = "input:not([type=hidden]), textarea, button") {
   if (!summary) return;
   summary.parentElement.open = true;
   summary.parentElement.querySelector(field).focus();
@@ -30,7 +34,7 @@ function search(box) {
 
 function editMark() {
   const chip = selected()?.closest(".line").querySelector("[data-mark]");
-  openPanel(find(chip ? `#edit-${chip.dataset.mark}` : "#marks summary"), "textarea");
+  if (chip) openPanel(find(`#edit-${chip.dataset.mark}`), "textarea");
 }
 
 /** "Next ungraded". Where the page cannot tell, the server is asked, once it has all her marks. */
@@ -48,15 +52,34 @@ function leaveRow() {
 
 /** Returns whether the key is one of ours. */
 function shortcut(key) {
+  if (key in TICKS && find("#judge-has")) return shortcut(TICKS[key]);
   const target = control(key);
   if (key === "j" || key === "k") press(key.toUpperCase(), () => step(key === "j" ? 1 : -1));
   else if (key === "e") press("E", editMark, { settled: true });
   else if (key === "n") goOn();
   else if (key === "u" || key === "r") press(key.toUpperCase(), () => control(key).click(), { settled: true });
-  else if (/\d/.test(key)) press(target?.querySelector("strong").textContent ?? key, () => control(key)?.click(), { marks: true });
+  else if (/\d/.test(key)) press(target?.querySelector("strong")?.textContent ?? key, () => control(key)?.click(), { marks: true });
   else if (!target) return false;
   else if (key === "/") search(target);
-  else openPanel(target);
+  else if (target.matches("summary")) openPanel(target);
+  else press(key.toUpperCase(), () => control(key)?.click(), { settled: true });
+  return true;
+}
+
+/** Returns whether the key is one that is neither a letter nor a digit, and does something on this page. */
+function namedKey({ key, target, repeat }, atHome) {
+  const onASheet = target.matches("#lines input, #lines [data-cycle]");
+  if (key === "Enter" && (atHome || onASheet) && find("[data-enter]")) {
+    if (!repeat) press("↵", () => find("[data-enter]")?.click(), { marks: true });
+  } else if (key === " " && atHome && find("#whole")) {
+    press("␣", toggleWhole);
+  } else if (["Backspace", "Delete"].includes(key) && atHome && control("Backspace")) {
+    if (!repeat) press("⌫", () => control("Backspace")?.click(), { settled: true });
+  } else if (["ArrowLeft", "ArrowRight"].includes(key) && atHome && control(key)) {
+    press(ON_A_ROW[key][0], () => control(key)?.click());
+  } else {
+    return false;
+  }
   return true;
 }
 
@@ -87,6 +110,8 @@ document.addEventListener("keydown", (event) => {
   } else if (onARow && key in ON_A_ROW && find("#groups")) {
     event.preventDefault();
     press(...ON_A_ROW[key]);
+  } else if (namedKey(event, atHome)) {
+    event.preventDefault();
   } else if (find("[data-shortcuts]") && key.length === 1 && (!event.repeat || "jk".includes(key))) {
     if (shortcut(key.toLowerCase())) event.preventDefault();
   }

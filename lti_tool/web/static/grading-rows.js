@@ -1,9 +1,9 @@
 // The rows of the open group, and which of them is chosen.
 
-const rows = () => [...document.querySelectorAll("#answers [type=radio]")];
+const rows = () => [...document.querySelectorAll("#answers [type=radio][name=target]")];
 const lineOf = (row) => row.closest(".line");
 
-export const selected = () => document.querySelector("#answers [type=radio]:checked");
+export const selected = () => document.querySelector("#answers [name=target]:checked");
 export const keyOf = (row) => row.value.split(":")[0];
 
 export function choose(row) {
@@ -33,9 +33,9 @@ export function step(by) {
 export function stepToUngraded() {
   const from = selected();
   if (!from || lineOf(from).matches(".cluster")) return false;
-  const stops = [...document.querySelectorAll("#answers :is(.line, .rest)")];
+  const stops = [...document.querySelectorAll("#answers :is(label.line, .rest)")];
   // Going wording by wording must not land on a whole subgroup, where the next digit would do far more.
-  const kind = lineOf(from).matches(".subcluster") ? "[data-ungraded]" : "[data-ungraded]:not(.subcluster)";
+  const kind = lineOf(from).matches(".subcluster") ? "[data-ungraded]:not(.cluster)" : "[data-ungraded]:not(.cluster, .subcluster)";
   const below = stops.slice(stops.indexOf(lineOf(from)) + 1);
   const next = below.find((stop) => stop.matches(kind) && !`${keyOfStop(stop)}-`.startsWith(`${keyOf(from)}-`));
   // Behind "Show more" only the server knows which is next.

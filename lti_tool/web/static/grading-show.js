@@ -10,6 +10,8 @@ export function placeOf({ url }) {
   place.searchParams.delete("did");
   const group = byId("answers")?.dataset.scroll;
   if (group) place.searchParams.set("group", group);
+  const answer = document.querySelector("#answers:not(:has([name=shared])) [name=answer]");
+  if (answer) place.searchParams.set("answer", answer.value);
   // A row far down a long list is on the page only while the address names it.
   if (selected()) place.searchParams.set("at", keyOf(selected()));
   return place;
@@ -34,7 +36,7 @@ export function show(page, { moves = false, panel = null, spared = [] } = {}) {
     byId("answers").scrollTop += height() - before;
   }
 
-  const refused = panel && document.querySelector("#marks details[open] input[name=name]");
+  const refused = panel && document.querySelector("#marks details[open] input[name=name], #lines details[open] textarea");
   const busyElsewhere = document.activeElement.closest("#search, #thresholds, details[open]");
   if (refused) refused.focus();
   else if (moves ? !busyElsewhere : !focused.isConnected && document.activeElement === document.body) goHome();

@@ -4,7 +4,7 @@
 // elsewhere has no row that she has seen, so it is held until she confirms it. So is whatever follows a refusal.
 // A request that gets no answer is sent again, which the server takes as once.
 import { announce } from "./grading-notices.js";
-import { erase, goHome, keyOf, pencil, selected } from "./grading-rows.js";
+import { erase, goHome, keyOf, pencil, selected, stepToUngraded } from "./grading-rows.js";
 import { placeOf, show } from "./grading-show.js";
 import { load } from "./live.js";
 
@@ -62,19 +62,20 @@ export function send(form, button) {
   const body = new URLSearchParams(new FormData(form, button));
   const label = (button?.querySelector("strong") ?? button)?.textContent.trim() ?? "↵";
   const settles = Boolean(form.closest("#clash"));
-  const panel = settles ? document.querySelector("#marks details[open]") : (button ?? form).closest("details");
+  const panel = settles ? document.querySelector("#marks details[open], #lines details[open]") : (button ?? form).closest("details");
   // Her next keys are meant for the answers. A form that is refused comes back open.
   if (panel) {
     panel.open = false;
     goHome();
   }
-  if (button?.name !== "mark") return add({ url, body, label, panel, settles, moves: true });
+  if (!["mark", "confirm"].includes(button?.name)) return add({ url, body, label, panel, settles, moves: true });
   // A click is as blind as a key if the page is on its way elsewhere.
   if (!replaying && (leaving() || performance.now() < unseenUntil)) {
     return add({ label, marks: true, run: () => byId(button.id)?.click() });
   }
-  const step = { url, body, label, mark: { name: label, tone: button.className }, moves: form.matches("[data-advances]") };
+  const step = { url, body, label, mark: { name: label, tone: button.className }, panel, moves: form.matches("[data-advances]") };
   pencil(rowOf(step), step.mark);
+  if (form.matches("[data-steps]")) stepToUngraded();
   add(step);
 }
 

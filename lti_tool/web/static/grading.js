@@ -1,6 +1,7 @@
 // The grading page without page loads. Everything also works as plain links and forms.
 import "./grading-pulse.js";
 import "./grading-thresholds.js";
+import "./grading-ticks.js";
 import { goOn } from "./grading-keys.js";
 import { goHome } from "./grading-rows.js";
 import { discard, follow, resume, send } from "./grading-steps.js";
@@ -32,7 +33,7 @@ function repeats(click) {
 
 document.addEventListener("click", (event) => {
   // The second half of a double click would act on whatever the first has put under the pointer. Keys have no `detail`.
-  if (event.detail && repeats(event) && event.target.closest("main button")) return event.preventDefault();
+  if (event.detail && repeats(event) && event.target.closest("main button:not([data-cycle])")) return event.preventDefault();
   if (event.target.closest("#resume, #retry")) return resume();
   if (event.target.closest("#discard, #give-up")) return discard();
   const link = event.target.closest("main a:not([data-leave], .attached)");

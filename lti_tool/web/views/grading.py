@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from lti_tool.db.activities import Question
 from lti_tool.db.decisions import Scope
+from lti_tool.db.rubrics import Criterion
 from lti_tool.grading.authoring import answer_key, settings_form
 from lti_tool.grading.marking import (
     decisions,
@@ -16,19 +17,22 @@ from lti_tool.grading.marking import (
     regrouping,
     shortcuts,
 )
-from lti_tool.grading.marking.board import FOUND, Board, Group, holding
+from lti_tool.grading.marking.board import CHANGED, FOUND, Board, Group, holding
+from lti_tool.grading.marking.passage_list import PassageList
 from lti_tool.grading.marking.undo_history import History
 from lti_tool.grading.suggesting import suggestions
-from lti_tool.web import context, grading_page
+from lti_tool.messages import UserError
+from lti_tool.web import context, grading_answer, grading_modes, grading_page
 from lti_tool.web.access import STAFF, open_to
 from lti_tool.web.grading_listing import Place, companion, next_ungraded
-from lti_tool.web.grading_page import GUIDED, act, did
+from lti_tool.web.grading_modes import ANSWERS, ITEMS, LISTS
+from lti_tool.web.grading_page import act, did
 from lti_tool.web.ids import posted_id
 
 pages = Blueprint("grading", __name__)
 
 #: Lets the page choose the group and the row.
-_ANYWHERE: Place = dict.fromkeys(("group", "more", "upto", "at"))
+_ANYWHERE: Place = dict.fromkeys(("group", "more", "upto", "at", "answer"))
 
 
 @pages.get("/questions/<id:question_id>")
@@ -51,7 +55,7 @@ def pulse(question_id: int) -> Response:
 def go_on(question_id: int) -> ResponseReturnValue:
     question = context.question(question_id)
     here = grading_page.place()
-    groups = grading_page.listed(question, grading_page.board(question))
+    groups = grading_page.listed(grading_page.board(question), grading_modes.asked_for(question))
     there = here | next_ungraded(groups, here)
     return context.go("grading.show", question_id=question_id, **there)
 
@@ -62,19 +66,80 @@ def decide(question_id: int) -> ResponseReturnValue:
     def give(question: Question) -> Place:
         db = context.db()
         author = context.viewer()
-        group = _target(grading_page.board(question))
         mark = marks.of(question, posted_id("mark"))
+        if posted_id("criterion") not in (None, mark.criterion_id):
+            raise UserError(CHANGED)
+        group = _target(question, grading_page.board(question, mark.criterion))
         reply = grading_page.posted_reply()
         made = decisions.decide(db, question, author, group, mark, reply, shown_own=_knows_her_steps(question))
-        _learn(question)
-        return did(made) | {"skip": None}
+        _learn(question, [mark.criterion])
+        return did(made)
 
     return act(question_id, give)
 
 
-def _target(board: Board) -> Group:
+@pages.post("/questions/<id:question_id>/sheets")
+@open_to(STAFF)
+def confirm(question_id: int) -> ResponseReturnValue:
+    def give(question: Question) -> Place:
+        made = grading_answer.confirm(question)
+        _learn(question)
+        is_browsing = grading_modes.asked_for(question) == ANSWERS
+        following = grading_answer.after(question, posted_id("answer") or 0) if is_browsing else None
+        return did(made) | {"answer": following, "at": None}
+
+    return act(question_id, give)
+
+
+@pages.post("/questions/<id:question_id>/clearings")
+@open_to(STAFF)
+def clear(question_id: int) -> ResponseReturnValue:
+    def take_away(question: Question) -> Place:
+        criterion = _posted_criterion(question)
+        group = _target(question, grading_page.board(question, criterion))
+        # Sent twice, it would also take away the mark that the first time brought back.
+        if not _knows_her_steps(question):
+            raise UserError(CHANGED)
+        confirmed = request.form.get("confirmed")
+        return did(decisions.clear(context.db(), question, context.viewer(), group, criterion, confirmed=confirmed))
+
+    return act(question_id, take_away)
+
+
+@pages.post("/questions/<id:question_id>/opening")
+@open_to(STAFF)
+def open_answer(question_id: int) -> ResponseReturnValue:
+    """Only the browser knows which row is chosen."""
+
+    def go(question: Question) -> Place:
+        group = _target(question, grading_page.board(question, _posted_criterion(question)))
+        return _ANYWHERE | {"mode": ANSWERS, "q": None, "answer": group.entries[0].id}
+
+    return act(question_id, go)
+
+
+@pages.post("/questions/<id:question_id>/way")
+@open_to(STAFF)
+def lead(question_id: int) -> ResponseReturnValue:
+    """Back to the next step, which must take in what she has decided in a list."""
+
+    def learn(question: Question) -> Place:
+        suggestions.refresh(context.db(), question)
+        return _ANYWHERE | {"mode": None, "q": None}
+
+    return act(question_id, learn)
+
+
+def _posted_criterion(question: Question) -> Criterion:
+    return marks.criterion_of(question, posted_id("criterion") or question.criteria[0].id)
+
+
+def _target(question: Question, board: Board) -> Group:
     """The row that the form is about, if it is still as the page showed it."""
-    return board.sealed(request.form.get("target", ""))
+    target = request.form.get("target", "")
+    if grading_modes.asked_for(question) == ITEMS:
+        return PassageList(board, searching=bool(request.args.get("q"))).sealed(target)
+    return board.sealed(target)
 
 
 def _knows_her_steps(question: Question) -> bool:
@@ -98,10 +163,9 @@ def reverse(question_id: int) -> ResponseReturnValue:
     return act(question_id, turn)
 
 
-def _learn(question: Question) -> None:
-    """Only in guided mode: elsewhere the suggestions are groups, which must not shift while she works down them."""
-    if request.args.get("mode") == GUIDED:
-        suggestions.refresh(context.db(), question)
+def _learn(question: Question, criteria: list[Criterion] | None = None) -> None:
+    if grading_modes.asked_for(question) not in LISTS:
+        suggestions.refresh(context.db(), question, criteria)
 
 
 @pages.post("/questions/<id:question_id>/marks")
@@ -131,7 +195,7 @@ def save_mark(question_id: int) -> ResponseReturnValue:
 def move(question_id: int) -> ResponseReturnValue:
     def put(question: Question) -> Place:
         board = grading_page.board(question)
-        group = _target(board)
+        group = _target(question, board)
         destination = group_moves.cluster_named(board, request.form.get("to", ""))
         answer_id = companion(board, group)
         step = group_moves.move(context.db(), question, context.viewer(), group, destination)
@@ -158,7 +222,7 @@ def change_key(question_id: int) -> ResponseReturnValue:
         if "remove" in form:
             answer_key.remove(db, question, author, form["remove"])
         else:
-            answer_key.add(db, question, author, _target(grading_page.board(question)))
+            answer_key.add(db, question, author, _target(question, grading_page.board(question)))
 
     return act(question_id, change, activity=True)
 

@@ -11,6 +11,7 @@ from lti_tool.files.limits import MAX_ITEM_CHARS, MAX_ITEMS
 from lti_tool.grading.authoring import item_lists, rubric_saving
 from lti_tool.grading.authoring.rubric_form import RubricForm
 from lti_tool.grading.marking import reanalysis, rubric_edits, rubrics
+from lti_tool.grading.suggesting import proposals
 from lti_tool.messages import N_, UserError
 from lti_tool.runtime import forms
 from lti_tool.web import context
@@ -30,6 +31,8 @@ _LONGEST_LIST = 2 * MAX_ITEMS * MAX_ITEM_CHARS
 @open_to(STAFF)
 def show(question_id: int) -> str:
     question = context.question(question_id)
+    proposals.ask(context.db(), question)
+    context.commit()
     return _page(question, rubric_saving.form_of(context.db(), question, context.visit().locale))
 
 
@@ -84,7 +87,7 @@ def _listed() -> list[tuple[str, str]]:
 def _page(question: Question, form: RubricForm, **shown: Any) -> str:
     db = context.db()
     present = {fields.statement for fields in form.criteria}
-    proposed = []
+    proposed = proposals.proposals(db, question, context.viewer())
     return render_template(
         "rubric.html",
         activity=question.activity,
