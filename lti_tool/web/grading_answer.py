@@ -37,7 +37,8 @@ def view(question: Question, here: Place, done: Step | None) -> dict[str, Any]:
     graded = progress.in_order(context.db(), question, context.viewer())
     answer_ids = list(graded)
     wanted = (parse_id(here.get("answer", "")), done.first_answer_id if done else None)
-    candidates = [*filter(graded.__contains__, wanted), *(own for own in answer_ids if not graded[own]), *answer_ids]
+    ungraded = [own for own in answer_ids if not graded[own]]
+    candidates = [own for own in wanted if own and own in graded] + ungraded + answer_ids
     shown = sheet_view(question, candidates[0], shared=False) if candidates else None
     if shown is None:
         return {"view": "pause"}

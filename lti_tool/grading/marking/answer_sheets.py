@@ -123,7 +123,7 @@ def confirm(
 
 
 def _reached(sheet: AnswerSheet, line: Line, mark: Mark) -> list[Entry]:
-    """A twin with another mark than the sheet shows keeps it. A mark that a teacher gave and she leaves stays theirs."""
+    """A twin with another mark than the sheet shows keeps it. A colleague's mark that she leaves stays theirs."""
     candidates = line.same if sheet.shared else [line.own]
     as_shown = [entry for entry in candidates if entry.mark_id in (None, line.own.mark_id)]
     return [entry for entry in as_shown if entry.mark_id != mark.id or not entry.by_a_teacher]

@@ -8,7 +8,8 @@ from lti_tool.grading.suggesting import acceptance, audits, automatic_release
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
 from lti_tool.web.grading_listing import Place
-from lti_tool.web.grading_page import AUDIT, act, did, posted_reply
+from lti_tool.web.grading_modes import AUDIT
+from lti_tool.web.grading_page import act, did, posted_reply
 from lti_tool.web.ids import posted_id
 
 pages = Blueprint("audit", __name__)
