@@ -57,6 +57,7 @@ def form_of(db: Session, question: Question, locale: str) -> RubricForm:
 def save(
     db: Session, question: Question, author: Viewer, form: RubricForm, *, fit: str | None, confirmed: str | None
 ) -> Edit | None:
+    author.check_sees_everyone()
     activity = question.activity
     lock(db, activity, question)
     before = rubrics.draft_of(question)

@@ -118,7 +118,7 @@ def _graders(db: Session, question: Question) -> list[tuple[int, int]]:
     """The ids of each answer and of each person who has a mark standing on it."""
     pairs = select(Standing.answer_id, Standing.grader_id).join(Criterion, Criterion.id == Standing.criterion_id)
     live = pairs.where(Criterion.question_id == question.id, ~Criterion.removed)
-    return list(db.execute(live.distinct()).tuples())
+    return [(answer_id, grader_id) for answer_id, grader_id in db.execute(live.distinct())]
 
 
 def _consequences(
