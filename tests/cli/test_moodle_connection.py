@@ -30,7 +30,9 @@ def test_the_zip_holds_the_whole_plugin_and_the_tools_address(command, tmp_path)
     with ZipFile(tmp_path / "made.zip") as archive:
         held = {entry.filename: archive.read(entry) for entry in archive.infolist() if not entry.is_dir()}
     assert held.pop("groupgrade/address.txt") == b"https://tool.example\n"
-    assert held == {str(path.relative_to(PLUGIN.parent)): path.read_bytes() for path in PLUGIN.rglob("*") if path.is_file()}
+    assert held == {
+        str(path.relative_to(PLUGIN.parent)): path.read_bytes() for path in PLUGIN.rglob("*") if path.is_file()
+    }
 
 
 def test_the_code_registers_a_site_once_and_stores_its_token(moodle):
