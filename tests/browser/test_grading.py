@@ -174,8 +174,9 @@ def test_search_move_split_merge_and_a_new_key_entry(moodle, sit_down):
     assert "Fixed carbon" in desk(".wording .text").all_text_contents()
 
 
-def test_guided_grading_and_the_thresholds(moodle, sit_down):
+def test_the_thresholds_and_being_led_from_wording_to_wording(moodle, sit_down):
     desk = sit_down(ANTIBIOTICS, pipeline="passfail")
+    desk.press("i")
     expect(desk(".grounds").first).to_contain_text("Nearest accepted answer")
     desk.look("suggestions")
     unsure = int(desk("#open-unsure .count").inner_text())
@@ -185,21 +186,23 @@ def test_guided_grading_and_the_thresholds(moodle, sit_down):
     desk.use("#apply")
     assert int(desk("#open-unsure .count").inner_text()) < unsure
 
-    desk.use("#mode-guided")
-    desk.look("guided")
-    asked, figures = [], set()
-    for _ in range(6):
+    desk.use("#open-unsure")
+    first = desk(".wording:has(:checked) .text").inner_text()
+    desk.press("2")
+    assert desk(".wording:has(:checked) .text").inner_text() != first
+
+    desk.press("s")
+    desk.look("doubt")
+    skipped = desk("#asked blockquote").inner_text()
+    desk.press("n")
+    asked, ways = [], set()
+    for _ in range(4):
         asked.append(text := desk("#asked blockquote").inner_text())
-        figures.add(desk("#waiting-unsure").inner_text())
+        ways.add(desk("#way").inner_text())
         desk.press("1" if "vir" in text.lower() else "2")
-    assert len(set(asked)) == 6 and len(figures) > 1
+    assert len({skipped, *asked}) == 5 and len(ways) > 1
     desk.press("u")
     assert desk("#asked blockquote").inner_text() == asked[-1]
-    desk.press("n")
-    assert desk("#asked blockquote").inner_text() not in asked
-    waiting = desk("#waiting-unsure").inner_text()
-    desk.use("#mode-suggestions")
-    expect(desk("#open-unsure .count")).to_have_text(waiting)
 
 
 def test_colleagues_late_answers_and_no_shortcuts(moodle, sit_down):

@@ -285,7 +285,7 @@ class History:
         _, tab, question_id = self.desk()
         tab = self.room.tabs["a1", next(name for name, ids in QUESTIONS.items() if question_id in ids)]
         tab.get(self.chance.choice([*STAFF_PAGES, f"insights/{question_id}"]))
-        tab.get(f"questions/{question_id}", **self.chance.choice([{"mode": "guided"}, {"q": "number"}, {}]))
+        tab.get(f"questions/{question_id}", **self.chance.choice([{"mode": "answers"}, {"q": "number"}, {}]))
         self.open_a_group(tab, question_id)
         self.room.tabs[self.chance.choice(STUDENTS), self.chance.choice(list(self.room.links))].get()
 

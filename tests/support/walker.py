@@ -12,7 +12,7 @@ _SCREEN = """() => {
   };
   return {
     view: document.getElementById("board").className,
-    busy: Boolean(document.querySelector("main[aria-busy]")),
+    leads_on: Boolean(document.getElementById("lead")),
     done: Boolean(document.querySelector("#following[data-leave]")),
     home: document.activeElement.matches("button, a") ? document.activeElement.id : null,
     text: quote && text(".tag, .cut"),
@@ -51,8 +51,8 @@ class Walker:
             elif screen["view"] in ("doubt", "sample"):
                 self.settle(screen)
             else:
-                assert screen["home"], f"the page suggests nothing: {screen}"
-                self.press("Enter")
+                assert screen["home"] or screen["leads_on"], f"the page suggests nothing: {screen}"
+                self.press("Enter" if screen["home"] else "s")
         return self
 
     def screen(self):

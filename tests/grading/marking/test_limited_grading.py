@@ -9,7 +9,7 @@ def test_she_sees_only_her_own_students_texts_and_counts(moodle):
     limit(moodle, "t2", "s9")
     url = tutor.question()
     tutor.post(f"{url}/analysis", learn="")
-    for place in ({}, {"mode": "suggestions"}, {"mode": "guided"}, {"mode": "audit"}, {"q": "sydney"}):
+    for place in ({}, {"mode": "suggestions"}, {"mode": "answers"}, {"mode": "audit"}, {"q": "sydney"}):
         page = tutor.get(url, **place)
         assert "0 of 1 graded" in page.text
         assert "It is Sydney" in page.text
