@@ -240,7 +240,6 @@ def test_colleagues_late_answers_and_no_shortcuts(moodle, sit_down):
 
 def test_a_double_click_or_a_double_press_grades_one_wording(moodle, sit_down):
     desk = sit_down(FEW, pipeline="passfail")
-    desk.use("#mode-guided")
     box = desk("#give-1").bounding_box()
     desk.page.mouse.move(box["x"] + 30, box["y"] + 10)
     desk.page.mouse.down()

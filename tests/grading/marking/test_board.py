@@ -118,7 +118,7 @@ def test_no_bulk_mark_covers_an_answer_with_a_picture(moodle):
         page = teacher.get(url, **place)
         assert teacher.give("Correct", page, page.one(".cluster")).status == 200
     assert "1 of 3 graded" in teacher.get(url).text
-    assert "has a picture" in teacher.get(url, mode="guided").one("#answers").get_text()
+    assert "has a picture" in teacher.get(url, skip="groups").one("#answers").get_text()
 
     page = teacher.get(url, group="new")
     row, _ = page.all(".wording:has(a.attached)")
@@ -159,5 +159,4 @@ def test_last_terms_examples_teach_the_model_and_stay_out_of_the_groups(moodle):
     assert chances["mitochondria"] > 0.5 > chances["the moon"]
     page = teacher.get(teacher.question())
     assert "0 of 2 graded" in page.text and "elephants" not in page.text
-    guided = teacher.get(teacher.question(), mode="guided")
-    assert (guided.one("#guess").get_text() == "Correct") == ("mito" in guided.one("#asked").get_text())
+    assert (page.one("#guess strong").get_text() == "Correct") == ("mito" in page.one("#asked").get_text())
