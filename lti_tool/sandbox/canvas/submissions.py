@@ -30,7 +30,7 @@ def assignment_json(one: Coursework) -> dict[str, Any]:
     }
     if one.kind == "quiz":
         record["quiz_id"] = one.id + classic_quizzes.QUIZ_OFFSET
-    if one.criteria:
+    if one.criteria or one.rubric:
         record |= {"rubric": one.criteria, "use_rubric_for_grading": one.rubric}
     return record
 
