@@ -49,6 +49,10 @@ class Family:
         """When they stop working, where the LMS says so."""
         return None
 
+    def credentials_advice(self, access: Access) -> list[str]:
+        """What the tool does without, though the administrator could allow it."""
+        return []
+
     def consent_key(self, access: Access) -> ConsentKey:
         raise LmsError(NOT_SET_UP)
 

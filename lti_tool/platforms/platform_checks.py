@@ -41,17 +41,20 @@ def check(tool: Tool, db: Session, platform: Platform) -> list[tuple[str, bool, 
 
 
 def warnings(tool: Tool, platform: Platform) -> list[str]:
-    """What works now, and will not for long."""
+    """What works now, but not for long or not as well as it could."""
     if not credentials.are_stored(platform):
         return []
+    family = credentials.family_of(platform)
+    access = credentials.access_to(tool, platform)
     try:
-        end = credentials.family_of(platform).credentials_expiry(credentials.access_to(tool, platform))
+        end = family.credentials_expiry(access)
+        advice = family.credentials_advice(access)
     except UserError:
         # `check` reports credentials that do not work.
         return []
     if end is None or end - datetime.now(UTC) > EXPIRY_NOTICE:
-        return []
-    return [f"The token expires on {end:%Y-%m-%d}. Replace it with one that has no “Valid until” date."]
+        return advice
+    return [f"The token expires on {end:%Y-%m-%d}. Replace it with one that has no “Valid until” date.", *advice]
 
 
 def _clock(connection: Connection) -> str | None:

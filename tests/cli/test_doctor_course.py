@@ -66,13 +66,14 @@ def test_a_fault_is_named_and_the_rest_is_still_tried(canvas, command, monkeypat
     canvas.lms.withheld.add("url:GET|/api/v1/courses/:course_id/quizzes/:quiz_id/questions")
     monkeypatch.setattr("lti_tool.sandbox.canvas.new_quizzes._item_json", lambda _: {"Wagga": "s1"})
     monkeypatch.setattr("lti_tool.sandbox.canvas.comments.in_the_api", lambda comment: comment[:20])
+    canvas.lms.flavour.oauth.unticked.add("url:GET|/api/v1/courses/:course_id/students/submissions")
     result = command("doctor --course 1 --student s1 --yes", canvas)
     assert failures(result) == [
         f"Assignment {assignment.id}, trial grade",
         f"Quiz {quiz.id}, work",
         f"Quiz {new_quiz.id}, work",
     ]
-    for cause in ("What differs: comment", "lacks a scope", "KeyError in canvas/new_quiz.py"):
+    for cause in ("What differs: comment", "lacks a scope", "KeyError in canvas/new_quiz.py", "release is slower"):
         assert cause in result.stdout
     assert [word for word in PERSONAL if word in result.stdout] == []
 

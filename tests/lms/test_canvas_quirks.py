@@ -11,6 +11,7 @@ from lti_tool.sandbox.canvas.classic_quizzes import regrade
 from lti_tool.sandbox.canvas.roles import ADMINISTRATOR
 from lti_tool.sandbox.coursework import Question
 from tests.support.pulling import cell, pull_again, release, settle
+from tests.support.uploading import fields, upload
 from tests.support.world import CAPITAL
 
 ESSAY = Question(1, "<p>Capital of Australia?</p>", 4)
@@ -97,11 +98,12 @@ def test_an_activity_of_one_section_unenrols_nobody_and_the_gradebook_file_has_c
     _, teacher = canvas.activity()
     link, _ = canvas.activity()
     link.section = 7
-    teacher.upload("student,answer\ns2@example.com,Canberra")
-    canvas.work()
-    with canvas.tool.session() as db:
-        enrolled = db.scalars(select(Person.native_id).filter_by(enrolled=True)).all()
-    assert sorted(enrolled) == [f"s{number}" for number in range(1, 7)]
+    upload(canvas, teacher, "student,answer\ns2@example.com,Canberra")
+    teacher.grade({"Canberra": "Correct"})
+    form = teacher.get("exports").one("#canvas")
+    download = teacher.post(form["action"], **fields(form) | {"title": "Week 1; capitals", "out_of": "2"})
+    lines = download.reply.content.decode().splitlines()
+    assert lines == ['"Student","ID","Section","Week 1; capitals"', "Student 2 [s2],s2,,2.00"]
 
 
 def test_users_from_another_shard_are_pulled_graded_and_known_again(canvas):

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from lti_tool.db.activities import Activity, Question
 from lti_tool.db.courses import Person
 from lti_tool.db.files import WorksheetRow
-from lti_tool.files.output.canvas_gradebook import gradebook_rows
+from lti_tool.files.output.canvas_gradebook import gradebook_file
 from lti_tool.files.output.csv_output import csv_bytes
 from lti_tool.files.reports.moodle_worksheet import Entry, filled_worksheet
 from lti_tool.grading.people.visibility import Viewer
@@ -95,7 +95,7 @@ def canvas_file(
     ]
     if not grades:
         raise UserError(_NOTHING_YET)
-    return csv_bytes(gradebook_rows(title, grades))
+    return gradebook_file(title, grades)
 
 
 def _entry(row: WorksheetRow, total: Total | None) -> Entry | None:

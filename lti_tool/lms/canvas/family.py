@@ -6,7 +6,7 @@ from contextlib import suppress
 from lti_tool.lms.canvas.ags import CanvasAgs
 from lti_tool.lms.canvas.api import Api
 from lti_tool.lms.canvas.catalogue import CanvasCatalogue
-from lti_tool.lms.canvas.oauth import NEEDED_SCOPES, ApiKey
+from lti_tool.lms.canvas.oauth import FURTHER_SCOPES, NEEDED_SCOPES, ApiKey
 from lti_tool.lms.errors import ConsentNeeded, LmsError
 from lti_tool.lms.family import Family
 from lti_tool.lms.native_api import NOT_SET_UP, Access, Teacher, Tokens
@@ -33,6 +33,10 @@ class Canvas(Family):
             key.refresh("none")
         missing = [scope for scope in key.missing_scopes() if scope in NEEDED_SCOPES]
         return f"Give the key these scopes too: {' '.join(missing)}" if missing else None
+
+    def credentials_advice(self, access: Access) -> list[str]:
+        missing = self.consent_key(access).missing_scopes()
+        return [f"The API key lacks {scope}, {loss}." for scope, loss in FURTHER_SCOPES.items() if scope in missing]
 
     def consent_key(self, access: Access) -> ApiKey:
         if not access.api_key_id:

@@ -29,14 +29,14 @@ NEEDED_SCOPES = (
     "url:POST|/api/quiz/v1/courses/:course_id/quizzes/:assignment_id/reports",
     "url:GET|/api/v1/progress/:id",
 )
-#: For reading many submissions at once, and for an assignment's letters.
-FURTHER_SCOPES = (
-    "url:GET|/api/v1/courses/:course_id/students/submissions",
-    "url:GET|/api/v1/courses/:id",
-    "url:GET|/api/v1/courses/:course_id/grading_standards/:grading_standard_id",
-)
+#: Each with what its lack costs, in the words of `groupgrade doctor`.
+FURTHER_SCOPES = {
+    "url:GET|/api/v1/courses/:course_id/students/submissions": "so a release is slower",
+    "url:GET|/api/v1/courses/:id": "so a course's letters are not read",
+    "url:GET|/api/v1/courses/:course_id/grading_standards/:grading_standard_id": "so an assignment's letters are not read",
+}
 #: All that the tool calls.
-SCOPES = NEEDED_SCOPES + FURTHER_SCOPES
+SCOPES = (*NEEDED_SCOPES, *FURTHER_SCOPES)
 
 
 @dataclass(frozen=True)

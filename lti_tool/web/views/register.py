@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from lti_tool.db.platforms import Platform
+from lti_tool.db.platforms import Invitation, Platform
 from lti_tool.lms.dynamic_registration import canvas_configuration
 from lti_tool.lms.errors import TransientError
 from lti_tool.messages import UserError
@@ -19,16 +19,17 @@ pages = Blueprint("register", __name__, url_prefix="/lti")
 @open_to(ANYONE)
 def register(code: str) -> ResponseReturnValue:
     """Its reader is the administrator, so a fault is told here, and not on the page that says to ask one."""
+    invitation = None
     try:
-        return render_template("register.html", platform=_accept(code))
+        invitation = invitations.find(context.db(), code)
+        return render_template("register.html", platform=_accept(invitation))
     except UserError as error:
         refuse(error)
-        return render_template("register.html"), 503 if isinstance(error, TransientError) else 400
+        page = render_template("register.html", may_retry=invitation is not None)
+        return page, 503 if isinstance(error, TransientError) else 400
 
 
-def _accept(code: str) -> Platform | None:
-    db = context.db()
-    invitation = invitations.find(db, code)
+def _accept(invitation: Invitation) -> Platform | None:
     url = request.args.get("openid_configuration")
     # Without this parameter it is a person or a link previewer, and the link is not spent.
     if not url:
@@ -36,7 +37,7 @@ def _accept(code: str) -> Platform | None:
     token = request.args.get("registration_token", "")
     # Gives the database connection back while the LMS is waited for.
     context.commit()
-    platform = invitations.accept(db, context.tool().settings, invitation, url, token)
+    platform = invitations.accept(context.db(), context.tool().settings, invitation, url, token)
     context.commit()
     return platform
 
