@@ -8,11 +8,12 @@ import requests
 
 from lti_tool.cli import course_doctor
 from lti_tool.cli.startup import ROW_NUMBER, data_dir_option, open_existing_tool, read_settings
+from lti_tool.db.courses import Course
 from lti_tool.engines import engine_for
 from lti_tool.jobs.health import health
 from lti_tool.lms.registration import check_address
 from lti_tool.messages import UserError
-from lti_tool.platforms import registry
+from lti_tool.platforms import platform_checks, registry
 from lti_tool.runtime.tool import Tool
 
 #: What was checked, whether it passed, and how to mend it.
@@ -41,7 +42,7 @@ def doctor(course: int | None, teacher: str | None, student: str | None, yes: bo
         click.echo(f"ok    {subject}" if passed else f"FAIL  {subject}\n      {remedy}")
         failed |= not passed
     with tool.session() as db:
-        for platform in registry.active(db):
+        for platform in [db.get_one(Course, course).platform] if course else registry.active(db):
             for warning in platform_checks.warnings(tool, platform):
                 click.echo(f"warn  Platform {platform.id}: {warning}")
     raise SystemExit(int(failed))

@@ -100,7 +100,7 @@ def test_an_activity_of_one_section_unenrols_nobody_and_the_gradebook_file_has_c
     link.section = 7
     upload(canvas, teacher, "student,answer\ns2@example.com,Canberra")
     teacher.grade({"Canberra": "Correct"})
-    form = teacher.get("exports").one("#canvas")
+    form = teacher.get("export").one("#canvas")
     download = teacher.post(form["action"], **fields(form) | {"title": "Week 1; capitals", "out_of": "2"})
     lines = download.reply.content.decode().splitlines()
     assert lines == ['"Student","ID","Section","Week 1; capitals"', "Student 2 [s2],s2,,2.00"]

@@ -33,7 +33,7 @@ NEEDED_SCOPES = (
 FURTHER_SCOPES = {
     "url:GET|/api/v1/courses/:course_id/students/submissions": "so a release is slower",
     "url:GET|/api/v1/courses/:id": "so a course's letters are not read",
-    "url:GET|/api/v1/courses/:course_id/grading_standards/:grading_standard_id": "so an assignment's letters are not read",
+    "url:GET|/api/v1/courses/:course_id/grading_standards/:grading_standard_id": "so custom letters are not read",
 }
 #: All that the tool calls.
 SCOPES = (*NEEDED_SCOPES, *FURTHER_SCOPES)
