@@ -3,12 +3,13 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from lti_tool.db.answers import Answer
 from lti_tool.db.base import PERSONAL, Row
 from lti_tool.db.courses import Person
+from lti_tool.db.rubrics import Criterion
 
 #: The most by which a mark's points are off when they follow its question's to two decimals.
 _ROUNDING = 0.0051
@@ -21,13 +22,18 @@ class LookState(StrEnum):
 
 
 class SecondLook(Row):
+    """About one criterion of one answer."""
+
     __tablename__ = "second_look"
+    __table_args__ = (UniqueConstraint("answer_id", "criterion_id"),)
 
     activity_id: Mapped[int] = mapped_column(ForeignKey("activity.id", ondelete="CASCADE"), index=True)
     person_id: Mapped[int] = mapped_column(ForeignKey("person.id", ondelete="CASCADE"), index=True)
-    answer_id: Mapped[int] = mapped_column(ForeignKey("answer.id", ondelete="CASCADE"), unique=True)
+    answer_id: Mapped[int] = mapped_column(ForeignKey("answer.id", ondelete="CASCADE"))
+    criterion_id: Mapped[int] = mapped_column(ForeignKey("criterion.id"), index=True)
     reason: Mapped[str] = mapped_column(info=PERSONAL)
-    #: The released points and feedback that the student was looking at.
+    #: The criterion's statement, and its mark's points and feedback, as they were released.
+    statement: Mapped[str] = mapped_column(server_default="")
     points: Mapped[float] = mapped_column(info=PERSONAL)
     feedback: Mapped[str] = mapped_column(info=PERSONAL)
     #: What the question was worth then. None means what it is worth now.
@@ -41,6 +47,7 @@ class SecondLook(Row):
 
     answer: Mapped[Answer] = relationship(lazy="joined")
     person: Mapped[Person] = relationship()
+    criterion: Mapped[Criterion] = relationship()
 
     def was_about(self, points: float, maximum: float, feedback: str) -> bool:
         """Whether this is the result that the student questioned, though the question may be worth more or less now."""

@@ -98,6 +98,8 @@ class Coursework:
     scale: bool = False
     #: Canvas only.
     moderated: bool = False
+    #: Its grades are hidden from students until a teacher posts them.
+    unposted: bool = False
     late_penalty: float = 0
     #: Its rubric's criteria as the API gives them. `rubric` says whether they make the grade.
     criteria: list[dict[str, Any]] = field(default_factory=list)

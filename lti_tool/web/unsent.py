@@ -5,7 +5,7 @@ import re
 from flask import current_app, request
 
 #: The names of the boxes that students and teachers write in. The picker's "key" is a button.
-_BOX = re.compile(r"answer-\d+|reason|prompt|key|feedback|note")
+_BOX = re.compile(r"(answer|comment)-\d+|reason|prompt|key|feedback|note")
 
 
 def unsent_texts() -> list[str]:

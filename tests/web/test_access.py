@@ -12,7 +12,7 @@ from tests.support.world import Campus
 PUBLIC = {"/", "/healthz", "/metrics", "/static/<path:filename>"} | {
     f"/lti/{path}" for path in ("jwks", "launch", "login", "consent", "register/<code>", "canvas.json")
 }
-FOR_STUDENTS = {"", "answers", "draft", "second-look/1"}
+FOR_STUDENTS = {"", "answers", "draft", "second-look/1", "results"}
 
 
 def private_routes(app):

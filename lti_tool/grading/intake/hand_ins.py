@@ -169,10 +169,8 @@ def _elsewhere(db: Session, activity: Activity, standing: _Standing) -> str | No
 
 
 def _unsettled(db: Session, visit: Visit, activity: Activity, standing: _Standing) -> list[Question]:
-    if not standing.graded:
-        return list(activity.questions)
-    parts = db.scalars(select(Delivery.parts).filter_by(person_id=visit.person_id).where(released.is_latest(activity)))
-    settled = {part["question_id"] for part in parts.one()}
+    delivery = released.latest_of(db, activity, visit.person_id) if standing.graded else None
+    settled = {part["question_id"] for part in delivery.parts} if delivery else set()
     return [question for question in activity.questions if question.id not in settled]
 
 

@@ -18,7 +18,7 @@ from lti_tool.fingerprints import fingerprint
 from lti_tool.grading.marking import clashes, standing
 from lti_tool.grading.marking.clashes import Clash
 from lti_tool.grading.people.visibility import Viewer
-from lti_tool.grading.release import released
+from lti_tool.grading.release import highlights, parts, released
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,9 @@ class Request:
 
     look: SecondLook
     question: Question
-    #: The answer's mark now, and the colleague who gave it.
+    #: Where the model finds that criterion's words in the answer.
+    passage: highlights.Span | None
+    #: The answer's mark on it now, and the colleague who gave it.
     mark: Mark | None
     colleague: str | None
     open: bool
@@ -58,10 +60,19 @@ class Request:
     singled_out: int
 
     @property
+    def choices(self) -> list[Mark]:
+        """The marks that would give the student something else than she questioned."""
+        look = self.look
+        if look.criterion.removed or not look.answer.current:
+            return []
+        marks = look.criterion.marks
+        return [mark for mark in marks if not look.was_about(mark.points, self.question.points, mark.feedback)]
+
+    @property
     def seen(self) -> str:
         """Seals the grade that a reply would replace, and the marks to choose from."""
-        choices = [(mark.id, mark.points, mark.feedback) for mark in self.question.marks]
-        return fingerprint((self.mark and self.mark.id, self.colleague, choices))
+        choices = [(mark.id, mark.points, mark.feedback) for mark in self.choices]
+        return fingerprint((self.mark and self.mark.id, self.colleague, self.look.criterion.statement, choices))
 
 
 def hers(activity: Activity, staff: Viewer) -> Select[SecondLook]:
@@ -103,8 +114,8 @@ def clash_of(db: Session, staff: Viewer, look: SecondLook, mark: Mark) -> Clash:
 def _described(db: Session, staff: Viewer, look: SecondLook, delivery: Delivery | None) -> Request:
     answer = look.answer
     question = db.get_one(Question, answer.question_id)
-    mark = _mark_of(db, answer)
-    stands_now = _standing_of(db, answer)
+    mark = _mark_of(db, look)
+    stands_now = _standing_of(db, look)
     grader_id = stands_now.grader_id if stands_now else None
     by_a_colleague = grader_id not in (None, staff.id)
     # An agreement that was undone or overtaken on the grading page is offered to nobody else.
@@ -113,6 +124,7 @@ def _described(db: Session, staff: Viewer, look: SecondLook, delivery: Delivery 
     return Request(
         look=look,
         question=question,
+        passage=highlights.likeliest(db, question, answer.id, look.criterion_id),
         mark=mark,
         colleague=db.get_one(Person, grader_id).label if by_a_colleague else None,
         open=is_open(db, look),
@@ -140,22 +152,25 @@ def _offers(db: Session, staff: Viewer, answer: Answer, mark: Mark) -> tuple[lis
     return [everyone, the_others], singled_out
 
 
-def _mark_of(db: Session, answer: Answer) -> Mark | None:
-    stands = _standing_of(db, answer)
+def _mark_of(db: Session, look: SecondLook) -> Mark | None:
+    stands = _standing_of(db, look)
     return db.get(Mark, stands.mark_id) if stands else None
 
 
-def _standing_of(db: Session, answer: Answer) -> Standing | None:
-    criterion = db.get_one(Question, answer.question_id).criteria[0]
-    return db.get(Standing, (answer.id, criterion.id), populate_existing=True)
+def _standing_of(db: Session, look: SecondLook) -> Standing | None:
+    return db.get(Standing, (look.answer_id, look.criterion_id), populate_existing=True)
 
 
 def _regraded(db: Session, look: SecondLook) -> bool:
-    mark = _mark_of(db, look.answer)
+    mark = _mark_of(db, look)
     maximum = db.get_one(Question, look.answer.question_id).points
     return mark is not None and not look.was_about(mark.points, maximum, mark.feedback)
 
 
 def _carries(delivery: Delivery, mark: Mark) -> bool:
-    wanted = {"question_id": mark.criterion.question_id, "points": mark.points, "feedback": mark.feedback}
-    return any(wanted.items() <= part.items() for part in delivery.parts)
+    criterion = mark.criterion
+    its_own = (
+        part for part in parts.read(delivery.parts, delivery.answers) if part.question_id == criterion.question_id
+    )
+    lines = (part.line_on(criterion) for part in its_own)
+    return any(line and (line.points, line.feedback) == (mark.points, mark.feedback) for line in lines)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from lti_tool.db.activities import Question
-from lti_tool.db.rubrics import Mark
+from lti_tool.db.rubrics import Criterion, Mark
 from lti_tool.grading.marking.grades import Marking, Scheme
 
 
@@ -70,6 +70,10 @@ class Part:
     @property
     def itemised(self) -> bool:
         return any(line.verdict != Verdict.WHOLE for line in self.lines)
+
+    def line_on(self, criterion: Criterion) -> Line | None:
+        ids = (criterion.id, None) if criterion.is_whole else (criterion.id,)
+        return next((line for line in self.lines if line.criterion_id in ids), None)
 
     def stored(self, feedback: str) -> dict[str, Any]:
         """An entry of `Delivery.parts`. `feedback` is all of it in words."""

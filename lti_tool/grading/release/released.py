@@ -28,6 +28,16 @@ def is_latest(activity: Activity) -> ColumnElement[bool]:
     return Delivery.id.in_(newest)
 
 
+def latest_of(db: Session, activity: Activity, person_id: int) -> Delivery | None:
+    hers = select(Delivery).filter_by(activity_id=activity.id, person_id=person_id)
+    return db.scalar(hers.order_by(Delivery.id.desc()).limit(1))
+
+
+def is_hidden(delivery: Delivery) -> bool:
+    """Whether the LMS kept the grade from the student when it was last read."""
+    return bool(delivery.found and delivery.found.get("hidden"))
+
+
 def recipients(db: Session, activity: Activity) -> set[int]:
     """The ids of the students to whom any grade has been released, arrived or not."""
     return set(db.scalars(select(Delivery.person_id).filter_by(activity_id=activity.id).distinct()))

@@ -24,20 +24,30 @@ MOST_CHARS = 1000
 _CHANGED = N_("Someone graded these answers since you opened this page. Look again.")
 
 
-def ask(db: Session, question: Question, student: Person, reason: str) -> None:
-    """Once per answer. Asking twice, as by a double click, changes nothing."""
+def ask(db: Session, question: Question, student: Person, criterion_id: int | None, reason: str) -> None:
+    """Once per answer and criterion, which need not be named if there is one. Asking twice changes nothing."""
     result = results.result_of(db, question.activity, student.id)
-    part = result.parts.get(question.id) if result else None
-    if part is None or part.answer_id is None or part.outdated:
+    graded = result.questions.get(question.id) if result else None
+    if graded is None or graded.answer_id is None:
         raise UserError(N_("You can ask for a second look once your answer has a grade."))
+    asked = [look.asked.criterion_id for look in graded.looks]
+    if criterion_id is None and len(graded.part.lines) == 1:
+        criterion_id = next(iter([*asked, *graded.disputable]), None)
+    if criterion_id in asked:
+        return
+    if criterion_id not in graded.disputable:
+        raise UserError(N_("Choose what your teacher should look at again."))
+    line = graded.disputable[criterion_id]
     row = {
         "activity_id": question.activity_id,
         "person_id": student.id,
-        "answer_id": part.answer_id,
+        "answer_id": graded.answer_id,
+        "criterion_id": criterion_id,
         "reason": forms.text(reason, MOST_CHARS, missing=N_("Say why your answer deserves a second look.")),
-        "points": part.points,
-        "maximum": part.maximum,
-        "feedback": part.feedback,
+        "statement": line.statement,
+        "points": line.points,
+        "maximum": graded.part.maximum,
+        "feedback": line.feedback,
     }
     insert_new(db, SecondLook, [row])
 
@@ -48,14 +58,16 @@ def find(db: Session, activity: Activity, staff: Viewer, look_id: int) -> Second
 
 def agree(db: Session, look: SecondLook, author: Viewer, mark_id: int | None, seen: str | None) -> None:
     """`seen` is the `Request.seen` of the page on which she chose."""
-    question = _hold_open(db, look, author)
+    question = _hold(db, look, author)
+    if not _awaits(db, look, same_reply=look.state == LookState.AGREED and look.mark_id == mark_id):
+        return
     mark = marks.of(question, mark_id)
     (request,) = look_states.described(db, question.activity, author, [look])
     if not look.answer.current:
         raise UserError(N_("The student has a newer answer. Grade that on the question's page."))
     if seen != request.seen:
         raise UserError(_CHANGED)
-    if look.was_about(mark.points, question.points, mark.feedback):
+    if mark not in request.choices:
         raise UserError(N_("The student already has these points and this feedback. Choose another mark, or decline."))
     shown = look_states.clash_of(db, author, look, mark)
     decisions.give(db, question, author, Scope.ANSWER, [look.answer_id], mark, confirmed=shown.seal)
@@ -63,7 +75,9 @@ def agree(db: Session, look: SecondLook, author: Viewer, mark_id: int | None, se
 
 
 def decline(db: Session, look: SecondLook, author: Viewer, note: str) -> None:
-    _hold_open(db, look, author)
+    _hold(db, look, author)
+    if not _awaits(db, look, same_reply=look.state == LookState.DECLINED and look.note == forms.plain(note)):
+        return
     look.note = forms.text(note, MOST_CHARS, missing=N_("Tell the student why the grade stands."))
     look.state = LookState.DECLINED
     look.mark_id = None
@@ -74,11 +88,15 @@ def extend(db: Session, look: SecondLook, author: Viewer, seal: str) -> None:
     """Give the agreed mark to the answers that the page offered with `seal`. That settles their own requests too."""
     question = _hold(db, look, author)
     (request,) = look_states.described(db, question.activity, author, [look])
+    if not request.offers and request.mark and request.mark.id == look.mark_id:
+        # Everyone has it already, as after a double click.
+        return
     offer = next((offer for offer in request.offers if offer.seal == seal), None)
     if offer is None:
         raise UserError(_CHANGED)
     mark = marks.of(question, look.mark_id)
-    theirs = look_states.hers(question.activity, author).where(Answer.wording == look.answer.wording)
+    theirs = look_states.hers(question.activity, author)
+    theirs = theirs.where(Answer.wording == look.answer.wording, SecondLook.criterion_id == look.criterion_id)
     unanswered = [other for other in db.scalars(theirs) if look_states.is_open(db, other)]
     decisions.give(db, question, author, Scope.WORDING, offer.answer_ids, mark, confirmed=offer.clash.seal)
     for other in unanswered:
@@ -127,8 +145,10 @@ def _hold(db: Session, look: SecondLook, author: Viewer) -> Question:
     return question
 
 
-def _hold_open(db: Session, look: SecondLook, author: Viewer) -> Question:
-    question = _hold(db, look, author)
-    if not look_states.is_open(db, look):
-        raise UserError(N_("This request already has a reply."))
-    return question
+def _awaits(db: Session, look: SecondLook, *, same_reply: bool) -> bool:
+    """Whether it is open. Sending the reply that it has, as by a double click, is no fault; sending another is."""
+    if look_states.is_open(db, look):
+        return True
+    if same_reply:
+        return False
+    raise UserError(N_("This request already has a reply."))

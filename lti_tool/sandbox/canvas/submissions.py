@@ -50,6 +50,7 @@ def submission_json(course: Course, one: Coursework, user_id: str, includes: lis
         "entered_score": score,
         "entered_grade": None if score is None else _grade(one, score, complete=work.complete),
         "score": score and max(score - one.late_penalty, 0),
+        "posted_at": None if one.unposted or score is None else "2020-01-02T00:00:00Z",
         "grade_matches_current_submission": score is None or work.graded_attempt == len(finished),
     }
     extras: dict[str, Callable[[], Any]] = {

@@ -3,6 +3,7 @@ import { load, swap } from "./live.js";
 import "./typed-forms.js";
 
 const FOLLOW_EVERY = 400;
+const DOUBLE_CLICK = 500;
 
 function showLocalTimes() {
   const style = { dateStyle: "medium", timeStyle: "short" };
@@ -30,6 +31,15 @@ if (fullWindow && window.top !== window) {
     fullWindow.elements.page.value = location.pathname + location.search + location.hash;
   });
 }
+
+// A double click sends a form once. This comes after the scripts that send their own forms, or check first.
+let last = {};
+addEventListener("submit", (event) => {
+  if (event.defaultPrevented) return;
+  const sender = event.submitter ?? event.target;
+  if (sender === last.sender && event.timeStamp - last.at < DOUBLE_CLICK) event.preventDefault();
+  else last = { sender, at: event.timeStamp };
+});
 
 let swaps = 0;
 document.addEventListener("swapped", () => swaps++);

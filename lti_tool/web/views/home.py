@@ -24,7 +24,7 @@ pages = Blueprint("home", __name__)
 def show() -> ResponseReturnValue:
     visit = context.visit()
     if visit.role == STUDENT:
-        return student.page() if visit.activity_id else render_template("staff_only.html")
+        return student.page() if visit.activity_id else student.land_on_results()
     if visit.role == DESIGNER:
         return onlookers.designers_home()
     if visit.beside:

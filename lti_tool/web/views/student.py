@@ -5,17 +5,19 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from lti_tool.grading.intake import hand_ins
 from lti_tool.grading.intake.drafts import Typed
-from lti_tool.grading.release import results, second_looks
+from lti_tool.grading.launch import visits
+from lti_tool.grading.release import pulled_results, results, second_looks
 from lti_tool.messages import UserError
 from lti_tool.web import answer_form, context
-from lti_tool.web.access import STUDENT, open_to
+from lti_tool.web.access import STUDENT, hand_over, open_to
 from lti_tool.web.arrival import arrived_at
 from lti_tool.web.errors import refuse
+from lti_tool.web.ids import posted_id
 
 pages = Blueprint("student", __name__)
 
@@ -42,6 +44,37 @@ def page(typed: Mapping[int, Typed] | None = None) -> str:
         result=results.result_of(db, activity, visit.person_id) if work.graded else None,
         most_reason=second_looks.MOST_CHARS,
     )
+
+
+@pages.get("/results")
+@open_to(STUDENT)
+def list_results() -> str:
+    db = context.db()
+    student = context.visit().person
+    shown = pulled_results.shown(db, student)
+    return render_template("student_results.html", activities=shown, looking=pulled_results.is_looking(db, student))
+
+
+def land_on_results() -> ResponseReturnValue:
+    """For a launch that names no activity. The list itself asks the LMS nothing, since it waits by reloading."""
+    pulled_results.look_again(context.db(), context.visit().person)
+    context.commit()
+    return context.go("student.list_results")
+
+
+@pages.post("/results")
+@open_to(STUDENT)
+def open_result() -> ResponseReturnValue:
+    """Each gets a visit of its own, as a teacher's choice does."""
+    db = context.db()
+    visit = context.visit()
+    activity_id = posted_id("activity")
+    if activity_id not in [activity.id for activity in pulled_results.shown(db, visit.person)]:
+        abort(404)
+    branch = visits.branch(db, visit, activity_id)
+    context.commit()
+    url = url_for("home.show", visit_id=branch.id)
+    return hand_over(branch.id, visit.storage_target, url, url)
 
 
 @pages.post("/answers")
@@ -80,7 +113,7 @@ def keep_draft() -> ResponseReturnValue:
 def ask_second_look(question_id: int) -> ResponseReturnValue:
     question = context.question(question_id)
     try:
-        second_looks.ask(context.db(), question, context.visit().person, request.form["reason"])
+        second_looks.ask(context.db(), question, context.visit().person, posted_id("criterion"), request.form["reason"])
     except UserError as error:
         refuse(error)
         return page(), 400

@@ -106,7 +106,7 @@ def test_moodle_gets_a_link_to_the_picker_without_a_column_and_students_see_noth
     teacher, student = moodle.launch("t1", link), moodle.launch("s1", link)
     moodle.work()
     assert "Essay" in teacher.get().one("#offers").get_text()
-    assert "For teachers" in student.get().text
+    assert "There is none yet" in student.get().text
     assert student.get("sources").status == 403
 
 
