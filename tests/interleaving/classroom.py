@@ -1,16 +1,17 @@
 """One course with three activities, its people at their pages, and what each of them may see."""
 
 import re
+from collections import defaultdict
 from typing import NamedTuple
 
 from sqlalchemy import select
-from sqlalchemy.orm import aliased
 
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
-from lti_tool.db.decisions import Standing
+from lti_tool.db.decisions import Remark, Standing
 from lti_tool.db.releases import Delivery
-from lti_tool.db.rubrics import Mark
+from lti_tool.db.rubrics import Criterion, Mark
+from tests.support.term import submit
 from tests.support.visitor import Visitor
 
 STUDENTS = ("s1", "s2", "s3", "s4", "s5")
@@ -23,11 +24,28 @@ KEY = "The bush capital"
 FEEDBACK = "Half of it is there"
 
 
+#: This question is graded on these items, until a teacher changes them.
+RUBRIC_ID = 2
+ITEMS = "Names a city [1]\nGives a reason [1]\nSays Sydney [-1]"
+POINTS = 2
+
+
+class Tick(NamedTuple):
+    mark_id: int
+    points: float
+    grader: str
+
+
 class Cell(NamedTuple):
     text: str
-    mark_id: int | None
+    #: By the id of each criterion that is decided.
+    ticks: dict[int, Tick]
+    #: None while any is not.
     points: float | None
-    grader: str | None
+
+    @property
+    def mark_ids(self):
+        return {tick.mark_id for tick in self.ticks.values()}
 
 
 def own_words(user, number):
@@ -76,6 +94,8 @@ class Classroom:
         for name, question_ids in QUESTIONS.items():
             for question_id in question_ids:
                 self.tabs["t1", name].post(f"questions/{question_id}/marks", name="Half", points="1", feedback=FEEDBACK)
+        teacher = self.tabs["t1", "typed"]
+        submit(teacher, teacher.get(f"questions/{RUBRIC_ID}/rubric").one("#rubric"), pasted=ITEMS)
         for user in STUDENTS:
             for name, link in self.links.items():
                 self.tabs[user, name] = Watched(world.launch(user, link), self._hidden_from(user, name))
@@ -101,16 +121,25 @@ class Classroom:
 
     def cells(self):
         """Each current answer, by question id and student."""
-        grader = aliased(Person)
-        query = (
-            select(Answer.question_id, Person.lms_id, Answer.text, Standing.mark_id, Mark.points, grader.lms_id)
-            .join_from(Answer, Person, Person.id == Answer.person_id)
-            .outerjoin(Standing, Standing.answer_id == Answer.id)
-            .outerjoin(Mark, Mark.id == Standing.mark_id)
-            .outerjoin(grader, grader.id == Standing.grader_id)
+        answers = select(Answer.id, Answer.question_id, Person.lms_id, Answer.text).join(Person).where(Answer.current)
+        decided = (
+            select(Standing.answer_id, Standing.criterion_id, Mark.id, Mark.points, Person.lms_id)
+            .join(Mark, Mark.id == Standing.mark_id)
+            .join(Person, Person.id == Standing.grader_id)
         )
         with self.world.tool.session() as db:
-            return {(row[0], row[1]): Cell(*row[2:]) for row in db.execute(query.where(Answer.current))}
+            live = dict(db.execute(select(Criterion.id, Criterion.question_id).filter_by(removed=False)).all())
+            adjustments = dict(db.execute(select(Remark.answer_id, Remark.adjustment).order_by(Remark.id)).all())
+            ticks = defaultdict(dict)
+            for answer_id, criterion_id, *tick in db.execute(decided.where(Standing.criterion_id.in_(live))):
+                ticks[answer_id][criterion_id] = Tick(*tick)
+            cells = {}
+            for answer_id, question_id, user, text in db.execute(answers):
+                own = ticks[answer_id]
+                total = sum(tick.points for tick in own.values()) + POINTS * adjustments.get(answer_id, 0)
+                is_complete = len(own) == list(live.values()).count(question_id)
+                cells[question_id, user] = Cell(text, own, min(POINTS, max(0, total)) if is_complete else None)
+            return cells
 
     def every_text(self):
         """Of every version."""

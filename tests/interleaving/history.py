@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from html import escape
 from random import Random
 
-from tests.interleaving.classroom import QUESTIONS, STAFF, STUDENTS, own_words
+from tests.interleaving.classroom import QUESTIONS, RUBRIC_ID, STAFF, STUDENTS, own_words
 from tests.support import uploading
-from tests.support.term import submit
+from tests.support.term import fields, submit
 
 SHARED_TEXTS = ("Canberra", "canberra.", "Sydney", "It is Sydney", "no idea")
 STAFF_PAGES = ("", "release", "deliveries", "second-looks", "export", "upload", "edit")
@@ -49,6 +49,9 @@ class History:
         weights = {
             self.hand_in: 5,
             self.give: 9,
+            self.confirm_a_sheet: 6,
+            self.clear: 1,
+            self.change_the_rubric: 2,
             self.give_and_undo: 2,
             self.reverse: 3,
             self.edit_mark: 1,
@@ -107,10 +110,11 @@ class History:
 
     # Staff at the grading page
 
-    def desk(self):
+    def desk(self, wanted=None):
         """Someone, her tab, and a question that has answers."""
         staff = self.chance.choice(STAFF)
-        question_id = self.chance.choice(sorted({question_id for question_id, _ in self.texts}))
+        answered = sorted({question_id for question_id, _ in self.texts})
+        question_id = wanted if wanted in answered else self.chance.choice(answered)
         (activity,) = (name for name, ids in QUESTIONS.items() if question_id in ids)
         return staff, self.room.tabs[staff, activity], question_id
 
@@ -128,11 +132,58 @@ class History:
     def prepare_give(self, staff, tab, question_id):
         page = self.perhaps_older((staff, question_id), self.open_a_group(tab, question_id))
         targets = page.all("#answers [name=target]")
-        if not targets:
+        if not targets or not page.all("[name=mark]"):
             return Licence
         form = {"target": self.chance.choice(targets)["value"]}
-        form["mark"] = self.chance.choice(page.all("#marks [name=mark]"))["value"]
+        form["mark"] = self.chance.choice(page.all("[name=mark]"))["value"]
         return lambda: self.settle(staff, tab, question_id, tab.post(page.one("#answers")["action"], **form))
+
+    def confirm_a_sheet(self):
+        staff, tab, question_id = self.desk(self.chance.choice([RUBRIC_ID, None]))
+        page = tab.get(f"questions/{question_id}", **self.chance.choice([{"mode": "answers"}, {}]))
+        page = self.perhaps_older((staff, question_id, "sheet"), page)
+        if not page.all("#ticking"):
+            return None
+        chosen = {box["name"]: self.chance.choice([box["value"], []]) for box in page.all("#lines [type=checkbox]")}
+        if radios := page.all("#lines [type=radio]"):
+            chosen[radios[0]["name"]] = self.chance.choice(radios)["value"]
+        if page.all("#remark") and self.chance.random() < 0.3:
+            chosen["adjustment"] = self.chance.choice(["-1", "1", ""])
+        return self.settle(staff, tab, question_id, submit(tab, page.one("#answers"), **chosen))
+
+    def clear(self):
+        staff, tab, question_id = self.desk()
+        page = self.open_a_group(tab, question_id)
+        if not page.all("#clear"):
+            return None
+        form = fields(page.one("#answers")) | {"target": self.chance.choice(page.all("[name=target]"))["value"]}
+        return self.settle(staff, tab, question_id, tab.post(page.one("#clear")["formaction"], **form))
+
+    def change_the_rubric(self):
+        """Its first item always stays, and earns something."""
+        staff = self.chance.choice(["t1", "t2"])
+        tab = self.room.tabs[staff, "typed"]
+        page = self.perhaps_older((staff, "rubric"), tab.get(f"questions/{RUBRIC_ID}/rubric"))
+        last = len(page.all(".criterion")) - 1
+        change = self.chance.choice(
+            [
+                {"pasted": f"Item {len(self.log)} [{self.chance.choice([-1, 1])}]"},
+                {f"criteria.{last}.marks.1.points": self.chance.choice("12")},
+                {f"criteria.{last}.statement": f"Reworded {len(self.log)}"},
+                {"change": f"remove:{last or 9}"},
+            ]
+        )
+        page = submit(tab, page.one("#rubric"), fit="keep", **change)
+        if "change" in change:
+            page = submit(tab, page.one("#rubric"), fit="keep")
+        confirmed = page.status == 409
+        if confirmed:
+            page = submit(tab, page.one("#rubric"), page.one("#confirm"))
+        self.forget_the_shelf(RUBRIC_ID)
+        return Licence(self.hers(staff, RUBRIC_ID) if confirmed else set(), staff, confirmed)
+
+    def forget_the_shelf(self, question_id):
+        self.shelved = {place: grade for place, grade in self.shelved.items() if place[0] != question_id}
 
     def settle(self, staff, tab, question_id, page):
         """Answer the page's question about colleagues' work, if it asks one."""
@@ -160,13 +211,16 @@ class History:
     def reverse(self):
         staff, tab, question_id = self.desk()
         # Undoing a decision reaches the texts that are on the shelf too.
-        self.shelved = {place: grade for place, grade in self.shelved.items() if place[0] != question_id}
+        self.forget_the_shelf(question_id)
         page = self.press(tab, question_id, self.chance.choice(["undo", "undo", "redo"]))
         return page and self.settle(staff, tab, question_id, page)
 
     def edit_mark(self):
         staff, tab, question_id = self.desk()
-        mark_id = self.chance.choice(tab.get(f"questions/{question_id}").all("#marks [name=mark]"))["value"]
+        buttons = tab.get(f"questions/{question_id}", mode="groups").all("#marks [name=mark]")
+        if not buttons:
+            return None
+        mark_id = self.chance.choice(buttons)["value"]
         form = {"id": mark_id, "name": f"Mark {mark_id}", "points": self.chance.choice("012"), "feedback": ""}
         return self.settle(staff, tab, question_id, tab.post(f"questions/{question_id}/marks", **form))
 
@@ -194,8 +248,8 @@ class History:
         self.world.work()
         after = self.room.cells()
         assert {user: after[3, user].text for user in rows} == rows
-        marks_after = {place: cell.mark_id for place, cell in after.items()}
-        lost = [cell for place, cell in before.items() if cell.mark_id not in (None, marks_after.get(place))]
+        marks_after = {place: cell.mark_ids for place, cell in after.items()}
+        lost = [cell for place, cell in before.items() if cell.mark_ids - marks_after.get(place, set())]
         assert not lost or preview.all(".regrade"), "the preview says whose grades go"
         assert len(before.keys() - after.keys()) == uploading.counts(preview).get("removed", 0)
 
@@ -244,7 +298,7 @@ class History:
         """Of the students whose answers are all graded."""
         cells = self.room.cells()
         parts = {user: [cells.get((id_, user)) for id_ in QUESTIONS[activity]] for user in STUDENTS}
-        complete = {user: own for user, own in parts.items() if all(cell and cell.mark_id for cell in own)}
+        complete = {user: own for user, own in parts.items() if all(cell and cell.points is not None for cell in own)}
         return {user: sum(cell.points for cell in own) for user, own in complete.items()}
 
     def grade_in_the_lms(self):
@@ -291,16 +345,18 @@ class History:
 
     def check_grade(self, place, old, new, licence):
         if old and new and old.text == new.text:
-            if (old.mark_id, old.points) != (new.mark_id, new.points):
+            if (old.mark_ids, old.points) != (new.mark_ids, new.points):
                 assert place in licence.regrade, f"{place} went from {old} to {new}"
-                assert licence.confirmed or old.grader in (None, licence.by), f"{old} was a colleague's"
+                for criterion_id, tick in old.ticks.items():
+                    is_kept = criterion_id in new.ticks and new.ticks[criterion_id][:2] == tick[:2]
+                    assert is_kept or licence.confirmed or tick.grader == licence.by, f"{tick} was a colleague's"
             return
         if old and place not in licence.regrade:
-            self.shelved[*place, old.text] = old.mark_id
+            self.shelved[*place, old.text] = old.mark_ids
         elif old:
             self.shelved.pop((*place, old.text), None)
         if new and place not in licence.regrade and (*place, new.text) in self.shelved:
-            assert new.mark_id == self.shelved[*place, new.text], "a text that comes back has its grade"
+            assert new.mark_ids == self.shelved[*place, new.text], "a text that comes back has its grade"
 
     def check_gradebook(self):
         for activity in QUESTIONS:

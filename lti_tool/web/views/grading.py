@@ -194,7 +194,7 @@ def save_mark(question_id: int) -> ResponseReturnValue:
 @open_to(STAFF)
 def move(question_id: int) -> ResponseReturnValue:
     def put(question: Question) -> Place:
-        board = grading_page.board(question)
+        board = grading_page.board(question, marks.whole_of(question))
         group = _target(question, board)
         destination = group_moves.cluster_named(board, request.form.get("to", ""))
         answer_id = companion(board, group)
