@@ -115,9 +115,7 @@ def _walk(browser: BrowserContext, campus: Campus, tool: Tool, source: Ticked, n
 def main(data: Path, names: tuple[str, ...]) -> None:
     """NAMES are a corpus and a question's number in it, such as saf-2."""
     questions = rubrics(data)
-    print(
-        "| Question | Size | Screens | Keys | Words shown | If each no is opened | Unseen wrong | Totals off |"
-    )
+    print("| Question | Size | Screens | Keys | Words shown | If each no is opened | Unseen wrong | Totals off |")
     with tempfile.TemporaryDirectory() as folder, Running("serve", Path(folder) / "data") as served:
         campus = Campus("moodle", served.url)
         served.register(campus.lms)
