@@ -182,9 +182,8 @@ def main(short: tuple[int, ...], rubric: tuple[int, ...]) -> None:
                 report(teacher, answers(size), short_answers)
             for size in rubric:
                 _, teacher = campus.activity([(_EXAM["prompt"], "", str(_EXAM["points"]))])
-                save_rubric(
-                    teacher, pasted="\n".join(f"{own['statement']} [{own['points']}]" for own in _EXAM["rubric"])
-                )
+                items = (f"{item['statement']} [{item['points']}]" for item in _EXAM["rubric"])
+                save_rubric(teacher, pasted="\n".join(items))
                 report(teacher, paragraphs(size), by_a_rubric)
         campus.close()
 
