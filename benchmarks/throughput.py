@@ -1,4 +1,4 @@
-"""How grouping grows from one worker to two, and how much a release adds to the LMS's own time.
+"""How grouping grows from one worker to two, and how long a large class's release takes.
 
 python -m benchmarks.throughput [--students 10000]
 """
@@ -71,7 +71,7 @@ def main():
         spans.clear()
         seconds = seconds_until(f"SELECT count(*) >= {options.sample} FROM delivery WHERE state = 'sent'")
         print(f"The first {options.sample} deliveries: {seconds:.1f} s, with {len(spans)} requests")
-        print(f"Share of that time spent inside the LMS: {sum(spans) / seconds:.0%}")
+        print(f"Requests inside the LMS at once, on average: {sum(spans) / seconds:.1f}")
 
 
 if __name__ == "__main__":

@@ -65,6 +65,10 @@ class Delivery(Row):
     parts: Mapped[list[dict[str, Any]]] = mapped_column(info=PERSONAL)
     #: For pulled work, the `Submission.attempt` that was graded.
     attempt: Mapped[dict[str, Any] | None] = mapped_column(info=PERSONAL)
+    #: Where the LMS has a rubric or scale: its `seal`, and the `fillings` of its rows.
+    rubric: Mapped[dict[str, Any] | None] = mapped_column(info=PERSONAL)
+    #: The `Source.route` that it was released for. It goes by no other.
+    route: Mapped[int] = mapped_column(server_default="0")
     #: The id of each answer that was graded, by question id.
     answers: Mapped[dict[str, Any]] = mapped_column(server_default="{}")
     #: The gradebook's maximum as the teacher was shown it. The grade goes to no column with a third maximum.

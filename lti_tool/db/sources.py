@@ -35,10 +35,19 @@ class Source(Row):
     unwritable: Mapped[bool] = mapped_column(default=False)
     #: The teacher chose to get round the obstacle with a column of the tool's own.
     diverted: Mapped[bool] = mapped_column(default=False)
+    #: Grows whenever grades begin or cease to go to such a column.
+    route: Mapped[int] = mapped_column(server_default="0")
+    #: Why that column makes the course's total wrong, and what to change.
+    counts_twice: Mapped[str | None]
 
     @property
     def own_column(self) -> bool:
         return self.unwritable or self.diverted
+
+    @property
+    def movable(self) -> bool:
+        """Whether grades go to a column although the original would now take them."""
+        return self.diverted and not self.obstacle and not self.unwritable
 
     @property
     def blocked(self) -> bool:
@@ -53,7 +62,7 @@ class SourceQuestion(Row):
     question_id: Mapped[int] = mapped_column(ForeignKey("question.id", ondelete="CASCADE"))
     #: The LMS's name for the question.
     item_id: Mapped[str]
-    #: The `prompt` and `key` that the LMS last gave, so that its changes can be told from the teacher's own.
+    #: The `prompt`, `key` and any `rubric` that the LMS last gave, to tell its changes from the teacher's own.
     given: Mapped[dict[str, Any] | None]
 
 

@@ -31,6 +31,8 @@ class AgsGradebook(OneByOne):
     takes_hand_ins = False
     #: Whether its results leave out feedback that has no grade beside it.
     hides_bare_feedback = False
+    #: Whether removing a column takes nothing with it but the grades and feedback that its results show.
+    removable = False
 
     def __init__(self, connection: Connection, column_url: str) -> None:
         self._connection = connection
@@ -75,6 +77,13 @@ class AgsGradebook(OneByOne):
         headers = {"Content-Type": _COLUMN_TYPE, "Accept": _COLUMN_TYPE}
         self._connection.call("PUT", self._column.geturl(), COLUMN_SCOPE, headers, self._explain, json=item)
         self.read_column()
+
+    def remove(self) -> None:
+        self._connection.call("DELETE", self._column.geturl(), COLUMN_SCOPE, {}, self._explain)
+
+    def cells(self) -> dict[str, Grade]:
+        """By user id, all that the column that was just read has a result for."""
+        return {str(result["userId"]): self._grade(result) for result in self._results()}
 
     def doubtful_zeros(self) -> dict[str, Grade]:
         """By user id, the cells that hold 0, in an LMS whose `resize` turns empty cells into that."""

@@ -11,7 +11,7 @@ from uuid import uuid4
 import jwt
 import requests
 
-from lti_tool.lms.errors import LmsError, Throttled, TransientError
+from lti_tool.lms.errors import Gone, LmsError, Throttled, TransientError
 from lti_tool.lms.public_keys import Keys, PublicKeys
 from lti_tool.lms.registration import Registration, SigningKey, origin
 from lti_tool.lms.transport import exchange, session
@@ -49,7 +49,7 @@ def refusal(reply: requests.Response) -> LmsError:
             status=status,
         )
     if status == 404:
-        return LmsError(N_("The LMS no longer has this activity or course."))
+        return Gone(N_("The LMS no longer has this activity or course."))
     return LmsError(N_("The LMS refused the request (HTTP %(status)s)."), status=status)
 
 

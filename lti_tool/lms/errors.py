@@ -11,6 +11,10 @@ class LmsError(UserError):
     """Retrying will not help, for any student."""
 
 
+class Gone(LmsError):
+    """The LMS has nothing at this address."""
+
+
 class StudentRefused(LmsError):
     """The LMS will not take this student's grade, but may take the others."""
 

@@ -9,14 +9,12 @@ from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
 
 from lti_tool.lms.errors import ConsentNeeded, LmsError, StudentRefused, Throttled, Untried
-from lti_tool.lms.rubrics import Filling
+from lti_tool.lms.rubrics import ROUNDING, Filling
 from lti_tool.logs import log_unexpected
 from lti_tool.messages import N_
 
 T = TypeVar("T")
 
-#: The most by which rounding to two decimals moves a number, with room for floating point.
-_ROUNDING = 0.0051
 #: Seconds that the reading of a lot may take, and then its writing. The rest must not be written unless read again.
 FRESH = 5
 
@@ -72,7 +70,7 @@ class Grade:
         """Whether `other`, put on this grade's scale, is equal to it to two decimals."""
         if self.points is None or other.points is None:
             return self.points is other.points
-        return abs(self.points - other.points * self.maximum / other.maximum) < _ROUNDING
+        return abs(self.points - other.points * self.maximum / other.maximum) < ROUNDING
 
     def same_comment(self, other: "Grade") -> bool:
         return self.comment.split() == other.comment.split()

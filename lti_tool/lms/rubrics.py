@@ -3,6 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from lti_tool.fingerprints import fingerprint
+
+#: The most by which rounding to two decimals moves a number, with room for floating point.
+ROUNDING = 0.0051
+
 
 @dataclass(frozen=True)
 class Level:
@@ -22,6 +27,14 @@ class Row:
     @property
     def points(self) -> float:
         return max(level.points for level in self.levels)
+
+    def level_at(self, points: float, preferred_id: str | None = None) -> Level | None:
+        """Several levels may have the same points."""
+        worth_that = [level for level in self.levels if abs(level.points - points) < ROUNDING]
+        return min(worth_that, key=lambda level: level.id != preferred_id, default=None)
+
+    def takes(self, points: float) -> bool:
+        return self.level_at(points) is not None or (self.free and 0 <= points <= self.points)
 
 
 class Filling(NamedTuple):
@@ -46,6 +59,17 @@ class Rubric:
     @property
     def points(self) -> float:
         return round(sum(row.points for row in self.rows), 5)
+
+    @property
+    def is_strict(self) -> bool:
+        """Whether the LMS needs more than plain points."""
+        return not self.rows[0].free if self.scale else self.binding
+
+    @property
+    def seal(self) -> str:
+        """Changes with any word or figure, since either may change what a level means."""
+        rows = [(row.id, row.title, [(one.id, one.name, float(one.points)) for one in row.levels]) for row in self.rows]
+        return fingerprint((rows, self.binding, self.scale))
 
     @classmethod
     def of_scale(cls, *steps: Level) -> "Rubric":

@@ -34,6 +34,42 @@ class Response:
 
 
 @dataclass
+class Level:
+    id: int
+    name: str
+    points: float
+
+
+@dataclass
+class FormRow:
+    """A rubric's has levels. A marking guide's has points, and advice for markers."""
+
+    id: int
+    title: str
+    levels: list[Level] = field(default_factory=list)
+    points: float = 0
+    advice: str = ""
+
+
+@dataclass
+class Form:
+    """Moodle's rubric or marking guide."""
+
+    method: Literal["rubric", "guide"]
+    rows: list[FormRow]
+    ready: bool = True
+    #: The rubric's option `lockzeropoints`.
+    counts_from_zero: bool = True
+
+
+@dataclass
+class Filled:
+    level_id: int | None = None
+    points: float | None = None
+    remark: str = ""
+
+
+@dataclass
 class Attempt:
     id: int
     responses: list[Response]
@@ -45,6 +81,8 @@ class Attempt:
     graded_at: int | None = None
     #: Moodle only: the quiz closed before it was submitted.
     abandoned: bool = False
+    #: Its `Form` as filled in, by row id.
+    filled: dict[int, Filled] = field(default_factory=dict)
     #: Canvas only: the responses as they stood before each regrade, and the points that a teacher added to the total.
     superseded: list[list[Response]] = field(default_factory=list)
     fudge: float = 0
@@ -106,6 +144,8 @@ class Coursework:
     #: Graded in letters: the lowest share of each, best first. Empty stands for the course's scheme.
     letters: dict[str, float] | None = None
     #: Moodle only.
+    form: Form | None = None
+    steps: list[str] = field(default_factory=lambda: ["Not yet", "Good", "Excellent"])
     comments: bool = True
     workflow: bool = False
     allocation: bool = False

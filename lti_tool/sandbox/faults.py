@@ -1,9 +1,10 @@
 """Failures on request, as a busy LMS or a bad network produces them."""
 
+import re
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from http import HTTPStatus
 
 from flask import Response, abort, after_this_request, request
@@ -11,6 +12,7 @@ from flask import Response, abort, after_this_request, request
 KINDS = ("400", "422", "500", "throttle", "throttle-403", "timeout", "drop-reply")
 #: Writing a grade, reading one and listing people are the same three services through LTI and through an LMS's API.
 SERVICES = ("scores", "results", "members", "lineitems", "token", "assignments", "submissions")
+_NAMES_A_USER = re.compile(r"\buser_?ids?\b", re.IGNORECASE)
 
 
 class Faults:
@@ -40,9 +42,9 @@ class Faults:
             for plan in self._plans.values():
                 plan.clear()
 
-    def strike(self, service: str) -> None:
+    def strike(self, service: str, about: Iterable[str] = ()) -> None:
         """Spoil the current request if its turn has come. Only "drop-reply" lets it take effect."""
-        personal = (self._personal.get((service, user_id)) for user_id in _user_ids())
+        personal = (self._personal.get((service, user_id)) for user_id in (*about, *_user_ids()))
         match next(filter(None, personal), None) or self._next(service):
             case "400" | "422" | "500" as status:
                 abort(Response(HTTPStatus(int(status)).phrase, int(status)))
@@ -76,8 +78,8 @@ def _user_ids() -> list[str]:
     """Whom the current request is about, wherever its service names that."""
     body = request.get_json(silent=True)
     fields = request.values.to_dict() | (request.view_args or {}) | (body if isinstance(body, dict) else {})
-    named = [str(fields[name]) for name in ("userId", "user_id", "userid") if name in fields]
-    return named + request.args.getlist("student_ids[]")
+    named = [str(value) for name, value in fields.items() if _NAMES_A_USER.search(name)]
+    return [*named, *request.values.getlist("student_ids[]")]
 
 
 def _throttled(status: int, phrase: str) -> Response:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from lti_tool.lms.moodle.grading_forms import SCALES
+from lti_tool.sandbox.coursework import Form
 from tests.support.pulling import FEEDBACK, cell, graded, pull_again, release, settle
 
 
@@ -109,7 +111,7 @@ def test_blind_marking_shows_no_name(world):
 @pytest.mark.parametrize(
     ("flavour", "setting", "cause"),
     [
-        ("moodle", {"rubric": True}, "rubric"),
+        ("moodle", {"form": Form("rubric", [], ready=False)}, "form is not ready"),
         ("moodle", {"comments": False}, "Feedback comments"),
         ("canvas", {"moderated": True}, "moderated"),
     ],
@@ -126,6 +128,7 @@ def test_what_cannot_be_written_is_said_first_and_has_a_way_round(make_world, fl
 
 
 def test_marks_follow_when_a_scale_becomes_points(moodle):
+    moodle.lms.withheld.add(SCALES)
     assignment, teacher = graded(moodle, scale=True)
     teacher.post("pull", column="")
     assignment.scale = False

@@ -94,7 +94,8 @@ class Visitor:
 
     def release(self, **params):
         preview = self.get("release", **params)
-        return self.post(preview.one("main form")["action"], seal=preview.one("[name=seal]")["value"])
+        seal = preview.one("[name=seal]")
+        return self.post(seal.find_parent("form")["action"], seal=seal["value"])
 
     def deliveries(self):
         """Each student's row, by name."""

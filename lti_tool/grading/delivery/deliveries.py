@@ -57,6 +57,9 @@ class _Courier:
 
     def send_all(self) -> None:
         while batch := self._next_batch():
+            if self._destinations.rerouted:
+                self._turn.advance()
+                raise TurnOver
             sender_id = batch[0].sender_id
             hers = self._due().filter_by(sender_id=sender_id)
             try:

@@ -17,6 +17,7 @@ from lti_tool.lms.ags import AgsGradebook, find_or_create_column
 from lti_tool.lms.claims import PROVISIONAL
 from lti_tool.lms.errors import LmsError, Throttled, TransientError
 from lti_tool.lms.gradebook import Gradebook
+from lti_tool.lms.rubrics import Rubric
 from lti_tool.messages import N_, stored_message
 from lti_tool.platforms import credentials
 
@@ -36,6 +37,10 @@ class Destination:
     maximum: float | None
     #: It is the assignment or quiz that the answers were pulled from, and no column of the tool's.
     original: bool
+    #: The `Source.route`.
+    route: int = 0
+    #: The original's rubric or scale, as it is now.
+    rubric: Rubric | None = None
 
     def id_of(self, person: Person) -> str:
         return person.api_id if self.original or person.lms_id.startswith(PROVISIONAL) else person.lms_id
@@ -50,22 +55,27 @@ class Destinations:
         self._db = turn.db
         self._activity = turn.activity
         self._source = pulled_sources.of(turn.db, turn.activity)
+        #: Read once, with the route: the teacher may change both during the turn.
+        self.to_original = self._source is not None and not self._source.own_column
+        self.route = self._source.route if self._source else 0
         self._originals: dict[int, Destination] = {}
-
-    @property
-    def to_original(self) -> bool:
-        return self._source is not None and not self._source.own_column
 
     def open(self, sender_id: int | None) -> Destination:
         sender = self._db.get_one(Person, sender_id, populate_existing=True)
         if sender.role != "staff":
             raise LmsError(_NOT_STAFF)
-        if self._source is None or self._source.own_column:
+        if self._source is None or not self.to_original:
             return self.checked_column()
         if sender.id not in self._originals:
             original = credentials.catalogue_for(self._run.tool, self._db, sender).open(self._source.key)
-            self._originals[sender.id] = Destination(original.gradebook(), original.describe().points, original=True)
+            described = original.describe()
+            rubric = next((item.rubric for item in described.items if item.rubric), None)
+            self._originals[sender.id] = Destination(original.gradebook(), described.points, True, self.route, rubric)
         return self._originals[sender.id]
+
+    @property
+    def rerouted(self) -> bool:
+        return self._source is not None and self._source.route != self.route
 
     def checked_column(self) -> Destination:
         """The tool's column, read afresh, and resized if she has asked for that."""
@@ -86,7 +96,7 @@ class Destinations:
         self._run.commit()
         if row.repair is not None:
             self._empty_false_zeros(row, row.repair)
-        return Destination(gradebook, row.maximum, original=False)
+        return Destination(gradebook, row.maximum, original=False, route=self.route)
 
     @cached_property
     def column(self) -> AgsGradebook:

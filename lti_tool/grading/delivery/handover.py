@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from lti_tool.db.releases import Delivery, DeliveryState
 from lti_tool.db.sources import SourceQuestion
 from lti_tool.grading.delivery.destinations import Destination
+from lti_tool.grading.release import released
 from lti_tool.lms.errors import StudentRefused
 from lti_tool.lms.gradebook import Grade, goes_by_question
 from lti_tool.messages import N_, stored_message
@@ -20,6 +21,8 @@ Outcome = dict[str, Any]
 
 _OTHER_COLUMN = N_("The gradebook column has another maximum than this grade was released for.")
 _OTHER_POINTS = N_("The points of this assignment or quiz changed in the LMS. Pull again, then release.")
+_OTHER_ROUTE = N_("This activity's grades now go to another place in the LMS. Release again.")
+_OTHER_RUBRIC = N_("The rubric or scale changed in the LMS. Pull again, check the grades, then release.")
 _STILL_OVERRIDDEN = N_("It was still overridden when the tool tried again.")
 _SHOWS_ANOTHER = N_(
     "The LMS took the grade but shows another. It is probably overridden or adjusted in the "
@@ -67,12 +70,22 @@ class Handover:
 
     def misfit(self) -> StudentRefused | None:
         """How the gradebook differs from the one that this grade was released for."""
+        if self.delivery.route != self._destination.route:
+            return StudentRefused(_OTHER_ROUTE)
+        if not self._fits_the_rubric():
+            return StudentRefused(_OTHER_RUBRIC)
         allowed = [None, self.delivery.column_maximum]
-        if not goes_by_question(self.delivery.attempt):
+        if not (self._destination.original and goes_by_question(self.delivery.attempt)):
             allowed.append(self.delivery.maximum)
         if self._destination.maximum not in allowed:
             return StudentRefused(_OTHER_POINTS if self._destination.original else _OTHER_COLUMN)
         return None
+
+    def _fits_the_rubric(self) -> bool:
+        rubric = self._destination.rubric
+        if self.delivery.rubric:
+            return rubric is not None and rubric.seal == self.delivery.rubric["seal"]
+        return rubric is None or not rubric.is_strict
 
     def _sent(self, found: Grade) -> Outcome:
         arrived = {"state": DeliveryState.SENT, "cause": None, "column_maximum": self._destination.maximum}
@@ -140,7 +153,8 @@ class Handover:
             for part in delivery.parts
             if part["question_id"] in self._items
         }
-        return Grade(delivery.points, delivery.maximum, delivery.comment, parts, delivery.attempt or {})
+        grade = Grade(delivery.points, delivery.maximum, delivery.comment, parts, delivery.attempt or {})
+        return replace(grade, fillings=released.fillings_in(delivery.rubric))
 
 
 def handovers(db: Session, destination: Destination, batch: Sequence[Delivery]) -> list[Handover]:
@@ -148,7 +162,7 @@ def handovers(db: Session, destination: Destination, batch: Sequence[Delivery]) 
     activity_id = batch[0].activity_id
     named = select(SourceQuestion.question_id, SourceQuestion.item_id).filter_by(activity_id=activity_id)
     items = dict(db.execute(named).all())
-    theirs = select(Delivery).filter_by(activity_id=activity_id).order_by(Delivery.id.desc())
+    theirs = select(Delivery).filter_by(activity_id=activity_id, route=destination.route).order_by(Delivery.id.desc())
     theirs = theirs.where(Delivery.person_id.in_([delivery.person_id for delivery in batch]))
     history = defaultdict(list)
     for earlier in db.scalars(theirs.where(Delivery.state != DeliveryState.WAITING)):

@@ -4,6 +4,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import joinedload
 
 from lti_tool.db.releases import Delivery, DeliveryState
+from lti_tool.grading.delivery import double_counting
 from lti_tool.grading.delivery.delivery_turn import Turn
 from lti_tool.grading.delivery.destinations import Destination, Destinations
 from lti_tool.grading.delivery.handover import handovers
@@ -21,10 +22,14 @@ def check_the_gradebook(turn: Turn, destinations: Destinations, lanes: Lanes) ->
     try:
         if destinations.to_original:
             _reread_all(turn, destinations, lanes, columns.fit_of(turn.db, turn.activity).points, None)
-        elif turn.activity.column_url:
+            if turn.activity.column_url:
+                double_counting.remove_old_column(turn, destinations)
+            return
+        if turn.activity.column_url:
             column = destinations.checked_column()
             if column.maximum is not None:
                 _reread_all(turn, destinations, lanes, column.maximum, column)
+        double_counting.check(turn)
     except LmsError:
         # Nobody waits for a mere look, and the next visit to the pages asks for another.
         row = columns.of(turn.db, turn.activity)
@@ -35,7 +40,7 @@ def check_the_gradebook(turn: Turn, destinations: Destinations, lanes: Lanes) ->
 def _reread_all(
     turn: Turn, destinations: Destinations, lanes: Lanes, maximum: float, column: Destination | None
 ) -> None:
-    stale = select(Delivery).where(released.is_latest(turn.activity), _WAS_READ)
+    stale = select(Delivery).where(released.is_latest(turn.activity), _WAS_READ).filter_by(route=destinations.route)
     stale = stale.where(Delivery.read_maximum.is_distinct_from(maximum)).options(joinedload(Delivery.person))
     stale = stale.order_by(Delivery.id).limit(BATCH).execution_options(populate_existing=True)
     while batch := turn.db.scalars(stale.where(Delivery.person_id.not_in(turn.delayed))).all():

@@ -22,6 +22,8 @@ from lti_tool.grading.intake.pulled_questions import PulledQuestions
 from lti_tool.grading.marking import reanalysis
 from lti_tool.grading.people import erased, roster
 from lti_tool.grading.people.visibility import viewer_of
+from lti_tool.grading.release import columns
+from lti_tool.grading.sources import routes
 from lti_tool.jobs.runs import Run
 from lti_tool.lms.claims import Member
 from lti_tool.lms.errors import TransientError
@@ -83,6 +85,8 @@ def pull(run: Run) -> None:
             run.unfinished = True
             return
     store.finish()
+    if description.counts_twice and source.own_column:
+        columns.look_again(db, activity)
 
 
 @dataclass
@@ -118,11 +122,8 @@ class _Store:
         activity.follow_title(description.title)
         activity.anonymous = description.anonymous
         source.points = description.points
-        source.obstacle = description.obstacle
         source.notes = list(description.notes)
-        source.unwritable = description.unwritable
-        if not source.obstacle and not activity.column_url:
-            source.diverted = False
+        routes.follow(self._db, activity, source, description)
         for item in description.items:
             self._questions.of(item)
 

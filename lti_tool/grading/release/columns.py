@@ -5,6 +5,7 @@ Pages read what a worker last saw. Before it sends anything, the worker looks ag
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
@@ -21,6 +22,7 @@ from lti_tool.grading.release import released
 from lti_tool.grading.sources import pulled_sources
 from lti_tool.jobs import tasks
 from lti_tool.lms.families import ags_for
+from lti_tool.lms.gradebook import goes_by_question
 from lti_tool.messages import N_, Message, UserError
 
 #: What she can do about a column with another maximum: change it, or have the grades scaled to it.
@@ -40,6 +42,14 @@ class Fit:
     #: She chose to change it, and a worker is about to.
     resizing: bool = False
     cause: Message | None = None
+    #: Grades go to the assignment or quiz that was pulled, and to no column of the tool's.
+    original: bool = False
+    #: The `Source.route`.
+    route: int = 0
+
+    def takes_total(self, attempt: dict[str, Any] | None) -> bool:
+        """Whether the gradebook is given this work's total, and not points by question."""
+        return not (self.original and goes_by_question(attempt))
 
     @property
     def differs(self) -> bool:
@@ -90,14 +100,15 @@ def of(db: Session, activity: Activity) -> GradebookColumn | None:
 def fit_of(db: Session, activity: Activity) -> Fit:
     source = pulled_sources.of(db, activity)
     if source and not source.own_column:
-        return Fit(source.points)
+        return Fit(source.points, original=True, route=source.route)
     points = source.points if source and source.points else _worth(db, activity)
+    route = source.route if source else 0
     column = of(db, activity)
     if column is None:
-        return Fit(points)
+        return Fit(points, route=route)
     resizing = column.resize_to == points
     scaled = column.scaled_from == points and column.maximum != points
-    return Fit(points, column.maximum, scaled, resizing, column.cause)
+    return Fit(points, column.maximum, scaled, resizing, column.cause, route=route)
 
 
 def choose(db: Session, activity: Activity, viewer: Viewer, choice: str, seal: str) -> None:

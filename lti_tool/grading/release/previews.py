@@ -18,8 +18,10 @@ from lti_tool.fingerprints import fingerprint
 from lti_tool.grading.marking import grades
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.release import columns, parts, released
+from lti_tool.grading.release.fillings import OFF_THE_SCALE, OTHER_RUBRIC, Filler
 from lti_tool.grading.release.totals import Composer, Given, Total
-from lti_tool.lms.gradebook import Grade, goes_by_question
+from lti_tool.grading.sources import pulled_sources
+from lti_tool.lms.gradebook import Grade
 from lti_tool.lms.sources import MARKED
 from lti_tool.messages import N_
 
@@ -48,16 +50,18 @@ class Preview:
     outdated: set[int] = field(default_factory=set)
     #: Students to whom a teacher gave other marks in the LMS's own quiz, which their grade here does not follow.
     marked_otherwise: set[int] = field(default_factory=set)
+    #: The rubric here is not the LMS's, and taking that would help.
+    other_rubric: bool = False
 
     @property
     def seal(self) -> str:
         resized_from = self.fit.maximum if self.fit.undecided else None
-        shown = (sorted(self.ready.items()), self.fit.target, resized_from)
+        shown = (sorted(self.ready.items()), self.fit.target, resized_from, self.fit.route)
         return fingerprint(shown)
 
     def scaled(self, total: Total) -> Grade | None:
         """What the gradebook would hold, where that is not the total's own points."""
-        if total.maximum == self.fit.target or goes_by_question(total.attempt):
+        if total.maximum == self.fit.target or not self.fit.takes_total(total.attempt):
             return None
         return Grade(total.points, total.maximum).scaled_to(self.fit.target)
 
@@ -97,6 +101,8 @@ def preview(
             if missing_as_zero or not incomplete:
                 totals[person_id] = composer.total(given, submission, undealt[person_id].difference(given))
 
+    if result.fit.original and (graded_by := pulled_sources.lms_rubric(db, activity)):
+        _fill_in(Filler(*graded_by), given_by_person, totals, result)
     result.complete = {person_id: total for person_id, total in totals.items() if person_id in roles}
     result.held |= dict.fromkeys(_split_teams(pulled.values(), totals), _SPLIT_TEAM)
     result.held |= {person_id: _NUMBER_ONLY for person_id in result.complete if roles[person_id] == PARTICIPANT}
@@ -108,6 +114,20 @@ def preview(
     }
     _find_the_news(db, activity, viewer, result, roles)
     return result
+
+
+def _fill_in(
+    filler: Filler, given_by_person: Mapping[int, Mapping[int, Given]], totals: dict[int, Total], result: Preview
+) -> None:
+    """Give each total the LMS's rubric, filled in, or hold it back."""
+    for person_id, total in totals.items():
+        answer = given_by_person[person_id].get(filler.question.id, Given())
+        filled = filler.fill(total, answer.marking or grades.Marking())
+        if isinstance(filled, str):
+            result.held[person_id] = filled
+        else:
+            totals[person_id] = filled
+    result.other_rubric = filler.lacks_rows or not {OTHER_RUBRIC, OFF_THE_SCALE}.isdisjoint(result.held.values())
 
 
 def _given(
@@ -222,9 +242,21 @@ def _saying_something_else(db: Session, reworded: Mapping[int, Total]) -> dict[i
 def _is_news(total: Total, last: Delivery, fit: columns.Fit) -> bool:
     if any(getattr(total, name) != getattr(last, name) for name in ("points", "maximum", "attempt")):
         return True
-    if last.state == DeliveryState.SENT and last.found and not goes_by_question(total.attempt):
+    if last.route != fit.route or _has_another_rubric(total, last):
+        return True
+    if last.state == DeliveryState.SENT and released.fillings_in(total.rubric):
+        # The LMS works out its own figure from a rubric.
+        return last.column_maximum != fit.target
+    if last.state == DeliveryState.SENT and last.found and fit.takes_total(total.attempt):
         # The gradebook's maximum has changed, or is about to.
         due = Grade(total.points, total.maximum).scaled_to(fit.target)
         held = released.grade_in(last.found)
         return last.read_maximum is not None and not released.same_figures(held, due)
     return last.state == DeliveryState.FAILED and last.column_maximum != fit.target
+
+
+def _has_another_rubric(total: Total, last: Delivery) -> bool:
+    """A rubric that was only reworded is no reason to send a grade that has arrived."""
+    if last.state in (DeliveryState.SENT, DeliveryState.KEPT):
+        return released.fillings_in(total.rubric) != released.fillings_in(last.rubric)
+    return total.rubric != last.rubric

@@ -12,6 +12,7 @@ from lti_tool.db.database import batches
 from lti_tool.db.releases import Delivery, DeliveryState
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.lms.gradebook import Grade, goes_by_question
+from lti_tool.lms.rubrics import Filling
 
 #: By person id, a `Delivery.answers`.
 Graded = Mapping[int, Mapping[str, int]]
@@ -70,14 +71,19 @@ def grade_in(found: Mapping[str, Any]) -> Grade:
     return Grade(found["points"], found["maximum"])
 
 
+def fillings_in(rubric: Mapping[str, Any] | None) -> dict[str, Filling]:
+    """From a `Delivery.rubric`."""
+    return {row_id: Filling(*filling) for row_id, filling in rubric["fillings"].items()} if rubric else {}
+
+
 def same_figures(held: Grade, due: Grade) -> bool:
     """The same points out of the same maximum, and not merely the same share."""
     return held.maximum == due.maximum and held.same_points(due)
 
 
-def arrived_otherwise(delivery: Delivery) -> bool:
+def arrived_otherwise(delivery: Delivery, *, original: bool) -> bool:
     """Whether the gradebook holds a sent grade in other figures than it was released in."""
-    if delivery.found is None or goes_by_question(delivery.attempt):
+    if delivery.found is None or (original and goes_by_question(delivery.attempt)):
         return False
     return not same_figures(grade_in(delivery.found), grade_of(delivery))
 

@@ -52,7 +52,7 @@ def release_shown(db: Session, activity: Activity, author: Viewer, shown: Previe
     graded = {person_id: total.answers for person_id, total in totals.items()}
     if released.changed_questions(db, activity, graded):
         raise UserError(_CHANGED)
-    return _freeze(db, activity, author, totals, shown.fit.target)
+    return _freeze(db, activity, author, totals, shown.fit)
 
 
 def release_for(db: Session, activity: Activity, author: Viewer, person_ids: Iterable[int]) -> int:
@@ -62,10 +62,10 @@ def release_for(db: Session, activity: Activity, author: Viewer, person_ids: Ite
     if (source and source.blocked) or takings.unfinished(db, activity):
         return 0
     theirs = preview(db, activity, author, only=set(person_ids))
-    return _freeze(db, activity, author, theirs.ready, theirs.fit.target)
+    return _freeze(db, activity, author, theirs.ready, theirs.fit)
 
 
-def _freeze(db: Session, activity: Activity, author: Viewer, totals: dict[int, Total], column_maximum: float) -> int:
+def _freeze(db: Session, activity: Activity, author: Viewer, totals: dict[int, Total], fit: columns.Fit) -> int:
     if not totals:
         return 0
     record = Release(activity_id=activity.id, author_id=author.id)
@@ -79,7 +79,8 @@ def _freeze(db: Session, activity: Activity, author: Viewer, totals: dict[int, T
         "release_id": record.id,
         "activity_id": activity.id,
         "sender_id": author.id,
-        "column_maximum": column_maximum,
+        "column_maximum": fit.target,
+        "route": fit.route,
     }
     rows = [shared | {"person_id": person_id} | vars(total) for person_id, total in sorted(totals.items())]
     db.execute(insert(Delivery), rows)

@@ -35,6 +35,7 @@ class Total:
     parts: list[dict[str, Any]]
     attempt: dict[str, Any] | None = None
     answers: dict[str, int] = field(default_factory=dict)
+    rubric: dict[str, Any] | None = None
 
 
 class Composer:

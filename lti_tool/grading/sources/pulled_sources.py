@@ -1,18 +1,23 @@
-"""The teacher's side of a pull: choosing an assignment or quiz, pulling again, and choosing where grades go."""
+"""The teacher's side of a pull: choosing an assignment or quiz, and pulling again."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
+from datetime import datetime
+from operator import attrgetter
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Activity
+from lti_tool.db.activities import Activity, Question
 from lti_tool.db.courses import Person
 from lti_tool.db.database import get_or_create
 from lti_tool.db.locks import lock
-from lti_tool.db.sources import LmsPermissions, Source
+from lti_tool.db.sources import LmsPermissions, Source, SourceQuestion, Submission
 from lti_tool.jobs import tasks
+from lti_tool.lms.rubrics import Rubric
 from lti_tool.lms.sources import Offer
-from lti_tool.messages import N_, Message, UserError
+from lti_tool.messages import Message
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,12 @@ class Choice:
     kind: str | None
     pulled: bool
     refusal: Message | None = None
+    place: str = ""
+    due: datetime | None = None
+    #: How many students have handed in, as far as the LMS or the last pull has told.
+    handed_in: int | None = None
+    #: The LMS's number for it, where nothing else tells it from another.
+    number: str | None = None
 
 
 def of(db: Session, activity: Activity) -> Source | None:
@@ -40,13 +51,26 @@ def choices(db: Session, course_id: int, permissions: LmsPermissions | None, *, 
     titles = select(Source.key, Activity.title).join(Activity).where(Activity.course_id == course_id)
     pulled = dict(db.execute(titles.order_by(Activity.id)).all())
     offers = [Offer(**offer) for offer in permissions.offers] if pullable else []
-    listed = {
-        offer.key: Choice(offer.key, offer.title, offer.kind, offer.key in pulled, offer.refusal) for offer in offers
-    }
+    counted = select(Source.key, func.count()).join(Activity).where(Activity.course_id == course_id)
+    counted = counted.join(Submission).where(Submission.hold.is_(None))
+    counts = dict(db.execute(counted.group_by(Source.key)).all())
+    listed = {offer.key: _choice(offer, offer.key in pulled, counts.get(offer.key)) for offer in offers}
     for key, title in pulled.items():
         if key in permissions.keys and key not in listed:
-            listed[key] = Choice(key, title, None, pulled=True)
-    return list(listed.values())
+            listed[key] = Choice(key, title, None, pulled=True, handed_in=counts.get(key))
+    return _told_apart(list(listed.values()))
+
+
+def _choice(offer: Offer, pulled: bool, pulled_count: int | None) -> Choice:
+    due = datetime.fromisoformat(offer.due) if offer.due else None
+    handed_in = pulled_count if offer.handed_in is None else offer.handed_in
+    return Choice(offer.key, offer.title, offer.kind, pulled, offer.refusal, offer.place, due, handed_in)
+
+
+def _told_apart(listed: list[Choice]) -> list[Choice]:
+    look_of = attrgetter("title", "kind", "place", "due")
+    alike = Counter(map(look_of, listed))
+    return [replace(one, number=one.key.rpartition("-")[2]) if alike[look_of(one)] > 1 else one for one in listed]
 
 
 def choose(db: Session, staff: Person, choice: Choice) -> Activity:
@@ -67,8 +91,15 @@ def pull_again(db: Session, source: Source, staff: Person) -> None:
     tasks.request(db, tasks.Kind.PULL, source.activity_id)
 
 
-def use_own_column(activity: Activity, source: Source) -> None:
-    """The way round an original that cannot be written to."""
-    if activity.anonymous or not source.obstacle:
-        raise UserError(N_("This activity's grades cannot go to a column of their own."))
-    source.diverted = True
+def lms_rubric(db: Session, activity: Activity) -> tuple[Question, Rubric] | None:
+    """The question that the LMS grades by a rubric or scale, as of the last pull. Only an assignment has one."""
+    for name in db.scalars(select(SourceQuestion).filter_by(activity_id=activity.id)):
+        if name.question_id in activity.question_ids and (stored := (name.given or {}).get("rubric")):
+            return db.get_one(Question, name.question_id), Rubric.from_json(stored)
+    return None
+
+
+def attempts(db: Session, activity: Activity) -> dict[str, dict[str, Any]]:
+    """What was pulled of each student, by the id of the LMS's API."""
+    pulled = select(Person, Submission.attempt).join(Submission).filter_by(activity_id=activity.id)
+    return {person.api_id: attempt for person, attempt in db.execute(pulled)}

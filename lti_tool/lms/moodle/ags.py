@@ -21,6 +21,7 @@ _HIGHEST_MAXIMUM = 100
 
 class MoodleAgs(AgsGradebook):
     hides_bare_feedback = True
+    removable = True
     #: Set where the tool has a web service token. It shows what the grade service does not.
     report: GradeReport | None = None
 
@@ -33,8 +34,7 @@ class MoodleAgs(AgsGradebook):
 
     def doubtful_zeros(self) -> dict[str, Grade]:
         # `grade_item::rescale_grades_keep_percentage` multiplies null as it would 0.
-        grades = {str(result["userId"]): self._grade(result) for result in self._results()}
-        return {user_id: grade for user_id, grade in grades.items() if grade.points == 0}
+        return {user_id: grade for user_id, grade in self.cells().items() if grade.points == 0}
 
     def read(self, user_id: str, grade: Grade) -> Grade:
         result = self._result(user_id)

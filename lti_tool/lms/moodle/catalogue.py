@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from lti_tool.lms.claims import Member
 from lti_tool.lms.errors import LmsError
-from lti_tool.lms.moodle.assignment import Assignment, enabled
+from lti_tool.lms.moodle.assignment import Assignment, enabled, handed_in
 from lti_tool.lms.moodle.plugin_quiz import PluginQuiz
 from lti_tool.lms.moodle.reviewed_quiz import ReviewedQuiz
 from lti_tool.lms.moodle.rights import CourseGrader, Grader, PluginGrader, UnknownAllocation
@@ -41,7 +41,9 @@ class MoodleCatalogue:
         self._user_id = user_id
 
     def offers(self) -> list[Offer]:
-        return [listed.offer for listed in self._listed.values()]
+        gradable = [key for key, listed in self._listed.items() if not listed.offer.refusal]
+        counts = handed_in(self._service, {key: self._assignments[key] for key in gradable if key in self._assignments})
+        return [replace(listed.offer, handed_in=counts.get(key)) for key, listed in self._listed.items()]
 
     def rights(self, pulled: Sequence[str]) -> Rights:
         grader = self._grader

@@ -4,8 +4,9 @@ from html import escape, unescape
 from typing import Any
 
 from lti_tool.sandbox.classroom import Course
-from lti_tool.sandbox.coursework import Attempt, Coursework
+from lti_tool.sandbox.coursework import Attempt, Coursework, Filled
 from lti_tool.sandbox.moodle.calls import Call, ServiceError, find
+from lti_tool.sandbox.moodle.grading_forms import filled_in, grade_for
 from lti_tool.sandbox.site import Site
 
 _COMMENT = "plugindata[assignfeedbackcomments_editor][text]"
@@ -28,7 +29,7 @@ class Assignments:
 
     def module(self, call: Call) -> dict[str, Any]:
         _, assignment = find(self._lms, call["cmid"])
-        method = {"area": "submissions", "method": "rubric" if assignment.rubric else None}
+        method = {"area": "submissions", "method": assignment.form and assignment.form.method}
         return {"cm": {"grade": _record(assignment)["grade"], "advancedgrading": [method]}}
 
     def participants(self, call: Call) -> list[dict[str, Any]]:
@@ -66,6 +67,9 @@ class Assignments:
 
     def status(self, call: Call) -> dict[str, Any]:
         course, assignment = find(self._lms, call["assignid"])
+        if "userid" not in call:
+            submitted = [work for work in assignment.work.values() if work.attempts and work.attempts[-1].finished]
+            return {"gradingsummary": {"submissionssubmittedcount": len(submitted)}}
         if not course.has_student(call["userid"]):
             return {}
         work = assignment.work_of(call["userid"])
@@ -104,18 +108,34 @@ class Assignments:
         users = course.team(call["userid"]) if assignment.teams and call["applytoall"] == "1" else [call["userid"]]
         for user_id in users:
             assignment.work_of(user_id).state = call["workflowstate"]
-            store(course, assignment, user_id, float(call["grade"]), call[_COMMENT], int(call["attemptnumber"]))
+            number = int(call["attemptnumber"])
+            store(course, assignment, user_id, float(call["grade"]), call[_COMMENT], number, filled_in(call))
 
 
 def mark(course: Course, assignment: Coursework, user_id: str, score: float | None, comment: str) -> None:
-    store(course, assignment, user_id, _NO_GRADE if score is None else score, escape(comment), _LATEST)
+    store(course, assignment, user_id, _NO_GRADE if score is None else score, escape(comment))
 
 
-def store(course: Course, assignment: Coursework, user_id: str, score: float, feedback: str, number: int) -> None:
+def store(
+    course: Course,
+    assignment: Coursework,
+    user_id: str,
+    score: float,
+    feedback: str,
+    number: int = _LATEST,
+    filled: dict[int, Filled] | None = None,
+) -> None:
     work = assignment.work_of(user_id)
     cell = assignment.grade(user_id)
     attempt = work.attempts[number]
-    if not (assignment.rubric or cell.overridden) and (score == _NO_GRADE or 0 <= score <= assignment.column.maximum):
+    form = assignment.form
+    least, most = (1, len(assignment.steps)) if assignment.scale else (0, assignment.column.maximum)
+    if cell.overridden:
+        pass
+    elif form and form.ready:
+        attempt.filled = filled or {}
+        attempt.score = grade_for(assignment, form, attempt.filled)
+    elif score == _NO_GRADE or least <= score <= most:
         attempt.score = None if score == _NO_GRADE else score
     attempt.feedback = feedback if assignment.comments else ""
     attempt.graded_at = int(course.lms.now().timestamp())
@@ -132,7 +152,7 @@ def _record(assignment: Coursework) -> dict[str, Any]:
         "cmid": assignment.id,
         "name": escape(assignment.title),
         "intro": assignment.questions[0].prompt,
-        "grade": -1 if assignment.scale else assignment.column.maximum,
+        "grade": -assignment.id if assignment.scale else assignment.column.maximum,
         "teamsubmission": int(assignment.teams),
         "blindmarking": int(assignment.blind),
         "revealidentities": 0,
@@ -161,7 +181,7 @@ def _submission(attempts: list[Attempt], user_id: str) -> dict[str, Any]:
 
 def _grade(attempt: Attempt) -> dict[str, Any]:
     score = _NO_GRADE if attempt.score is None else attempt.score
-    return {"grade": f"{score:.5f}", "grader": 2, "timemodified": attempt.graded_at}
+    return {"id": attempt.id, "grade": f"{score:.5f}", "grader": 2, "timemodified": attempt.graded_at}
 
 
 def _feedback(attempt: Attempt) -> list[dict[str, Any]]:

@@ -88,6 +88,13 @@ def routes(lms: Site) -> Blueprint:
             scores.resize(course, column, maximum, lms.now())
         return json_reply(item, claims.LINEITEM_TYPE)
 
+    @blueprint.delete("/<course_id>/lineitems/<column_id>/lineitem")
+    def delete_lineitem(course_id: str, column_id: str) -> Response:
+        course = enter("lineitems", course_id, "", claims.LINEITEM_SCOPE)
+        with lms.state.changing():
+            del course.columns[column_of(course, column_id).id]
+        return Response(status=204)
+
     @blueprint.post("/<course_id>/lineitems/<column_id>/lineitem")
     def misplaced_score(course_id: str, column_id: str) -> Response:
         """Where a score ends up when `/scores` is put after the query string."""

@@ -9,8 +9,10 @@ from flask import Blueprint, Response, jsonify, request
 
 from lti_tool.sandbox.classroom import Course, Person
 from lti_tool.sandbox.gradebook import Grade
+from lti_tool.sandbox.moodle import bundles
 from lti_tool.sandbox.moodle.assignments import Assignments
 from lti_tool.sandbox.moodle.calls import Call, ServiceError, find, member
+from lti_tool.sandbox.moodle.grading_forms import GradingForms
 from lti_tool.sandbox.moodle.plugin import LEFT_OUT, Plugin
 from lti_tool.sandbox.moodle.quizzes import Quizzes, weighing
 from lti_tool.sandbox.site import Site
@@ -29,13 +31,17 @@ def routes(lms: Site) -> Blueprint:
     blueprint = Blueprint("web_services", __name__)
     people = _People(lms)
     assignments = Assignments(lms)
+    forms = GradingForms(lms)
     quizzes = Quizzes(lms)
     plugin = Plugin(lms, assignments.save_grade)
     # Each function, with the service whose faults it suffers.
     functions: dict[str, tuple[str, Callable[[Call], Any]]] = {
         "core_webservice_get_site_info": ("assignments", lambda _: {"functions": [{"name": n} for n in offered()]}),
+        "core_competency_get_scale_values": ("assignments", forms.scale),
         "core_course_get_course_module": ("assignments", assignments.module),
         "core_enrol_get_enrolled_users": ("members", people.enrolled),
+        "core_grading_get_definitions": ("assignments", forms.definitions),
+        "core_grading_get_gradingform_instances": ("results", forms.instances),
         "core_group_get_activity_allowed_groups": ("members", people.allowed_groups),
         "core_group_get_activity_groupmode": ("members", people.group_mode),
         "gradereport_user_get_grade_items": ("results", lambda call: _report(lms, assignments, call)),
@@ -62,7 +68,14 @@ def routes(lms: Site) -> Blueprint:
         absent = set(LEFT_OUT) if lms.plugin else {name for name in functions if name.startswith("local_groupgrade")}
         if lms.version < (5, 0):
             absent.add("mod_quiz_get_user_quiz_attempts")
-        return [name for name in functions if name not in absent and name not in lms.withheld]
+        return [name for name in (*functions, bundles.BUNDLE) if name not in absent and name not in lms.withheld]
+
+    def perform(name: str, call: Call) -> Any:
+        if name not in offered():
+            raise ServiceError("accessexception")
+        service, function = functions[name]
+        with lms.state.changing() if service == "scores" else lms.state.lock:
+            return function(call)
 
     @blueprint.post("/webservice/rest/server.php")
     def serve() -> Response:
@@ -71,10 +84,14 @@ def routes(lms: Site) -> Blueprint:
                 raise ServiceError("invalidtoken")
             if request.form.get("wsfunction") not in offered():
                 raise ServiceError("accessexception")
-            service, function = functions[request.form["wsfunction"]]
-            lms.faults.strike(service)
-            with lms.state.changing() if service == "scores" else lms.state.lock:
-                return jsonify(function(Call(request.form.to_dict())))
+            name = request.form["wsfunction"]
+            call = Call(request.form.to_dict())
+            if name != bundles.BUNDLE:
+                lms.faults.strike(functions[name][0])
+                return jsonify(perform(name, call))
+            calls = bundles.calls_in(call)
+            lms.faults.strike(functions[calls[0][0]][0], bundles.users_in(calls))
+            return jsonify(bundles.answer(calls, perform))
         except ServiceError as error:
             return jsonify(exception="moodle_exception", errorcode=str(error), message="Something went wrong")
 

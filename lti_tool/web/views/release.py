@@ -1,11 +1,14 @@
 """Previewing a release, making it, and following each delivery."""
 
 from collections import defaultdict
+from functools import partial
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.db.releases import DeliveryState
+from lti_tool.grading.intake import pulled_rubrics
+from lti_tool.grading.marking import rubric_edits
 from lti_tool.grading.people import student_names
 from lti_tool.grading.release import columns, previews, released, releases
 from lti_tool.grading.sources import pulled_sources
@@ -36,7 +39,8 @@ def _look_at_the_gradebook() -> None:
 
 @pages.get("/release")
 @open_to(STAFF)
-def preview() -> str:
+def preview(consequences: rubric_edits.Consequences | None = None) -> str:
+    """`consequences` are those of taking the LMS's rubric, if she has asked for that."""
     db = context.db()
     activity = context.activity()
     zero = "zero" in request.args
@@ -55,6 +59,7 @@ def preview() -> str:
         rows=[(names[id_], shown.ready[id_], shown.scaled(shown.ready[id_])) for id_ in listed],
         page=page,
         zero=zero,
+        consequences=consequences,
         held=held,
         outdated=sorted(names[person_id] for person_id in shown.outdated),
         marked_otherwise=sorted(names[person_id] for person_id in shown.marked_otherwise),
@@ -91,6 +96,18 @@ def choose_column() -> ResponseReturnValue:
     return context.go(".preview", zero=request.args.get("zero")) if previewing else context.go(".deliveries")
 
 
+@pages.post("/release/rubric")
+@open_to(STAFF)
+def adopt_rubric() -> ResponseReturnValue:
+    try:
+        pulled_rubrics.adopt(context.db(), context.activity(), context.viewer(), request.form.get("confirmed"))
+    except rubric_edits.Unconfirmed as asking:
+        context.db().rollback()
+        return preview(asking.consequences), 409
+    context.commit()
+    return context.go(".preview")
+
+
 @pages.get("/deliveries")
 @open_to(STAFF)
 def deliveries() -> str:
@@ -112,7 +129,8 @@ def deliveries() -> str:
         fit=fit,
         outdated=outdated,
         rows=released.listed(db, activity, staff, outdated, slice(page.start, page.stop)),
-        arrived_otherwise=released.arrived_otherwise,
+        arrived_otherwise=partial(released.arrived_otherwise, original=fit.original),
+        source=pulled_sources.of(db, activity),
         page=page,
     )
     _look_at_the_gradebook()

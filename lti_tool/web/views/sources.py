@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from lti_tool.grading.launch import lms_permissions, visits
 from lti_tool.grading.people import roles
-from lti_tool.grading.sources import pulled_sources
+from lti_tool.grading.sources import pulled_sources, routes
 from lti_tool.lms.deep_link import picker_reply
 from lti_tool.lms.sources import LONGEST_KEY
 from lti_tool.web import context, picker_page
@@ -64,8 +64,11 @@ def pull() -> ResponseReturnValue:
     source = pulled_sources.of(db, activity) or abort(404)
     if "column" in request.form:
         context.viewer().check_sees_everyone()
-        pulled_sources.use_own_column(activity, source)
+        routes.use_own_column(db, activity, source)
     else:
+        if "original" in request.form:
+            context.viewer().check_sees_everyone()
+            routes.use_original(db, activity, source)
         pulled_sources.pull_again(db, source, context.visit().person)
     context.commit()
     return context.go("home.show")

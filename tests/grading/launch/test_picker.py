@@ -146,3 +146,13 @@ def test_tokens_are_sealed_and_a_pulled_student_who_launches_stays_one_person(ca
         stored = str([db.execute(select(table.__table__)).all() for table in (Grant, Platform)])
         assert db.scalars(select(Person.lms_id).filter_by(native_id="s1")).all() == ["s1"]
     assert not any(secret in stored for secret in (refresh_token, grant.access_token, canvas.lms.api_secret))
+
+
+def test_two_assignments_with_one_title_are_told_apart_and_counted(moodle):
+    first = moodle.allow_pulls().assignment("Canberra")
+    second = moodle.assignment("Canberra", "Sydney")
+    rows = [" ".join(row.get_text(" ").split()) for row in moodle.picker().get("sources").all("#offers tbody tr")]
+    assert rows == [
+        f"Essay No. {first.id} in the LMS Assignment 1 handed in Pull and grade",
+        f"Essay No. {second.id} in the LMS Assignment 2 handed in Pull and grade",
+    ]
