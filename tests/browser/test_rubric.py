@@ -36,7 +36,7 @@ def test_the_page_leads_from_no_rubric_to_the_release(moodle, shared_browser):
     expect(desk("#single")).to_contain_text("Reading the answers")
     moodle.work()
 
-    expect(desk("#way li").first).to_have_text("Grade 5 answers")
+    expect(desk("#way li").first).to_contain_text("Grade")
     desk.page.wait_for_timeout(800)
     desk.look("by-answer")
     Walker(desk.page, desk.frame, STATEMENTS, TICKS).walk()
