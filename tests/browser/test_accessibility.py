@@ -22,7 +22,7 @@ from tests.support.desk import fill
 from tests.support.suggesting import audit, dictate
 from tests.support.term import give, release
 from tests.support.uploading import preview, take, undo_page, worksheet
-from tests.support.world import CAPITAL
+from tests.support.world import CAPITAL, follow
 
 pytestmark = pytest.mark.browser
 
@@ -162,6 +162,12 @@ def pulled_answers(tour, canvas):
     teacher.grade({"Canberra": "Correct"})
     for path in ("", "release", "edit"):
         assert tour.open(teacher, path)
+    release(canvas, teacher)
+    student = canvas.launch("s1", canvas.picker_link())
+    assert tour.open(student)
+    snap(tour.page, "tour-results")
+    assert tour.open(follow(student.post("results", activity=student.get().one("[name=activity]")["value"])))
+    snap(tour.page, "tour-result")
     with canvas.tool.session.begin() as db:
         invitation = invitations.invite(db, canvas.tool.settings, [canvas.server.url])
         db.execute(update(Visit).values(beside=canvas.key_of(assignment)))

@@ -17,7 +17,8 @@ from lti_tool.grading.people.visibility import Viewer
 from lti_tool.messages import N_, UserError
 from lti_tool.runtime import forms
 
-_ACTIVITY_FIELDS = ("title", "pipeline", "closes", "time_zone")
+#: The time zone is part of "closes": a time means nothing without it, and the page fills one in by itself.
+_ACTIVITY_FIELDS = ("title", "pipeline", "closes")
 _QUESTION_FIELDS = ("prompt", "key", "points")
 
 
@@ -92,15 +93,18 @@ def _merge(own: Draft | QuestionDraft, stored: Draft | QuestionDraft, seals: dic
         if getattr(own, name) is None or _seal(own, name) == _seal(stored, name):
             continue
         if _is_as_opened(own, name, seals):
-            setattr(own, name, getattr(stored, name))
-        elif not _is_as_opened(stored, name, seals) and _matters(name, stored):
-            rivals.append(Rival(own, name, getattr(stored, name)))
+            for taken in (name, "time_zone") if name == "closes" else (name,):
+                setattr(own, taken, getattr(stored, taken))
+        elif not _is_as_opened(stored, name, seals):
+            rivals.append(Rival(own, name, _text(stored, name)))
     return rivals
 
 
-def _matters(name: str, stored: Draft | QuestionDraft) -> bool:
-    """The page fills in a time zone by itself, which means nothing without a closing time."""
-    return name != "time_zone" or bool(getattr(stored, "closes", None))
+def _text(holder: Draft | QuestionDraft, name: str) -> str:
+    text = forms.plain(getattr(holder, name) or "")
+    if isinstance(holder, Draft) and name == "closes" and text:
+        return f"{text.replace('T', ' ')} {holder.time_zone}"
+    return text
 
 
 def _is_as_opened(holder: Draft | QuestionDraft, name: str, seals: dict[str, str]) -> bool:
@@ -117,7 +121,7 @@ def _place(holder: Draft | QuestionDraft, name: str) -> str:
 
 def _seal(holder: Draft | QuestionDraft, name: str) -> str:
     """Alike for values that are saved alike."""
-    text = forms.plain(getattr(holder, name) or "")
+    text = _text(holder, name)
     if name == "points":
         return fingerprint(forms.parsed_number(text) or text)
     if name == "key":

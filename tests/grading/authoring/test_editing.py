@@ -48,9 +48,12 @@ def test_a_double_click_adds_one_activity_to_the_course(moodle):
 def test_two_forms_that_change_different_things_are_both_saved(moodle):
     _, teacher = moodle.activity([CAPITAL, WHY])
     form = form_of(teacher.get("edit"))
-    teacher.post("edit", **with_question(form | {"prompt": [CAPITAL[0], ""], "key": ["ACT", ""]}, "Theirs?"))
-    assert teacher.post("edit", **with_question(form | {"points": ["3", "1"]}, "Mine?")).status == 200
+    theirs = {"prompt": [CAPITAL[0], ""], "key": ["ACT", ""], "closes": "2099-01-01T12:00"}
+    teacher.post("edit", **with_question(form | theirs, "Theirs?"))
+    mine = {"points": ["3", "1"], "time_zone": "Asia/Tokyo"}
+    assert teacher.post("edit", **with_question(form | mine, "Mine?")).status == 200
     saved = form_of(teacher.get("edit"))
+    assert (saved["closes"], saved["time_zone"]) == (["2099-01-01T12:00"], ["UTC"])
     assert saved["prompt"] == [CAPITAL[0], "Mine?", "Theirs?"]
     assert (saved["key"][0], saved["points"][0]) == ("ACT", "3")
 
