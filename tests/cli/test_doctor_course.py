@@ -6,6 +6,7 @@ from lti_tool.lms.claims import VARIABLES
 from lti_tool.platforms.trial_grades import COMMENT
 from lti_tool.sandbox.coursework import Question
 from tests.cli.test_doctor import failures
+from tests.lms.test_canvas_rubrics import row
 from tests.support.pulling import cell
 
 PERSONAL = ("Student ", "Teacher 1", "example.com", "s1", "s2", "t1", "Wagga", "Course c1", "Essay")
@@ -53,12 +54,14 @@ def test_it_leaves_a_teachers_grade_and_a_groups_alone_and_asks_first(canvas, co
     canvas.course.people["s1"].group = canvas.course.people["s2"].group = 7
     graded = canvas.allow_pulls().assignment("Wagga")
     canvas.course.mark(graded, "s1", 1)
-    shared, open_one = canvas.assignment("Wagga", teams=True), canvas.assignment("Wagga")
+    shared = canvas.assignment("Wagga", teams=True)
+    open_one = canvas.assignment("Wagga", rubric=True, criteria=[row("_1", "City", ("Right", 2), ("Wrong", 0))])
     canvas.picker()
     assert command("doctor --course 1 --student s1", canvas).exit_code == 1
     assert cell(open_one, "s1") == (None, [])
     command("doctor --course 1 --student s1 --yes", canvas)
     assert [cell(one, "s1") for one in (graded, shared, open_one)] == [(1, []), (None, []), (2, [COMMENT])]
+    assert open_one.work["s1"].assessment == {"_1": {"rating_id": "_1-2", "points": 2, "comments": COMMENT}}
 
 
 def test_a_fault_is_named_and_the_rest_is_still_tried(canvas, command, monkeypatch):
