@@ -1,9 +1,10 @@
 """Reading what a Moodle Assignment holds for some students: grades, feedback, and filled-in forms."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from lti_tool.lms.ags import NOT_A_STUDENT
 from lti_tool.lms.errors import LmsError, StudentRefused
@@ -11,6 +12,7 @@ from lti_tool.lms.gradebook import Grade, for_each
 from lti_tool.lms.moodle.bundles import call_for_each
 from lti_tool.lms.moodle.grading_forms import Form
 from lti_tool.lms.moodle.service import Service
+from lti_tool.lms.rubrics import Filling
 from lti_tool.markup import text_of_html
 
 Rows = Mapping[str, dict[str, Any]]
@@ -38,7 +40,7 @@ class Cells:
         # The status leaves out what the student cannot see yet.
         withheld = self._record["markingworkflow"] or self._record["blindmarking"]
         rows = self._grades.now() if withheld else {}
-        instances = self._instances.now() if self._instances else {}
+        graded: dict[str, dict[str, Any]] = {}
 
         def cell_of(user_id: str) -> Grade:
             status = statuses[user_id]
@@ -47,18 +49,31 @@ class Cells:
             if "lastattempt" not in status:
                 raise StudentRefused(NOT_A_STUDENT)
             if shown := _shown(status, grades[user_id].attempt["number"]):
-                return replace(self._cell(*shown, instances), seen=status)
-            row = rows.get(user_id)
-            cell = self._cell(row, self._unreleased_comment(status, row), instances)
-            return replace(cell, hidden=bool(withheld), seen=status)
+                row, comment = shown
+            else:
+                row = rows.get(user_id)
+                comment = self._unreleased_comment(status, row)
+            if row and row["grader"] > 0:
+                graded[user_id] = row
+            points = float(row["grade"] or _NO_GRADE) if row else _NO_GRADE
+            hidden = bool(withheld) and not shown
+            return Grade(points if points >= 0 else None, self._maximum, comment, hidden=hidden, seen=status)
 
-        return for_each(grades, cell_of)
+        cells = for_each(grades, cell_of)
+        for user_id, fillings in self._fillings(graded).items():
+            if isinstance(cell := cells[user_id], Grade):
+                cells[user_id] = replace(cell, fillings=fillings)
+        return cells
 
-    def _cell(self, row: dict[str, Any] | None, comment: str, instances: Rows) -> Grade:
-        points = float(row["grade"] or _NO_GRADE) if row else _NO_GRADE
-        instance = instances.get(str(row["id"])) if row and instances else None
-        fillings = self._form.fillings(instance) if self._form and instance else {}
-        return Grade(points if points >= 0 else None, self._maximum, comment, fillings=fillings)
+    def _fillings(self, graded: Rows) -> dict[str, dict[str, Filling]]:
+        """By user id, for these grade rows. A form is mostly as old as its grade, which spares listing them all."""
+        if not (self._form and self._instances and graded):
+            return {}
+        ids = {user_id: str(row["id"]) for user_id, row in graded.items()}
+        instances = self._instances.now(min(row["timemodified"] for row in graded.values()) - _SETTLING)
+        if any(grade_id not in instances for grade_id in ids.values()):
+            instances = self._instances.now()
+        return {user_id: self._form.fillings(instances.get(grade_id, {})) for user_id, grade_id in ids.items()}
 
     def _unreleased_comment(self, status: dict[str, Any], row: dict[str, Any] | None) -> str:
         """No service gives it, so the workflow's state stands in for whatever a marker has written."""
@@ -71,20 +86,32 @@ class Cells:
         return [row for assignment in reply["assignments"] for row in assignment["grades"]]
 
 
+class _Known(NamedTuple):
+    """The rows that changed between two times, and perhaps later ones."""
+
+    earliest: float
+    complete_until: int
+    rows: Rows
+
+
 class _Listing:
     """A list of the whole class that has no filter by student, so only what changed since the last time is asked."""
 
     def __init__(self, changed_since: Callable[[int], list[dict[str, Any]]], key: str) -> None:
         self._changed_since = changed_since
         self._key = key
-        #: Replaced as one, so that each thread goes on from a time and the rows that belong to it.
-        self._known: tuple[int, Rows] = (0, {})
+        #: Replaced as one, so that each thread goes on from times and the rows that belong to them.
+        self._known = _Known(math.inf, 0, {})
 
-    def now(self) -> Rows:
-        since, known = self._known
-        changed = self._changed_since(since)
-        rows = {**known, **{str(row[self._key]): row for row in changed}}
-        self._known = max([since, *(row["timemodified"] - _SETTLING for row in changed)]), rows
+    def now(self, back_to: int = 0) -> Rows:
+        """At least the rows that have changed since then."""
+        known = self._known
+        if back_to < known.earliest:
+            known = _Known(back_to, back_to, {})
+        changed = self._changed_since(known.complete_until)
+        rows = {**known.rows, **{str(row[self._key]): row for row in changed}}
+        complete_until = max([known.complete_until, *(row["timemodified"] - _SETTLING for row in changed)])
+        self._known = _Known(known.earliest, complete_until, rows)
         return rows
 
 
