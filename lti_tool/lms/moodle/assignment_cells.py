@@ -53,9 +53,10 @@ class Cells:
             else:
                 row = rows.get(user_id)
                 comment = self._unreleased_comment(status, row)
-            if row and row["grader"] > 0:
-                graded[user_id] = row
             points = float(row["grade"] or _NO_GRADE) if row else _NO_GRADE
+            # An assignment that hides its graders may name none.
+            if row and (points >= 0 or row["grader"] > 0):
+                graded[user_id] = row
             hidden = bool(withheld) and not shown
             return Grade(points if points >= 0 else None, self._maximum, comment, hidden=hidden, seen=status)
 
