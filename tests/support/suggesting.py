@@ -8,11 +8,26 @@ from sqlalchemy import select
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
-from lti_tool.grading.marking import board, rubrics
+from lti_tool.db.decisions import Scope
+from lti_tool.grading.marking import board, decisions, rubrics
 from lti_tool.grading.people.visibility import viewer_of
 from lti_tool.grading.suggesting import advice, reasons, suggestions
 from lti_tool.jobs import tasks
 from tests.support.term import submit
+
+#: A question, and model-written answers to it.
+LOSS = ("What does TCP do when a segment is lost?", "The lost segment is sent again. The window is halved.", "2")
+LOSS_ANSWERS = [
+    "The sender notices the loss from duplicate acknowledgements. It sends the lost segment again. "
+    "Then it halves the congestion window.",
+    "A timer runs out at the sender after a while. The missing segment is retransmitted, and nothing else changes.",
+    "TCP takes a loss as a sign that the peer has gone away. It closes the connection.",
+    "The segment that was lost is sent a second time. The receiver puts the bytes back in their right order.",
+    "Loss means that the network is congested. So the window is cut to half of its size, and later grows again.",
+    "Routers on the way keep a copy of every packet. They hand it over when the application asks for it.",
+    "After three duplicate acknowledgements the segment is resent. The sender also slows down for some time.",
+    "The congestion window is divided by two. The lost data is transmitted again, so that the stream is complete.",
+]
 
 
 @contextmanager
@@ -43,6 +58,18 @@ def entries(world, position=0, question_id=1):
     with at_work(world, question_id) as (db, question, teacher):
         shown = board.Board(db, question, teacher, criterion=question.criteria[position])
         return {entry.text: entry for entry in shown.all.entries}
+
+
+def tick(world, ticks, scope=Scope.WORDING):
+    """For each text, one character for each item: y, n, or ? to leave it."""
+    with at_work(world) as (db, question, teacher):
+        for text, own in ticks.items():
+            answer_ids = db.scalars(select(Answer.id).filter_by(text=text, current=True)).all()
+            for item, character in zip(question.criteria, own, strict=True):
+                if character != "?":
+                    mark = item.has if character == "y" else item.lacks
+                    decisions.record(db, question, teacher, scope, answer_ids, mark)
+        suggestions.refresh(db, question)
 
 
 def dictate(world, monkeypatch, rule):

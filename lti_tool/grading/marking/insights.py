@@ -1,8 +1,8 @@
-"""What a class made of a question: how the marks fell, and the commonest wrong ideas. Never who wrote what."""
+"""What a class made of a question: how the marks fell, and where it lost points. Never who wrote what."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import dataclass
+from statistics import fmean
 from typing import NamedTuple
 
 from sqlalchemy import func, select
@@ -10,42 +10,64 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Activity, Question
 from lti_tool.db.answers import Answer
-from lti_tool.db.decisions import Scope, Standing
-from lti_tool.db.rubrics import Mark
-from lti_tool.grading.marking import marks, standing
+from lti_tool.db.rubrics import Criterion, Mark
+from lti_tool.grading.marking import board, grades, ideas, lookalikes, standing
+from lti_tool.grading.marking.board import Entry, Sheet
 from lti_tool.grading.marking.engine_settings import options_of
 from lti_tool.grading.people.visibility import Viewer
+from nlp.reading.wording import wording_of
 
-#: As many ideas, and wordings of each, as a teacher can show a class on one page.
-MOST_IDEAS = 8
-MOST_EXAMPLES = 3
+#: As many as a teacher can show a class on one page.
+MOST_IDEAS = 5
 
 
-@dataclass(frozen=True)
-class Idea:
-    """Similar answers that got the same mark, short of a pass."""
+class Share(NamedTuple):
+    """The answers that have one mark."""
 
     mark: Mark
     students: int
-    #: Its commonest wordings, each in its commonest spelling, and how many wrote them.
-    examples: list[tuple[str, int]]
+    #: Out of those that are decided on its criterion.
+    share: float
+    #: Passages that show it, for an item or a level.
+    examples: list[str]
+
+
+class Loss(NamedTuple):
+    """The answers that got one mark for the whole, short of the best."""
+
+    mark: Mark
+    students: int
+    share: float
+    ideas: list[ideas.Idea]
+    #: How many of them are blank, or say that they don't know.
+    gave_up: int
 
 
 @dataclass(frozen=True)
 class Insights:
-    #: Each mark and how many have it, the highest first.
-    marks: list[tuple[Mark, int]]
-    graded: int
+    #: The points of each answer that is graded on every criterion.
+    totals: list[float]
     ungraded: int
     passed: int
     blank: int
-    #: How many of the grades are accepted suggestions.
+    #: How many answers have a mark that is an accepted suggestion.
     suggested: int
-    ideas: list[Idea]
+    #: For each criterion that has any decision, its marks, the highest first.
+    shares: dict[Criterion, list[Share]]
+    #: Both with the commonest first.
+    losses: list[Loss]
+    mistakes: list[Share]
+    lookalikes: list[lookalikes.Pair]
 
     @property
     def mean(self) -> float:
-        return sum(mark.points * count for mark, count in self.marks) / self.graded
+        return fmean(self.totals)
+
+    @property
+    def points_made(self) -> list[Share]:
+        """The items that earn points, the least often made first."""
+        made = [shares[0] for criterion, shares in self.shares.items() if criterion.is_item]
+        return sorted((one for one in made if one.mark.points >= 0), key=lambda one: one.share)
 
 
 class Tally(NamedTuple):
@@ -53,76 +75,92 @@ class Tally(NamedTuple):
     graded: int
 
 
-class _Alike(NamedTuple):
-    """Answers that agree in all these columns."""
-
-    mark_id: int | None
-    scope: int | None
-    cluster: int | None
-    wording: str
-    text: str
-    attached: str | None
-    students: int
-
-
 def tallies(db: Session, activity: Activity, viewer: Viewer) -> dict[int, Tally]:
     """By question id, for the questions that have answers."""
-    question_ids = [question.id for question in activity.questions]
     counted = (
         select(Answer.question_id, func.count(), func.count().filter(standing.is_graded()))
-        .where(Answer.question_id.in_(question_ids), Answer.current, viewer.sees(Answer.person_id))
+        .where(Answer.question_id.in_(activity.question_ids), Answer.current, viewer.sees(Answer.person_id))
         .group_by(Answer.question_id)
     )
     return {question_id: Tally(answers, graded) for question_id, answers, graded in db.execute(counted)}
 
 
 def of(db: Session, question: Question, viewer: Viewer) -> Insights:
-    rows = _commonest_first(db, question, viewer)
-    passing = marks.passing(question, options_of(question))
-    given: Counter[int | None] = Counter()
-    for row in rows:
-        given[row.mark_id] += row.students
-    # The text of an answer with a picture or a file does not say what the student thought.
-    readable = [row for row in rows if not row.attached]
-    highest_first = sorted(question.marks, key=lambda mark: -mark.points)
+    sheet = board.sheet(db, question, viewer)
+    answers = sheet[question.criteria[0]]
+    totals = _totals(db, question, viewer)
+    options = options_of(question)
+    accepted = {entry.id for own in sheet.values() for entry in own if entry.mark_id and not entry.by_a_teacher}
+    shares = {criterion: found for criterion, own in sheet.items() if (found := _shares(criterion, own))}
+    mistakes = [own[0] for criterion, own in shares.items() if criterion.is_item and criterion.has.points < 0]
     return Insights(
-        marks=[(mark, given[mark.id]) for mark in highest_first],
-        graded=given.total() - given[None],
-        ungraded=given[None],
-        passed=sum(given[mark_id] for mark_id in passing),
-        blank=sum(row.students for row in readable if not row.text),
-        suggested=sum(row.students for row in rows if row.scope == Scope.SUGGESTIONS),
-        ideas=_wrong_ideas(question, readable, passing),
+        totals=totals,
+        ungraded=len(answers) - len(totals),
+        passed=sum(options.is_pass(total / question.points) for total in totals),
+        blank=sum(not entry.wording for entry in answers),
+        suggested=len(accepted),
+        shares=shares,
+        losses=_losses(question, sheet),
+        mistakes=sorted(mistakes, key=lambda mistake: -mistake.students),
+        lookalikes=lookalikes.graded_differently(sheet),
     )
 
 
-def _commonest_first(db: Session, question: Question, viewer: Viewer) -> list[_Alike]:
-    columns = (Standing.mark_id, Standing.scope, Answer.cluster, Answer.wording, Answer.text, Answer.attached)
-    counted = (
-        select(*columns, func.count())
-        .outerjoin_from(Answer, Standing, standing.on(question.criteria[0]))
-        .where(Answer.question_id == question.id, Answer.current, viewer.sees(Answer.person_id))
-        .group_by(*columns)
-        .order_by(func.count().desc(), func.min(Answer.id))
+def _totals(db: Session, question: Question, viewer: Viewer) -> list[float]:
+    scheme = grades.Scheme(question)
+    theirs = (Answer.question_id == question.id) & Answer.current & viewer.sees(Answer.person_id)
+    totals = []
+    for marking, students in Counter(grades.markings(db, theirs).values()).items():
+        if scheme.is_complete(marking):
+            totals += [scheme.points(marking)] * students
+    return totals
+
+
+def _shares(criterion: Criterion, entries: list[Entry]) -> list[Share]:
+    """An item's first is that of having it."""
+    decided = [entry for entry in entries if entry.mark_id]
+    if not decided:
+        return []
+    by_mark = board.split(decided, lambda entry: entry.mark_id)
+    shares = []
+    for mark in reversed(criterion.ladder):
+        holders = by_mark.get(mark.id, [])
+        shares.append(Share(mark, len(holders), len(holders) / len(decided), _clearest_passages(holders)))
+    return shares
+
+
+def _clearest_passages(entries: list[Entry]) -> list[str]:
+    """Those that the teacher has confirmed come first."""
+    shown = sorted(
+        (entry for entry in entries if entry.passage),
+        key=lambda entry: (entry.by_a_teacher, entry.probability or 0),
+        reverse=True,
     )
-    return list(map(_Alike._make, db.connection().execute(counted).all()))
+    passages: dict[str, str] = {}
+    for entry in shown:
+        passages.setdefault(wording_of(entry.excerpt), entry.excerpt)
+        if len(passages) == ideas.MOST_EXAMPLES:
+            break
+    return list(passages.values())
 
 
-def _wrong_ideas(question: Question, rows: Sequence[_Alike], passing: set[int]) -> list[Idea]:
-    failing = {mark.id: mark for mark in question.marks if mark.id not in passing}
-    coherent = {cluster["number"] for cluster in question.clusters if not cluster["misfits"]}
-    wordings_by_idea: defaultdict[tuple[int, int | str | None], Counter[str]] = defaultdict(Counter)
-    spellings: dict[str, str] = {}
-    for row in rows:
-        if row.text and row.mark_id in failing:
-            spellings.setdefault(row.wording, row.text)
-            # Misfits, and answers under the pass/fail pipeline, have only their wording in common.
-            in_common = row.cluster if row.cluster in coherent else row.wording
-            wordings_by_idea[row.mark_id, in_common][row.wording] += row.students
-
-    commonest = sorted(wordings_by_idea.items(), key=lambda idea: -idea[1].total())
-    ideas = []
-    for (mark_id, _), wordings in commonest[:MOST_IDEAS]:
-        examples = [(spellings[wording], students) for wording, students in wordings.most_common(MOST_EXAMPLES)]
-        ideas.append(Idea(failing[mark_id], wordings.total(), examples))
-    return ideas
+def _losses(question: Question, sheet: Sheet) -> list[Loss]:
+    """A mark is the teacher's own name for what went wrong, so all who have it are counted together."""
+    if question.whole is None:
+        return []
+    decided = [entry for entry in sheet[question.whole] if entry.mark_id]
+    by_mark = board.split(decided, lambda entry: entry.mark_id)
+    best = max(mark.points for mark in question.whole.marks)
+    sorter = ideas.Sorter(question)
+    losses = []
+    for mark in question.whole.marks:
+        holders = by_mark.get(mark.id, [])
+        if mark.points == best or not holders:
+            continue
+        # The text of an answer with a picture or a file does not say what the student thought.
+        readable = [entry for entry in holders if not entry.attached]
+        giving_up = set(filter(sorter.gives_up, {entry.wording for entry in readable}))
+        attempts = [entry for entry in readable if entry.wording not in giving_up]
+        found = sorter.ideas(attempts)[:MOST_IDEAS]
+        losses.append(Loss(mark, len(holders), len(holders) / len(decided), found, len(readable) - len(attempts)))
+    return sorted(losses, key=lambda loss: -loss.students)

@@ -1,4 +1,4 @@
-"""A question's marks and commonest wrong ideas, to take to class."""
+"""How a question's marks fell and where points were lost, to take to class."""
 
 from flask import Blueprint, render_template
 

@@ -1,4 +1,4 @@
-"""What a teacher takes from a graded question: its overview, and a start for next term."""
+"""What a teacher takes from a graded question: a start for next term."""
 
 import pytest
 from sqlalchemy import delete, select, update
@@ -33,21 +33,6 @@ def newest(db):
 def reuse(teacher, **choices):
     page = teacher.get("edit")
     return submit(teacher, page.one("main form"), page.one("[name=reuse]"), **choices).one("main form")
-
-
-def test_the_overview_counts_marks_and_ranks_wrong_ideas_without_names(moodle, graded):
-    with moodle.tool.session.begin() as db:
-        db.execute(update(Answer).where(Answer.text.contains("Sydney")).values(cluster=1))
-        db.execute(update(Question).values(clusters=[{"number": 1, "misfits": False}]))
-    page = graded[1].get("insights/1")
-    assert words(page.all(".figures dd")) == ["5", "20%", "0.7/2"]
-    assert words(page.all(".chart td.points")) == ["1 (20%)", "3 (60%)", "1 (20%)"]
-    assert [words(idea.select("blockquote")) for idea in page.all(".ideas li")] == [
-        ["Sydney × 2", "It is Sydney × 1"],
-        ["Perth × 1"],
-    ]
-    assert "not counted: 1." in page.text
-    assert "Student " not in page.text
 
 
 def test_next_term_gets_questions_keys_and_marks_and_no_answers_unless_asked(moodle, graded):
