@@ -150,7 +150,9 @@ def table(questions: Sequence[tuple[Ticked, Analysed]], sittings: int) -> list[s
     for (source, _), effort in zip(questions, efforts, strict=True):
         parts.setdefault(source.corpus, []).append(effort)
     parts["All"] = efforts
-    head = "| Questions | Words read | Keys an answer | Ticks unseen | Of those, wrong | Answers wrong | Failed audits |"
+    head = (
+        "| Questions | Words read | Keys an answer | Ticks unseen | Of those, wrong | Answers wrong | Failed audits |"
+    )
     return [head, *(sum(own, Effort()).row(name) for name, own in parts.items())]
 
 

@@ -116,7 +116,7 @@ def test_from_this_terms_insights_to_next_terms_activity_and_its_settings(moodle
     page = tabs.new_page()
     tool = enter(page, moodle, link, "t1")
     tab(tool, "Insights")
-    expect(tool.locator(".ideas li").first).to_contain_text("Sydney × 2")
+    expect(tool.locator(".ideas li").first).to_contain_text(re.compile(r"Largest city.*2 students.*Sydney", re.DOTALL))
     bars = [bar.bounding_box()["width"] for bar in tool.locator(".chart rect").all()]
     assert bars == pytest.approx([bars[2] * 2, bars[2] * 2, bars[2]], abs=1)
     snap(page, "insights")

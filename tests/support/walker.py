@@ -14,6 +14,7 @@ _SCREEN = """() => {
     view: document.getElementById("board").className,
     leads_on: Boolean(document.getElementById("lead")),
     done: Boolean(document.querySelector("#following[data-leave]")),
+    accepts: Boolean(document.getElementById("accept")),
     home: document.activeElement.matches("button, a") ? document.activeElement.id : null,
     text: quote && text(".tag, .cut"),
     shown: quote && text(".tag, .cut" + hidden),
@@ -50,6 +51,8 @@ class Walker:
                 self.fill_in(screen)
             elif screen["view"] in ("doubt", "sample"):
                 self.settle(screen)
+            elif screen["accepts"]:
+                self.press("a")
             else:
                 assert screen["home"] or screen["leads_on"], f"the page suggests nothing: {screen}"
                 self.press("Enter" if screen["home"] else "s")

@@ -4,7 +4,7 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.db.activities import Question
-from lti_tool.grading.suggesting import acceptance, audits, automatic_release
+from lti_tool.grading.suggesting import acceptance, audit_progress, audits, automatic_release
 from lti_tool.web import context
 from lti_tool.web.access import STAFF, open_to
 from lti_tool.web.grading_listing import Place
@@ -18,9 +18,8 @@ pages = Blueprint("audit", __name__)
 @pages.post("/questions/<id:question_id>/audit")
 @open_to(STAFF)
 def start(question_id: int) -> ResponseReturnValue:
-    def draw(question: Question) -> Place:
+    def draw(question: Question) -> None:
         audits.start(context.db(), question, context.viewer(), posted_id("effort") or 0)
-        return {"mode": AUDIT}
 
     return act(question_id, draw)
 
@@ -40,7 +39,10 @@ def decide(question_id: int) -> ResponseReturnValue:
     def give(question: Question) -> Place:
         target = request.form.get("target", "")
         made = audits.decide(context.db(), question, context.viewer(), target, posted_id("mark"), posted_reply())
-        return did(made) | {"mode": AUDIT, "at": None}
+        progress = audit_progress.latest(context.db(), question)
+        # Before she is led back to doubts, she is told why.
+        detour = {"mode": AUDIT} if progress and progress.failed else {}
+        return did(made) | {"at": None} | detour
 
     return act(question_id, give)
 

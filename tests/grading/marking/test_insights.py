@@ -63,7 +63,11 @@ def test_like_answers_are_one_idea_and_giving_up_is_none(moodle, grouped):
 
 def test_lookalikes_with_other_points_are_named_unless_a_denial_or_a_number_differs(moodle):
     right = ["The capital city is Canberra", "It has been Canberra since 1927", "I am quite sure that it is in the ACT"]
-    wrong = ["The capitol city is Canberra", "It has been Canberra since 1827", "I am quite sure that it is not in the ACT"]
+    wrong = [
+        "The capitol city is Canberra",
+        "It has been Canberra since 1827",
+        "I am quite sure that it is not in the ACT",
+    ]
     link, teacher = graded(moodle, {("Correct", None): [*right, "ACT", "ACT"], ("Incorrect", None): wrong})
     give(moodle, "ACT", "Incorrect", Scope.ANSWER, student="s5")
     pairs = [[words(text) for text in pair.select("a")] for pair in teacher.get("insights/1").all(".pair")]

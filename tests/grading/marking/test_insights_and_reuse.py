@@ -1,7 +1,7 @@
 """What a teacher takes from a graded question: a start for next term."""
 
 import pytest
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, select
 
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer

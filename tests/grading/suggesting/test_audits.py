@@ -137,7 +137,7 @@ def test_an_audit_of_a_rubric_goes_item_by_item_and_is_void_once_one_is_reworded
     set_rubric(moodle, "It is Canberra", "It is a city")
     moodle.work()
     dictate(moodle, monkeypatch, lambda *_: 1)
-    page, _ = audit(teacher, lambda _: "Yes")
+    page, _ = audit(teacher, lambda _: "Has it")
     with moodle.tool.session() as db:
         asked = select(AuditedAnswer.criterion_id).where(AuditedAnswer.turn.is_not(None))
         order = db.scalars(asked.order_by(AuditedAnswer.turn)).all()
@@ -177,7 +177,7 @@ def test_automatic_release_waits_for_a_teacher_unless_every_item_is_sure(moodle,
     set_rubric(moodle, "It is Canberra", "It is a city")
     moodle.work()
     dictate(moodle, monkeypatch, lambda wording, item: None if wording == "perth" and item.position else 1)
-    audit(teacher, lambda _: "Yes", effort="30")
+    audit(teacher, lambda _: "Has it", effort="30")
     switch_on(teacher, url)
     moodle.launch("s1", link).answer("Canberra")
     moodle.launch("s2", link).answer("Perth")

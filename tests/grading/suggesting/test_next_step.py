@@ -65,10 +65,10 @@ def test_doubts_come_by_item_then_the_audit_then_accepting_and_what_she_skipped_
     skipped = doubts.asks[-1].key
     assert step(moodle, skipped).kind == Kind.AUDIT
     colleague(moodle, link)
-    limit(moodle, "t2", "s20")
+    limit(moodle, "t2", "s1", "s2", "s3", "s4", "s5", "s20")
     assert step(moodle, user="t2")[:2] == (Kind.REST, [(20, 2), (20, 3)])
 
-    page, _ = audit(teacher, lambda _: "Yes")
+    page, _ = audit(teacher, lambda _: "Has it")
     assert step(moodle, skipped).kind == Kind.ACCEPT
     push(teacher, page, "#accept")
     assert step(moodle, skipped)[:2] == (Kind.REST, [(12, 3)])
