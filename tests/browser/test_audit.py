@@ -56,7 +56,8 @@ def test_from_the_offer_to_accepting_and_the_insights(desk):
     desk.use("#automatic")
     expect(desk("#automatic-state")).to_have_text("Automatic release is on")
     desk.look("audit-automatic")
-    desk("a[href*='/insights/']").first.press("Enter")
+    desk("[popovertarget=other-pages]").press("Enter")
+    desk("#other-pages a[href*='/insights/']").press("Enter")
     expect(desk("#points-made tr")).to_have_count(2)
     desk.look("insights-items")
 

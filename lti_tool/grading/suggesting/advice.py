@@ -18,9 +18,12 @@ from lti_tool.grading.marking.examples import examples_of
 from lti_tool.grading.suggesting import bases, reasons
 from nlp.guide import Guide
 from nlp.reading.wording import wording_of
-from nlp.rubrics.guide import FEW_TICKS, SURE, CriterionGuide, answers_to_ask
+from nlp.rubrics.guide import FEW_TICKS, CriterionGuide, answers_to_ask
 from nlp.rubrics.types import MarkHint
 from nlp.types import Hint, Options
+
+#: A tick is sure from this probability. It is above the engine's default, since these become grades unseen.
+SURE_FROM = 0.93
 
 
 class Verdict(NamedTuple):
@@ -127,7 +130,7 @@ def _on_passages(criterion: Criterion, guide: CriterionGuide, taught: _Taught) -
     verdicts = {"": Verdict(blank_mark_id, probability=float(blank_mark_id != ladder[0]), sure=True)}
     if not guide.wordings:
         return Advice(verdicts)
-    advised = guide.advise(_numbered(criterion, taught))
+    advised = guide.advise(_numbered(criterion, taught), SURE_FROM)
     is_early = len(taught.marks) < FEW_TICKS
     for wording, hint in advised.hints.items():
         reason = None if hint.sure else hint.reason or _doubt(criterion, hint, is_early=is_early)
@@ -137,7 +140,7 @@ def _on_passages(criterion: Criterion, guide: CriterionGuide, taught: _Taught) -
 
 def _doubt(criterion: Criterion, hint: MarkHint, *, is_early: bool) -> str:
     """Why a passage is unsure although no rule holds it back."""
-    if is_early and max(hint.probabilities) >= SURE:
+    if is_early and max(hint.probabilities) >= SURE_FROM:
         return reasons.FEW_DECISIONS
     if not criterion.is_item:
         return reasons.BETWEEN_LEVELS

@@ -19,6 +19,8 @@ from lti_tool.grading.suggesting import acceptance, advice, audit_draw, audit_pr
 
 #: She decides this many wordings on a criterion before any of its suggestions is trusted.
 FIRST_ANSWERS = 5
+#: For the estimate of what is left: about this share of the doubts outlasts each of those first answers.
+DOUBTS_KEPT = 0.85
 #: Short answers repeat if there are no more wordings than this share of them.
 REPEATING = 0.9
 #: A step names this many of its next asks.
@@ -177,12 +179,14 @@ class _Way:
 
     def _learning(self) -> NextStep | None:
         """While the model has doubts, or has yet to see how she grades."""
-        first = self._first_answers()
         doubts = self._doubts()
+        if first := self._first_answers():
+            afterwards = min(len(self._open) - len(first) * len(self._sheet), len(doubts) * DOUBTS_KEPT ** len(first))
+            return NextStep(Kind.ANSWERS, first, self._estimate(len(first), max(0, round(afterwards))))
         wholes, singles = self._cheapest(doubts)
-        left = self._estimate(first, wholes, singles)
-        if first or wholes:
-            return NextStep(Kind.ANSWERS, (first or wholes)[:MOST_ASKS], left)
+        left = self._estimate(len(wholes), len(singles))
+        if wholes:
+            return NextStep(Kind.ANSWERS, wholes[:MOST_ASKS], left)
         return NextStep(Kind.DOUBTS, singles[:MOST_ASKS], left) if singles else None
 
     def _first_answers(self) -> list[Ask]:
@@ -222,13 +226,11 @@ class _Way:
                 wholes[wording] = Ask(entries[0].id)
         return list(wholes.values()), [cell.ask for cell in cells if cell.entry.wording not in wholes]
 
-    def _estimate(self, first: list[Ask], wholes: list[Ask], singles: list[Ask]) -> Left:
-        answers = max(len(first), len(wholes))
-        settled = answers * len(self._sheet) + len(singles)
+    def _estimate(self, answers: int, doubts: int) -> Left:
+        rest = max(0, len(self._open) - answers * len(self._sheet) - doubts)
         is_audited = self._audit and self._audit.passed
-        rest = max(0, len(self._open) - settled)
         checks = 0 if is_audited else audit_draw.advised_effort(rest) or rest
-        return Left(answers, len(singles), checks)
+        return Left(answers, doubts, checks)
 
     def _finishing(self) -> NextStep:
         """Every suggestion that is left is sure, skipped or unread."""
