@@ -45,7 +45,7 @@ def test_from_the_offer_to_accepting_and_the_insights(desk):
     desk.press("Space")
     expect(desk("#asked .context").first).to_be_visible()
     judge(desk, agreeing=True)
-    expect(desk("#bound")).to_contain_text("random 20 of the suggested marks blind and agreed with them all")
+    expect(desk("#bound")).to_contain_text("checked 20 of the suggested marks at random and agreed with them all")
     desk.look("audit-passed")
     desk.press("Enter")
     assert desk.graded < len(ANSWERS)

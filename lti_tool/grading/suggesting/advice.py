@@ -58,16 +58,12 @@ class _Taught(NamedTuple):
 
 def of(db: Session, question: Question, criterion: Criterion) -> Advice | None:
     """From the grades as they stand. None until an analysis has stored a guide that this release can read."""
-    if not criterion.is_whole and not suggested.levels(criterion):
-        return Advice()
     packed = _packed(db, question, criterion)
-    if packed is None:
-        return None
-    if not packed:
+    # It has no answers to know, or a single level, which leaves nothing to look for.
+    if packed == b"" or not (criterion.is_whole or suggested.levels(criterion)):
         return Advice()
-    try:
-        guide = Guide.from_bytes(packed) if criterion.is_whole else CriterionGuide.from_bytes(packed)
-    except ValueError:
+    guide = _unpacked(criterion, packed)
+    if guide is None:
         return None
     taught = _taught(db, criterion)
     if isinstance(guide, Guide):
@@ -84,13 +80,11 @@ def answers_worth_grading(db: Session, question: Question, how_many: int) -> lis
     guides: list[CriterionGuide] = []
     given = []
     for criterion in question.criteria:
-        packed = None if criterion.is_whole else _packed(db, question, criterion)
-        try:
-            guide = CriterionGuide.from_bytes(packed) if packed else None
-        except ValueError:
+        guide = None if criterion.is_whole else _unpacked(criterion, _packed(db, question, criterion))
+        if not isinstance(guide, CriterionGuide) or not guide.wordings:
             continue
         # While an analysis is under way, some guides know answers that the others don't.
-        if guide and guide.wordings and (not guides or guide.wordings == guides[0].wordings):
+        if not guides or guide.wordings == guides[0].wordings:
             guides.append(guide)
             given.append(_numbered(criterion, _taught(db, criterion)))
     return answers_to_ask(guides, given, how_many) if guides else []
@@ -102,6 +96,15 @@ def _packed(db: Session, question: Question, criterion: Criterion) -> bytes | No
     if not criterion.is_whole:
         stored = stored.filter_by(basis=bases.of_criterion(question, criterion))
     return db.scalar(stored)
+
+
+def _unpacked(criterion: Criterion, packed: bytes | None) -> Guide | CriterionGuide | None:
+    if not packed:
+        return None
+    try:
+        return Guide.from_bytes(packed) if criterion.is_whole else CriterionGuide.from_bytes(packed)
+    except ValueError:  # Another release stored it.
+        return None
 
 
 def _taught(db: Session, criterion: Criterion) -> _Taught:

@@ -124,15 +124,18 @@ class _Way:
         """In the rubric's order."""
         found = []
         for criterion, entries in self._sheet.items():
-            undecided = board.split((entry for entry in entries if entry.mark_id is None), attrgetter("wording"))
-            found += [_Open(criterion, same[0]) for same in undecided.values()]
+            firsts = {entry.wording: entry for entry in reversed(entries) if entry.mark_id is None}
+            found += [_Open(criterion, entry) for entry in sorted(firsts.values(), key=attrgetter("id"))]
         return found
 
     @cached_property
+    def _ready(self) -> list[_Open]:
+        """All but those that the engine is about to read."""
+        return [cell for cell in self._open if cell.entry.sure is not None] if self._is_reading else self._open
+
+    @cached_property
     def _askable(self) -> list[_Open]:
-        """Those that she has not skipped, and that the engine is not about to read."""
-        read = [cell for cell in self._open if cell.entry.sure is not None or not self._is_reading]
-        return [cell for cell in read if not self._is_skipped(cell.ask)]
+        return [cell for cell in self._ready if not self._is_skipped(cell.ask)] if self._skipped else self._ready
 
     def _is_skipped(self, ask: Ask) -> bool:
         return ask.key in self._skipped or Ask(ask.answer_id).key in self._skipped
@@ -142,7 +145,7 @@ class _Way:
         """How many more wordings she should decide on each criterion before its suggestions are trusted."""
         missing = {}
         for criterion, entries in self._sheet.items():
-            taught = {entry.wording for entry in entries if entry.by_a_teacher and entry.wording}
+            taught = {entry.wording for entry in entries if entry.mark_id and entry.by_a_teacher} - {""}
             missing[criterion] = max(0, FIRST_ANSWERS - len(taught))
         return missing
 
@@ -209,8 +212,10 @@ class _Way:
         for cell in self._askable:
             by_criterion[cell.criterion].append(cell)
         for criterion, cells in by_criterion.items():
-            unsure = sum(not cell.entry.sure for cell in cells)
-            doubts += sorted(cells, key=attrgetter("urgency"))[: max(unsure, self._untaught[criterion])]
+            unsure = [cell for cell in cells if not cell.entry.sure]
+            is_enough = len(unsure) >= self._untaught[criterion]
+            most_urgent_first = sorted(unsure if is_enough else cells, key=attrgetter("urgency"))
+            doubts += most_urgent_first[: max(len(unsure), self._untaught[criterion])]
         return doubts
 
     def _cheapest(self, cells: list[_Open]) -> tuple[list[Ask], list[Ask]]:
@@ -234,17 +239,17 @@ class _Way:
 
     def _finishing(self) -> NextStep:
         """Every suggestion that is left is sure, skipped or unread."""
-        if self._is_reading and not bases.are_current(self._db, self._question):
+        are_current = bases.are_current(self._db, self._question)
+        if self._is_reading and not are_current:
             return NextStep(Kind.WAIT, [], Left())
-        if not self._viewer.limited and bases.are_current(self._db, self._question):
+        if are_current and not self._viewer.limited:
             if acceptance.of(self._audit, self._sheet):
                 return NextStep(Kind.ACCEPT, [], Left())
             if effort := audit_draw.advised_effort(len(audits.waiting(self._db, self._question, self._sheet))):
                 return NextStep(Kind.AUDIT, [], Left(checks=effort))
-        rest = [cell for cell in self._open if cell.entry.sure is not None or not self._is_reading]
-        if not rest:
+        if not self._ready:
             return NextStep(Kind.WAIT, [], Left())
-        wholes, singles = self._cheapest(rest)
+        wholes, singles = self._cheapest(self._ready)
         asks = sorted(wholes + singles, key=self._is_skipped)
         return NextStep(Kind.REST, asks[:MOST_ASKS], Left(answers=len(wholes), checks=len(singles)))
 

@@ -93,7 +93,7 @@ def test_partial_credit_is_a_disagreement_and_too_many_lead_back_to_doubts(moodl
     teacher.add_mark("Nearly", "1.5")
     page, seen = audit(teacher, lambda text: "Nearly" if "Canberra" in text else "Incorrect")
     changed = sum("Canberra" in text for text in seen)
-    assert len(seen) == 20 and f"random 20 of the suggested marks blind and changed {changed}," in page.text
+    assert len(seen) == 20 and f"checked 20 of the suggested marks at random and changed {changed}," in page.text
     assert page.all("#to-doubts") and not page.all("#accept, #automatic")
     assert "too many wrong" in teacher.post(f"{url}/audit/acceptance", audit="1").error
     doubts = [entry for entry in entries(moodle).values() if not entry.sure]
@@ -105,7 +105,7 @@ def test_accepting_shows_the_counts_takes_only_what_is_still_sure_and_is_one_ste
     _, teacher, url = audited()
     page, seen = audit(teacher)
     most = sampling.bound(1, [sampling.Sample(50, 20)])
-    assert words(page.one("#bound")).endswith(f"the 30 I did not check include at most {most} wrong.")
+    assert words(page.one("#bound")).endswith(f"at most {most} of the 30 I did not check can be wrong.")
 
     left = sorted({f"Canberra {n}" for n in range(30)} - set(seen))
     since = {left[0].lower(): None, left[1].lower(): 1}
@@ -129,7 +129,7 @@ def test_the_sentence_counts_cards_and_no_audit_is_offered_that_saves_little(moo
     assert not teacher.get(teacher.question(), mode="audit").all("[name=effort]")
     assert "too few" in teacher.post(f"{teacher.question()}/audit", effort="20").error
     page, seen = audit(teacher, effort="6")
-    assert f"random {len(seen)} of" in page.text and f"the {46 - 2 * len(seen)} I did not" in page.text
+    assert f"checked {len(seen)} of" in page.text and f"the {46 - 2 * len(seen)} I did not" in page.text
 
 
 def test_an_audit_of_a_rubric_goes_item_by_item_and_is_void_once_one_is_reworded(moodle, audited, monkeypatch):
@@ -157,7 +157,7 @@ def test_automatic_release_is_for_later_answers_only_and_says_when_it_lapses_wit
     moodle.work()
     assert teacher.states() == {}
 
-    assert [words(mark) for mark in switch_on(teacher, url).all("#released-marks li")] == ["Correct", "Incorrect"]
+    assert [words(mark) for mark in switch_on(teacher, url).all("#released-marks .chip")] == ["Correct", "Incorrect"]
     moodle.launch("s2", link).answer("Canberra")
     moodle.work()
     assert teacher.states() == {"Student 2": "sent"}
