@@ -50,14 +50,6 @@ class Attempt:
     #: Their ID number or name, which tells apart those who share an email address.
     person: str = ""
 
-    def conceal(self, shown: str) -> None:
-        """What the file calls this student turns out not to identify them."""
-        self.student = shown
-        self.identified = False
-        for row in self.rows:
-            row.student = shown
-            row.identified = False
-
 
 def numbered_apart(prompts: list[str]) -> list[str]:
     """Two questions of one attempt may have the same text, and must not become one."""

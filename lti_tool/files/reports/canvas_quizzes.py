@@ -11,7 +11,7 @@ from lti_tool.files.errors import FileError, Tally, whole_table
 from lti_tool.files.formats.header import Header, body
 from lti_tool.files.formats.layouts import CLASSIC_QUESTION, Layout, classic_questions, number
 from lti_tool.files.formats.spellings import position, squashed
-from lti_tool.files.identities import is_summary
+from lti_tool.files.identities import is_summary, is_unit
 from lti_tool.files.reports import attempts
 from lti_tool.files.sheet import LeftOut, Record, Row, Sheet
 from lti_tool.files.summaries import with_markers
@@ -54,16 +54,17 @@ def read_student_analysis(header: Header, records: Iterable[Record], choice: att
     user = position(names, ("id",))
     name = position(names, ("name", "nome"))
     when = position(names, ("attempt", "tentativo", "submitted", "inviato", "consegnato"))
-    table = whole_table(body(header, records), len(items))
+    table = _of_students(sheet, whole_table(body(header, records), len(items)), user, name)
+    if _is_blotted_out({_id(cells, user) for _, cells in table}):
+        user = None
     deal = _Deal(items, position(names, ("noresponse",)), table)
 
     tally = Tally()
     made = []
     closed = set()
     for line, cells in table:
-        user_id = "" if user is None else cells[user].strip().removesuffix(".0")
-        shown = "" if name is None else cells[name].strip()
-        student = user_id or shown
+        user_id = _id(cells, user)
+        student = user_id or _cell(cells, name)
         rows = []
         for item in deal.items_of(cells):
             answer = cells[item.answer]
@@ -78,7 +79,7 @@ def read_student_analysis(header: Header, records: Iterable[Record], choice: att
         # Canvas lists the newest first.
         order = str(header.line + _PAST_THE_END - line) if when is None else cells[when].strip()
         made.append(attempts.Attempt(line, student, bool(user_id), order, rows))
-    attempts.take(sheet, _of_students(sheet, made), choice)
+    attempts.take(sheet, made, choice)
     if closed:
         sheet.warn(N_("Questions without free text are left out: %(count)s."), count=len(closed))
     if deal.in_doubt:
@@ -150,21 +151,31 @@ def _classic_quiz(header: Header) -> tuple[Sheet, list[_Item]]:
     return Sheet(N_("Canvas's Student Analysis of a Classic Quiz"), points=points, quiz=True), items
 
 
-def _of_students(sheet: Sheet, made: list[attempts.Attempt]) -> list[attempts.Attempt]:
+def _of_students(sheet: Sheet, table: list[Record], user: int | None, name: int | None) -> list[Record]:
     """Canvas gives an id to every student or to none. Among rows that have one, another is a total or a note."""
-    ids = {attempt.student for attempt in made if attempt.identified and not is_summary(attempt.student)}
+    given = {_id(cells, user) for _, cells in table}
+    ids = {user_id for user_id in given if not (is_summary(user_id) or is_unit(user_id))}
     if not ids:
-        return made
+        return table
     if any(map(str.isdecimal, ids)):
         ids = {user_id for user_id in ids if any(map(str.isdigit, user_id))}
     students = []
-    for attempt in made:
-        if attempt.identified and attempt.student in ids:
-            students.append(attempt)
+    for line, cells in table:
+        if _id(cells, user) in ids and not is_summary(_cell(cells, name)):
+            students.append((line, cells))
         else:
-            sheet.left_out.append(LeftOut(attempt.line, attempt.student, _NO_STUDENT))
-    # One word in place of every id, such as "removed", does not make the class one student.
-    if len(ids) == 1 and not any(map(str.isdigit, min(ids))):
-        for attempt in students:
-            attempt.conceal(attempt.student)
+            sheet.left_out.append(LeftOut(line, _id(cells, user) or _cell(cells, name), _NO_STUDENT))
     return students
+
+
+def _is_blotted_out(ids: set[str]) -> bool:
+    """One word in place of every id, such as "removed", does not make the class one student."""
+    return len(ids) == 1 and not any(map(str.isdigit, min(ids)))
+
+
+def _id(cells: list[str], user: int | None) -> str:
+    return _cell(cells, user).removesuffix(".0")
+
+
+def _cell(cells: list[str], column: int | None) -> str:
+    return "" if column is None else cells[column].strip()

@@ -23,20 +23,31 @@ _FIGURE = re.compile(r"[-+−]?\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)?")
 _QUANTITY = re.compile(rf"{_FIGURE.pattern}\s?\S{{0,8}}")
 #: Fewer versions of a sum may be questions that she wrote one by one.
 _CALCULATED_VERSIONS = 5
+#: Nobody writes one question in so many orders by hand.
+_SHUFFLED_VERSIONS = 3
 
 
-def unshuffle(rows: Sequence[Row]) -> None:
-    """Give one text to the rows of a question whose options came in several orders."""
+def unshuffle(rows: Sequence[Row]) -> set[str]:
+    """Give one text to the rows of a question whose options came in several orders.
+
+    Returns those that were surely multiple choice, whatever a spreadsheet has since made of their responses.
+    """
     orders: defaultdict[tuple[str, tuple[str, ...]], list[Row]] = defaultdict(list)
     for prompt, own in _by_prompt(rows).items():
         if ";" in prompt:
             stem, *options = _pieces(prompt)
             orders[stem, tuple(sorted(options))] += own
+    choices = set()
     for own in orders.values():
-        prompt = min(row.question for row in own)
-        if _has_menus(prompt, own) or _share_chosen(prompt, own) >= 0.5:
+        versions = {row.question for row in own}
+        prompt = min(versions)
+        shuffled = len(versions) >= _SHUFFLED_VERSIONS
+        if shuffled and _GAP not in prompt:
+            choices.add(prompt)
+        if shuffled or _has_menus(prompt, own) or _share_chosen(prompt, own) >= 0.5:
             for row in own:
                 row.question = prompt
+    return choices
 
 
 def closed_questions(rows: Sequence[Row]) -> set[str]:

@@ -81,9 +81,10 @@ def read_responses(
         started = str(line) if when is None else cells[when].strip()
         person = name if id_number is None else cells[id_number].strip() or name
         finished.append(attempts.Attempt(line, student, bool(address), started, rows, person))
-    _settle_prompts(finished)
+    shuffled = moodle_choices.unshuffle([row for attempt in finished for row in attempt.rows])
+    _number_apart(finished)
     attempts.take(sheet, finished, choice)
-    sheet.optional = moodle_choices.closed_questions(sheet.rows)
+    sheet.optional = shuffled | moodle_choices.closed_questions(sheet.rows)
     _drop_varying_keys(sheet.rows)
     _note_losses(sheet, slots, form)
     return sheet
@@ -95,8 +96,7 @@ def _why_not_handed_in(state: str) -> str:
     return N_("No attempt.") if state == "-" else N_("The attempt was not handed in.")
 
 
-def _settle_prompts(finished: list[attempts.Attempt]) -> None:
-    moodle_choices.unshuffle([row for attempt in finished for row in attempt.rows])
+def _number_apart(finished: list[attempts.Attempt]) -> None:
     for attempt in finished:
         prompts = attempts.numbered_apart([row.question for row in attempt.rows])
         for row, prompt in zip(attempt.rows, prompts, strict=True):

@@ -62,7 +62,7 @@ def test_a_question_in_the_first_or_last_column(table):
     assert [row[:3] for row in meaning(read(table))] == [("Why?", "7", "a"), ("How?", "7", "")]
 
 
-def bank(*attempts):
+def bank(*attempts, under=()):
     """A New Quiz with a bank of three essays. An attempt is its answers, None for "Not Attempted", and NoResponse."""
     header = [
         "ID",
@@ -73,11 +73,11 @@ def bank(*attempts):
     for student, (*texts, unanswered) in enumerate(attempts, 1):
         items = [["", "", "Not Attempted"] if text is None else [text, "0.0", "Graded"] for text in texts]
         rows.append([student, *(cell for item in items for cell in (5, "essay", *item)), unanswered])
-    return read(saved([header, *rows]))
+    return read(saved([header, *rows, under]))
 
 
 def test_an_item_that_was_never_dealt_is_no_blank():
-    sheet = bank(("a", "b", None, 0), (None, "", "c", 1))
+    sheet = bank(("a", "b", None, 0), (None, "", "c", 1), under=["Total", *"1" * 16])
     assert [(row.student, row.question) for row in sheet.rows] == [("1", "A"), ("1", "B"), ("2", "B"), ("2", "C")]
     assert sheet.warnings == []
 

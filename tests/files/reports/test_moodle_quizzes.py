@@ -22,15 +22,16 @@ def report(*dealt):
         ("Pick: one; or two.   : {}   ; {}   ; {}", "ratio 1: 2"),
         ("Which?: {}; {}; {}", "b; ratio 1: 2"),
         ("Which?: {}; {}; {}", "-"),
+        ("Which?: {}; {}; {}", "01:02"),
         ("Match. {{{}; {}; {}}} -> {{x; y}}", "a -> x; b -> y"),
         ("It is {{{}; {}; {}}} here.", "part 1: a"),
     ],
-    ids=["one", "several", "blank", "matching", "cloze"],
+    ids=["one", "several", "blank", "after-excel", "matching", "cloze"],
 )
 def test_shuffled_options_make_one_question(summary, response):
     sheet = report(*((summary.format(*order), response) for order in permutations(["a", "b", "ratio 1: 2"])))
     (question,) = sheet.by_question()
-    assert sheet.optional == (set() if response == "-" else {question})
+    assert sheet.optional == {question}
 
 
 @pytest.mark.parametrize(
