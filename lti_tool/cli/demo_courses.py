@@ -68,6 +68,7 @@ def load_courses(tool: Tool, lms: PracticeLms) -> None:
     given = lms.registration
     is_canvas = lms.flavour.name == "canvas"
     lms.tool_custom = VARIABLES if is_canvas else {}
+    lms.plugin = not is_canvas
     registration = Registration(
         issuer=given.issuer,
         client_id=given.client_id,
@@ -165,7 +166,7 @@ def _add_homework(there: Classroom, students: list[Person], given: dict[str, Any
 
 def _add_quiz(there: Classroom, students: list[Person], essay: dict[str, Any], short: dict[str, Any]) -> None:
     questions = [
-        coursework.Question(1, escape(essay["prompt"]), essay["points"]),
+        coursework.Question(1, escape(essay["prompt"]), essay["points"], grader_info=_html(essay["key"][0])),
         coursework.Question(2, escape(short["prompt"]), short["points"], "short", short["key"]),
     ]
     quiz = there.add_coursework("quiz", WORDS[there.language].quiz, questions, essay["points"] + short["points"])

@@ -86,3 +86,10 @@ def test_a_second_file_a_removal_and_its_undoing_by_keyboard_in_a_small_frame(mo
         go("#history .undo", "upload-undo")
         go("main button.primary", "upload-undone")
         assert work(moodle)["Student 1"] == ("Canberra", 1)
+
+        rubric = '"Names Canberra [2]\nNames Sydney [-1]"'
+        ticked = table(f"s1,Canberra,{rubric},yn", "s2,Darwin,,n?", header="student,answer,rubric,ticks")
+        desk.frame.goto(preview(moodle, teacher, ticked).url.replace(teacher.home, desk.frame.url.split("upload")[0]))
+        expect(desk(".edit-rubric li")).to_have_count(2)
+        desk.reach("main button.primary")
+        desk.look("upload-rubric")
