@@ -1,5 +1,6 @@
 """Fixtures made of real parts: Redis, the database, the models, HTTP servers on loopback, and Chromium."""
 
+import gc
 import os
 
 import pytest
@@ -11,6 +12,8 @@ from tests.support.world import World
 pytest.register_assert_rewrite("tests.interleaving")
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+# This one process holds the tool, the models' dictionaries and every test, so a full collection is slow.
+gc.set_threshold(50_000, 20, 50)
 
 
 @pytest.fixture(autouse=True, scope="session")
