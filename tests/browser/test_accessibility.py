@@ -173,6 +173,8 @@ def pulled_answers(tour, canvas):
         db.execute(update(Visit).values(beside=canvas.key_of(assignment)))
     assert tour.open(picker)
     assert tour.open(picker, invitation)
+    canvas.course.enrol(id="d1", name="Designer", role="designer")
+    assert tour.open(canvas.launch("d1", canvas.activity()[0]))
 
 
 def uploads_and_their_undoing(tour, world):
