@@ -62,7 +62,7 @@ def through_the_pages(tool, campus, texts, number):
         upload_class(teacher, texts)
     with timed("page: wait for the groups"):
         wait_for(lambda: time.sleep(0.4) or not teacher.get(url).all("[data-busy]"), 3600)
-    for link in teacher.get(url).all("#groups a[id^=open-]"):
+    for link in teacher.get(url, mode="groups").all("#groups a[id^=open-]"):
         page = teacher.get(link["href"])
         marked = teacher.give("Correct", page, page.one(".cluster"))
     times["page: give a mark"].append(sum(r.elapsed.total_seconds() for r in [*marked.reply.history, marked.reply]))

@@ -40,7 +40,7 @@ def test_from_a_worksheet_to_a_worksheet_in_a_frame_without_cookies(make_campus,
         snap(page, "upload-preview")
         tool.get_by_role("button", name="Take these answers").click()
         expect(tool.locator("[data-busy], #preview")).to_have_count(0)
-        expect(tool.locator("#groups a").first).to_be_visible()
+        expect(tool.locator("#graded")).to_be_visible()
         teacher.grade({"显著 p<0.05 and n>30": "Correct"}, question=2)
 
         tool.locator("body").evaluate("() => { location.href = '../export' }")

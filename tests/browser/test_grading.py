@@ -53,6 +53,8 @@ def sit_down(moodle, shared_browser):
         moodle.work()
         desks.append(desk := Desk(shared_browser, moodle, link))
         desk.link = link
+        if "pipeline" not in changes:
+            desk.press("g")
         return desk
 
     yield make

@@ -22,7 +22,7 @@ def test_serve_restarts_what_dies_keeps_its_keys_and_stops_everything(tmp_path, 
         teacher.grade({"Canberra": "Correct"})
         teacher.release()
         assert wait_for(lambda: link.grade("s1")).score == 2
-        wait_for(lambda: teacher.get(teacher.question()).all("#open-c1"))
+        wait_for(lambda: teacher.get(teacher.question(), mode="groups").all("#open-c1"))
 
         family = tool.children()
         assert tool.stop() == 0

@@ -76,7 +76,7 @@ def test_the_whole_job_over_https(tmp_path, postgresql, monkeypatch):
         # The proxy passes half-sent bodies on, and they are more than the web servers have threads.
         with stalled_connections(port, 100, partial(tls.wrap_socket, server_hostname="localhost")):
             campus.answer(link, "Canberra", "Sydney")
-        wait_for(lambda: teacher.get(teacher.question()).all("#open-c2"), 120)
+        wait_for(lambda: teacher.get(teacher.question(), mode="groups").all("#open-c2"), 120)
         teacher.grade({"Canberra": "Correct", "Sydney": "Incorrect"})
 
         assert requests.get(f"{url}/metrics").status_code == 404

@@ -72,7 +72,7 @@ def test_during_a_grouping(stage):
         stage.wait_until_healthy()
         assert stored(stage) == expected, name
         assert stage.query(f"SELECT id FROM answer WHERE question_id = {NEWEST} AND cluster IS NULL") == [], name
-        assert teacher.get(teacher.question()).all("#open-c2"), name
+        assert teacher.get(teacher.question(), mode="groups").all("#open-c2"), name
 
 
 def test_during_a_release(stage):

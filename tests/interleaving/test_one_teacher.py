@@ -51,7 +51,7 @@ class Course(RuleBasedStateMachine):
     @precondition(lambda self: self.answers)
     @rule(data=st.data(), mark=st.sampled_from(sorted(MARKS)), whole=st.booleans())
     def decide(self, data, mark, whole):
-        links = self.teacher.get(self.url).all("#groups a[id^=open-]")
+        links = self.teacher.get(self.url, mode="groups").all("#groups a[id^=open-]")
         page = self.teacher.get(data.draw(st.sampled_from(range(len(links))).map(links.__getitem__))["href"])
         rows, whole = page.all(".wording"), whole and bool(page.all(".cluster [name=target]"))
         rows = rows if whole else [rows[data.draw(st.integers(0, len(rows) - 1))]]

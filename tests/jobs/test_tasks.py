@@ -25,7 +25,7 @@ def answered(world):
 
 
 def grouped(teacher):
-    return bool(teacher.get(teacher.question()).all("#open-c1"))
+    return bool(teacher.get(teacher.question(), mode="groups").all("#open-c1"))
 
 
 def the_task(world):

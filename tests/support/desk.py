@@ -61,6 +61,7 @@ def offline(desk):
 
 def read_the_groups(tool):
     """Wait for the first groups, and look at them: a mark in the instant after they appear is held."""
+    tool.locator("#mode-groups").click()
     first = tool.locator("#open-c1")
     expect(first).to_be_visible()
     first.page.wait_for_timeout(800)

@@ -64,7 +64,7 @@ def test_a_few_very_long_answers_are_many_jobs_and_a_small_class_waits_for_none(
     teacher.post(f"{teacher.question()}/analysis")
     work(moodle, CHUNKS, jobs=1)
     work(moodle, MODELS)
-    assert teacher.get(teacher.question()).all("#open-c1")
+    assert teacher.get(teacher.question(), mode="groups").all("#open-c1")
     assert chunks(moodle) == [(1, False)] * 6
 
 

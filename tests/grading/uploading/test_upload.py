@@ -60,7 +60,7 @@ def test_an_overlong_answer_is_set_aside_and_the_rest_are_grouped(moodle):
     _, teacher = moodle.activity()
     take(teacher, preview(moodle, teacher, f"student,answer\ns1,{'word ' * 5000}\ns2,Sydney"))
     moodle.work()
-    groups = [link["id"] for link in teacher.get(teacher.question()).all("#groups a")]
+    groups = [link["id"] for link in teacher.get(teacher.question(), mode="groups").all("#groups a")]
     assert groups == ["open-c1", "open-new"]
 
 
