@@ -9,11 +9,18 @@ from scipy.optimize import linear_sum_assignment
 
 from benchmarks.rubric_fit import Guided
 from benchmarks.ticked import Ticked
-from nlp import Answer, Engine, wording_of
+from nlp import Answer, Engine
 from nlp.arrays import Array
 from nlp.reading.languages import RULES
-from nlp.rubrics.class_text import cut_up
+from nlp.rubrics.class_text import ClassText, cut_up
+from nlp.rubrics.evidence import resemblance
+from nlp.rubrics.matching import Match, Statement
 from nlp.rubrics.reader import PROPOSALS, Finding
+from nlp.rubrics.weights import shipped_rubric_weights
+from nlp.running.inference import Inference
+
+# A proposal finds an item's answers if it ranks one that has the item above one that lacks it this often.
+LEAST_AUC = 0.8
 
 
 def groups_table(engine: Engine, guided: Sequence[Guided]) -> Iterator[str]:
@@ -41,7 +48,7 @@ def _purity(items: Sequence[tuple[Sequence[Hashable], Array]]) -> str:
     return f"{mean_count:.1f} | {right / sum(len(ticks) for _, ticks in items):.3f}"
 
 
-def proposals_table(engine: Engine, questions: Sequence[Ticked]) -> Iterator[str]:
+def proposals_table(engine: Engine, inference: Inference, questions: Sequence[Ticked]) -> Iterator[str]:
     yield "| Ten proposals | Items recovered | Mistake items among them |"
     found = defaultdict(list)
     for source in questions:
@@ -52,9 +59,10 @@ def proposals_table(engine: Engine, questions: Sequence[Ticked]) -> Iterator[str
             "Only those from the key": [one.statement for one in with_key if one.from_key],
             "With no key": [one.statement for one in without],
             "Random passages": _random_passages(source),
+            "The items' own words": [criterion.levels[0].statement for criterion in source.rubric],
         }
         for name, statements in drafts.items():
-            found[name].append(_recovered(engine, source, statements))
+            found[name].append(_recovered(source, statements, inference))
     mistake = np.array([criterion.points[1] < 0 for source in questions for criterion in source.rubric])
     for name, parts in found.items():
         recovered = np.concatenate(parts)
@@ -67,18 +75,22 @@ def _random_passages(source: Ticked) -> list[str]:
     return [passages[index] for index in np.random.default_rng(0).permutation(len(passages))[:PROPOSALS]]
 
 
-def _recovered(engine: Engine, source: Ticked, statements: list[str]) -> Array:
-    """Return (items,). A proposal stands for at most one item: one that the engine would tick for it as an answer.
+def _recovered(source: Ticked, statements: list[str], inference: Inference) -> Array:
+    """Return (items,). The true ticks judge: a proposal stands for an item if it finds the answers that have that item.
 
-    A student's words must also come from an answer that truly has the item.
+    It stands for at most one, and a student's words must come from an answer that has it.
     """
-    reader = engine.read_passages(source.question, statements)
+    text = ClassText.read(source.question, source.texts, inference)
+    glance = shipped_rubric_weights(source.question.language).glance
     states = np.zeros((len(source.rubric), len(statements)), bool)
-    for item, criterion in enumerate(source.rubric):
-        hints = reader.find(criterion).guide.advise({}).hints
-        having = [text for text, tick in zip(source.texts, source.ticks[:, item], strict=True) if tick]
-        for column, statement in enumerate(statements):
-            is_backed = any(statement in text for text in (*source.question.key, *having))
-            states[item, column] = is_backed and hints[wording_of(statement)].mark == 1
+    for column, statement in enumerate(statements):
+        match = Match.of(Statement.read(statement, text, inference), text)
+        found = glance.log_odds(resemblance(match, mistake=False))[text.tally.rows]
+        # A student's answer would find itself.
+        others = np.array([statement not in answer for answer in source.texts])
+        for item, ticks in enumerate(source.ticks.T.astype(bool)):
+            is_backed = others.all() or ticks[~others].any()
+            pairs = np.subtract.outer(found[others & ticks], found[others & ~ticks])
+            states[item, column] = is_backed and pairs.size and (pairs > 0).mean() >= LEAST_AUC
     items, columns = linear_sum_assignment(states, maximize=True)
     return np.isin(np.arange(len(source.rubric)), items[states[items, columns]])

@@ -1,9 +1,7 @@
 """Print the tables of docs/rubrics.md, or refit its weights: python -m benchmarks.rubrics DATA [PARTS]"""
 
-import json
 import tempfile
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -13,7 +11,8 @@ from benchmarks.rubric_fit import examples_of, fit, left_out_guides, training_qu
 from benchmarks.ticked import key_as_item, rubrics
 from nlp import Engine
 from nlp.arrays import one_thread
-from nlp.rubrics.evidence import WEIGHTS_PATH
+from nlp.models import ENTAILMENT
+from nlp.rubrics.weights import ship
 from nlp.running.inference import Inference
 
 TABLES = ("ticks", "opposites", "groups", "proposals", "speed")
@@ -26,8 +25,8 @@ def lines(part: str, data: Path, cache_dir: Path, baseline: Path | None) -> Iter
     training = training_questions(data)
     match part:
         case "fit":
-            weights = fit(list(examples_of(training, inference)))
-            WEIGHTS_PATH.write_text(json.dumps(asdict(weights), indent=2) + "\n", encoding="utf-8")
+            examples = list(examples_of(training, inference))
+            ship({language: fit(examples, language, inference) for language in ENTAILMENT})
         case "ticks":
             guided = left_out_guides(questions, training, inference)
             yield from rubric_effort.ticks_table(guided)
@@ -42,7 +41,7 @@ def lines(part: str, data: Path, cache_dir: Path, baseline: Path | None) -> Iter
         case "groups":
             yield from rubric_points.groups_table(engine, left_out_guides(questions, training, inference))
         case "proposals":
-            yield from rubric_points.proposals_table(engine, questions)
+            yield from rubric_points.proposals_table(engine, inference, questions)
         case "speed":
             yield from rubric_speed.paragraphs(questions, baseline)
             yield from rubric_speed.advice(engine, questions)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.corpora import Graded
+from benchmarks.corpora import Graded, saf, scientsbank
 from lti_tool.files import read_answers
 from nlp.arrays import Array
 from nlp.rubrics.types import Criterion
@@ -34,6 +34,23 @@ def rubrics(data: Path) -> list[Ticked]:
             ticks = np.array([[tick == "y" for tick in row.cells[gold]] for row in rows], int)
             question = Question(prompt, rows[0].key, language)
             questions.append(Ticked(corpus, question, rows[0].rubric, [row.answer for row in rows], ticks))
+    return questions
+
+
+def more_rubrics(data: Path) -> list[Ticked]:
+    """Other questions of SAF and SciEntsBank, with the items and ticks of written/ticks.txt, which gives its layout."""
+    corpora = {"saf": saf(data), "scientsbank": scientsbank(data, "train")}
+    path = Path(__file__).with_name("written") / "ticks.txt"
+    _, *blocks = path.read_text(encoding="utf-8").strip().split("\n\n")
+    questions = []
+    for block in blocks:
+        (heading, numbers), *items = (line.split(" | ") for line in block.split("\n"))
+        corpus, name = heading.split()
+        (graded,) = (one for one in corpora[corpus] if one.name == name)
+        texts = [graded.texts[int(number)] for number in numbers.split()]
+        rubric = tuple(Criterion.item(item[2:], -1 if item[0] == "-" else 1) for item, _ in items)
+        ticks = np.array([[number in having.split() for _, having in items] for number in numbers.split()], int)
+        questions.append(Ticked(corpus, graded.question, rubric, texts, ticks))
     return questions
 
 

@@ -13,7 +13,7 @@ from nlp.reading.languages import RULES
 from nlp.reading.languages.rules import Judge
 from nlp.types import Language
 
-# Raise this whenever nlp/onnx_graphs.py changes what it writes, to leave stored models and cached outputs behind.
+# Raise this whenever nlp/onnx_graphs.py changes what a graph gives, to leave stored models and cached outputs behind.
 FORMAT = 1
 
 
@@ -30,6 +30,11 @@ class Model:
     @property
     def name(self) -> str:
         return f"{self.repository.partition('/')[2]}-{self.revision[:8]}-{FORMAT}"
+
+    @property
+    def folder_name(self) -> str:
+        """A judge's names its graph's second output, so that a folder without one is never opened."""
+        return self.name if self.architecture == "bert" else f"{self.name}-tokens"
 
 
 ENCODER = Model(
@@ -61,14 +66,14 @@ def default_folder() -> Path:
 def model_folder(model: Model, models_dir: Path | None = None) -> Path:
     """Return the folder of the converted `model`, making it first if need be."""
     parent = models_dir or default_folder()
-    folder = parent / model.name
+    folder = parent / model.folder_name
     try:
         if not folder.is_dir():
             parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(parent / f"{model.name}.lock"):
+            with FileLock(parent / f"{folder.name}.lock"):
                 if not folder.is_dir():
                     # The folder gets its name last, so an interrupted run never leaves half a model in use.
-                    partial = parent / f"{model.name}.partial"
+                    partial = parent / f"{folder.name}.partial"
                     partial.mkdir(exist_ok=True)
                     _convert(model, _download(model, parent), partial)
                     partial.rename(folder)

@@ -95,11 +95,11 @@ class _Graph:
     def tokens(self) -> str:
         return self.op("Shape", "embedded", start=1, end=2)
 
-    def model(self, output: str, **index_inputs: int) -> onnx.ModelProto:
+    def model(self, *results: str, **index_inputs: int) -> onnx.ModelProto:
         ranks = [("embedded", TensorProto.FLOAT, 3), ("padding", TensorProto.FLOAT, 4)]
         ranks += [(name, TensorProto.INT64, rank) for name, rank in index_inputs.items()]
         inputs = [helper.make_tensor_value_info(name, kind, [None] * rank) for name, kind, rank in ranks]
-        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
+        outputs = [helper.make_tensor_value_info(result, TensorProto.FLOAT, None) for result in results]
         graph = helper.make_graph(self._nodes, "transformer", inputs, outputs, self._constants)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9)
@@ -121,7 +121,7 @@ def bert_graph(weights: Mapping[str, Array], config: Mapping[str, Any]) -> onnx.
 
 
 def deberta_graph(weights: Mapping[str, Array], config: Mapping[str, Any]) -> onnx.ModelProto:
-    """A DeBERTa-v3 classifier that returns class probabilities.
+    """A DeBERTa-v3 classifier that returns class probabilities, and a late vector of every token.
 
     It also takes `buckets`, the rows of the relative position table that this length needs, and `offsets`
     (tokens, tokens), which says for each pair of tokens which of those rows is theirs.
@@ -147,7 +147,9 @@ def deberta_graph(weights: Mapping[str, Array], config: Mapping[str, Any]) -> on
         return g.op("GatherElements", scores, offsets, axis=3)
 
     x = g.norm("embedded", "deberta.embeddings")
+    layer_inputs = []
     for number in range(config["num_hidden_layers"]):
+        layer_inputs.append(x)
         layer = f"deberta.encoder.layer.{number}"
         names = [f"{layer}.attention.self.{part}_proj" for part in ("query", "key", "value")]
         query, key, value = (g.dense(x, name) for name in names)
@@ -159,4 +161,5 @@ def deberta_graph(weights: Mapping[str, Array], config: Mapping[str, Any]) -> on
             x, context = (g.op("Slice", tokens, [0], [1], [1]) for tokens in (x, context))
         x = g.after_attention(x, context, layer)
     pooled = g.op("Gelu", g.exact_dense(g.op("Squeeze", x, [1]), "pooler.dense"))
-    return g.model(g.op("Softmax", g.exact_dense(pooled, "classifier")), buckets=1, offsets=2)
+    every_token = g.op("Mean", *layer_inputs[-2:])
+    return g.model(g.op("Softmax", g.exact_dense(pooled, "classifier")), every_token, buckets=1, offsets=2)

@@ -8,9 +8,10 @@ import numpy as np
 from nlp.arrays import Array, commonest
 from nlp.reading.polarity import compare
 from nlp.rubrics.class_text import ClassText, cut_up
-from nlp.rubrics.evidence import glance_features, shipped_rubric_weights
+from nlp.rubrics.evidence import glance_features
 from nlp.rubrics.matching import Match, Statement, unit
 from nlp.rubrics.types import Proposal
+from nlp.rubrics.weights import shipped_rubric_weights
 from nlp.running.inference import Inference
 
 # Likeness is the mean of two cosines, of sentence vectors and of runs of letters. It begins to count above the first
@@ -85,7 +86,8 @@ def _cover(text: ClassText, statement: Statement) -> Array:
     cover: Array = (text.passages.meaning @ statement.meaning + letters) / 2
     match = Match.of(statement, text)
     features = glance_features(text.passages.meaning @ statement.beyond_prompt, match.coverage, match, mistake=False)
-    cover[(shipped_rubric_weights().glance.log_odds(features) >= 0) & (cover >= RELATED)] = 1
+    at_a_glance = shipped_rubric_weights(text.rules.code).glance.log_odds(features)
+    cover[(at_a_glance >= 0) & (cover >= RELATED)] = 1
     for row in np.flatnonzero(cover >= RELATED):
         if compare(text.passages.stances[row], statement.stance, text.rules).opposes:
             cover[row] = 0

@@ -1,10 +1,6 @@
 """Whether each wording makes a statement, before the teacher has ticked any: three regressions, each seeing more."""
 
-import json
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 from scipy.special import expit, logit
@@ -12,14 +8,13 @@ from sklearn.preprocessing import normalize
 
 from nlp.arrays import Array
 from nlp.rubrics.matching import Match
-from nlp.weights import Regression
+from nlp.rubrics.weights import RubricWeights
 
 Features = dict[str, Array]
 """Each has one value for each wording."""
-Entail = Callable[[list[tuple[str, str]]], Array]
-"""Gives (pairs, 3), as `Inference.entail` does."""
+Entail = Callable[[list[tuple[str, str]]], tuple[Array, Array]]
+"""`Inference.entail_with_vectors`, for one model."""
 
-WEIGHTS_PATH = Path(__file__).with_name("weights.json")
 # Below this probability at a glance, entailment all but never changes the tick, and is not run. There is no such limit
 # at the top, where it tells "is halved" from "is not halved".
 HOPELESS = 0.08
@@ -37,29 +32,13 @@ _IMAGINARY_PEERS = 1
 _PEER_SCALE = 5
 
 
-@dataclass(frozen=True)
-class RubricWeights:
-    glance: Regression
-    """From `resemblance`."""
-    alone: Regression
-    """From that and `entailment`."""
-    in_class: Regression
-    """From those and `peers`."""
-
-
-@cache
-def shipped_rubric_weights() -> RubricWeights:
-    """`python -m benchmarks.rubrics DATA fit` rebuilds them."""
-    return RubricWeights(**{name: Regression(**part) for name, part in json.loads(WEIGHTS_PATH.read_bytes()).items()})
-
-
 def weigh(match: Match, mistake: bool, entail: Entail, weights: RubricWeights) -> tuple[Array, Features]:
     """Return each wording's log-odds, and the features behind them."""
     features = resemblance(match, mistake)
-    at_a_glance = weights.glance.log_odds(features)
-    features |= entailment(match, np.flatnonzero(expit(at_a_glance) >= HOPELESS), entail)
-    features |= peers(match, expit(weights.alone.log_odds(features)))
-    return weights.in_class.log_odds(features), features
+    judged, support = entailment(match, weights.glance.log_odds(features), entail)
+    features |= judged
+    features |= peers(match, expit(weights.alone.log_odds(features, support)))
+    return weights.in_class.log_odds(features, support), features
 
 
 def resemblance(match: Match, mistake: bool) -> Features:
@@ -74,11 +53,24 @@ def glance_features(cosines: Array, coverage: Array, match: Match, mistake: bool
     return {"meaning": cosines, "terms": terms, "mistake": np.full(len(cosines), float(mistake))}
 
 
-def entailment(match: Match, rows: Array, entail: Entail) -> Features:
-    """Only the wordings in `rows` are read."""
-    judged = np.tile(_UNREAD, (len(match.text.tally.wordings), 1))
-    premises = [match.premise(row) for row in range(len(judged))]
-    judged[rows] = entail([(premises[row], match.statement.spoken) for row in rows])
+def entailment(match: Match, at_a_glance: Array, entail: Entail) -> tuple[Features, Array]:
+    """Return features, and (wordings, width): how each one's premise changes the model's view of the statement.
+
+    The model's verdict is strict, and misses much that a teacher accepts. Its vectors of the statement's words still
+    show which of them it found. What they are with an empty premise is taken off, which leaves out the subject.
+    """
+    rows = np.flatnonzero(expit(at_a_glance) >= HOPELESS)
+    premises = [match.premise(row) for row in range(len(at_a_glance))]
+    read = ["", *(premises[row] for row in rows)] if len(rows) else []
+    verdicts, vectors = entail([(premise, match.statement.spoken) for premise in read])
+    judged = np.tile(_UNREAD, (len(premises), 1))
+    judged[rows] = verdicts[1:]
+    support = np.zeros((len(premises), vectors.shape[1]), np.float32)
+    support[rows] = vectors[1:] - vectors[:1]
+    return _verdict_features(match, premises, judged), support
+
+
+def _verdict_features(match: Match, premises: list[str], judged: Array) -> Features:
     entailed, _, contradicted = judged.T
     log_odds = logit(entailed.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)) / _LOG_ODDS_SCALE
     same_terms = match.text.highest(match.coverage @ match.term_weights)

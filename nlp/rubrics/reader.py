@@ -12,12 +12,13 @@ from nlp.models import ENTAILMENT
 from nlp.rubrics.belief import Evidence
 from nlp.rubrics.class_text import ClassText
 from nlp.rubrics.drafting import propose
-from nlp.rubrics.evidence import Entail, RubricWeights, resemblance, shipped_rubric_weights, weigh
+from nlp.rubrics.evidence import Entail, resemblance, weigh
 from nlp.rubrics.guide import CriterionGuide
 from nlp.rubrics.matching import Match, Statement
 from nlp.rubrics.passage_groups import group_passages
 from nlp.rubrics.placing import coordinates
 from nlp.rubrics.types import Criterion, Level, PassageGroups, Proposal, Span
+from nlp.rubrics.weights import RubricWeights, shipped_rubric_weights
 from nlp.running.inference import Inference, Report, part_of
 from nlp.types import Options, Question
 
@@ -45,6 +46,7 @@ class RubricReader:
     def __init__(self, question: Question, answers: Sequence[str], inference: Inference) -> None:
         self._answers = list(answers)
         self._inference = inference
+        self._weights = shipped_rubric_weights(question.language)
         with one_thread():
             self._text = ClassText.read(question, answers, inference)
 
@@ -80,7 +82,7 @@ class RubricReader:
                 log_odds = [level.log_odds for level in finding.guide.levels]
             else:
                 features = map(resemblance, matches, (level.points < 0 for level in criterion.levels))
-                log_odds = [shipped_rubric_weights().glance.log_odds(own) for own in features]
+                log_odds = [self._weights.glance.log_odds(own) for own in features]
             likeliest = np.argmax(log_odds, axis=0)
             entries = np.array([match.best for match in matches])[likeliest, np.arange(len(likeliest))]
             return group_passages(self._text, self._answers, entries, expit(log_odds), options)
@@ -97,10 +99,10 @@ class RubricReader:
             nobody = np.zeros(0, bool)
             return Evidence(np.zeros(0), np.zeros((0, 0)), nobody, nobody), [None] * len(self._answers)
         match = self._match(level)
-        entail = partial(self._inference.entail, ENTAILMENT[text.rules.code], report=report)
+        entail = partial(self._inference.entail_with_vectors, ENTAILMENT[text.rules.code], report=report)
         best = match.best
         spans = [text.span_in(answer, row, best) for answer, row in zip(self._answers, text.tally.rows, strict=True)]
-        return evidence_of(match, level.points < 0, entail, shipped_rubric_weights()), spans
+        return evidence_of(match, level.points < 0, entail, self._weights), spans
 
     def _match(self, level: Level) -> Match:
         return Match.of(Statement.read(level.statement, self._text, self._inference), self._text)

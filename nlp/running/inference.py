@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # Outputs are stored and progress is reported after about this many characters, so an interrupted job loses little.
 CHUNK = 6000
 ENCODER_WIDTH = 384
+JUDGE_WIDTH = 768
 
 Item = TypeVar("Item", str, tuple[str, str])
 Report = Callable[[float], None]
@@ -96,18 +97,27 @@ class Inference:
 
     def embed(self, texts: Sequence[str], report: Report | None = None) -> Array:
         """Return unit vectors (texts, ENCODER_WIDTH)."""
-        values = self._outputs(ENCODER, texts, lambda chunk: self._networks.encoder()(chunk), report)
+        values = self._outputs(ENCODER.name, texts, lambda chunk: self._networks.encoder()(chunk), report)
         return values.reshape(-1, ENCODER_WIDTH)
 
     def entail(self, model: Model, pairs: Sequence[tuple[str, str]], report: Report | None = None) -> Array:
         """Return (pairs, 3): the probabilities that the first text entails, leaves open or contradicts the second."""
-        values = self._outputs(model, pairs, lambda chunk: self._networks.judge(model)(chunk), report)
+        values = self._outputs(model.name, pairs, lambda chunk: self._networks.judge(model)(chunk)[:, :3], report)
         return values.reshape(-1, 3)
 
+    def entail_with_vectors(
+        self, model: Model, pairs: Sequence[tuple[str, str]], report: Report | None = None
+    ) -> tuple[Array, Array]:
+        """Return what `entail` does, and (pairs, JUDGE_WIDTH): how the model sees the second text beside the first."""
+        name = f"{model.name} with vectors"
+        values = self._outputs(name, pairs, lambda chunk: self._networks.judge(model)(chunk), report)
+        rows = values.reshape(-1, 3 + JUDGE_WIDTH)
+        return rows[:, :3], rows[:, 3:]
+
     def _outputs(
-        self, model: Model, items: Sequence[Item], compute: Callable[[list[Item]], Array], report: Report | None
+        self, name: str, items: Sequence[Item], compute: Callable[[list[Item]], Array], report: Report | None
     ) -> Array:
-        keys = {item: cache_key(model.name, item) for item in items}
+        keys = {item: cache_key(name, item) for item in items}
         values = dict(self._store.get_many(list(keys.values())))
         missing = sorted((item for item, key in keys.items() if key not in values), key=_length)
         total = sum(map(_length, missing))

@@ -57,8 +57,8 @@ class _Network:
         count = 1 + int(np.ceil((len(ids) - size) / (WINDOW_STRIDE * size)))
         return [ids[start : start + size] for start in np.linspace(0, len(ids) - size, count).astype(int)]
 
-    def _run(self, sequences: list[list[int]], read: Callable[[Array, int], Array]) -> Array:
-        """Stack `read(output, length)` of every sequence, in input order."""
+    def _run(self, sequences: list[list[int]], read: Callable[..., Array]) -> Array:
+        """Stack `read(sequence, *outputs)` of every sequence, in input order."""
         rows: dict[int, Array] = {}
         for batch in _batches(sequences):
             ids = np.zeros((len(batch), len(sequences[batch[-1]])), np.int64)
@@ -67,8 +67,8 @@ class _Network:
                 ids[row, : len(sequences[index])] = sequences[index]
                 padding[row, : len(sequences[index])] = 0
             inputs = {"embedded": self._words[ids].astype(np.float32), "padding": padding[:, None, None, :]}
-            (outputs,) = self._session.run(None, inputs | self._position_inputs(ids.shape[1]))
-            rows |= {index: read(output, len(sequences[index])) for index, output in zip(batch, outputs, strict=True)}
+            outputs = self._session.run(None, inputs | self._position_inputs(ids.shape[1]))
+            rows |= {index: read(sequences[index], *own) for index, *own in zip(batch, *outputs, strict=True)}
         return np.stack([rows[index] for index in range(len(sequences))])
 
     def _position_inputs(self, length: int) -> dict[str, Array]:
@@ -80,7 +80,7 @@ class Encoder(_Network):
         """Return unit vectors (texts, 384): the mean over all of a text's tokens."""
         windows = [self._windows(text, ENCODER_WINDOW) for text in texts]
         sequences = [[self._start, *window, self._end] for of_text in windows for window in of_text]
-        window_sums = self._run(sequences, lambda tokens, length: tokens[:length].sum(0))
+        window_sums = self._run(sequences, lambda sequence, tokens: tokens[: len(sequence)].sum(0))
         sums = np.add.reduceat(window_sums, _starts(windows))
         vectors: Array = sums / np.linalg.norm(sums, axis=1, keepdims=True)
         return vectors
@@ -88,7 +88,8 @@ class Encoder(_Network):
 
 class Entailment(_Network):
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> Array:
-        """Return (pairs, 3): the probabilities that the first text entails, leaves open or contradicts the second.
+        """Return (pairs, 3 + width): the probabilities that the first text entails, leaves open or contradicts the
+        second, and then the mean vector of the second's tokens, as the model sees them beside the first.
 
         Any window of a long premise can entail or contradict, while a long hypothesis is entailed only as far as its
         windows are on average.
@@ -97,17 +98,22 @@ class Entailment(_Network):
         windows = {text: self._windows(text, ENTAILMENT_WINDOW) for text in texts}
         grids = [list(product(windows[premise], windows[hypothesis])) for premise, hypothesis in pairs]
         sequences = [[self._start, *first, self._end, *second, self._end] for grid in grids for first, second in grid]
-        by_window = self._run(sequences, lambda probabilities, _: probabilities)
+        by_window = self._run(sequences, self._read)
         outputs = np.split(by_window, _starts(grids)[1:])
-        combined = np.empty((len(pairs), 3), np.float32)
+        combined = np.empty((len(pairs), by_window.shape[1]), np.float32)
         for row, ((premise, _), output) in enumerate(zip(pairs, outputs, strict=True)):
-            grid = output.reshape(len(windows[premise]), -1, 3)
+            grid = output[:, :3].reshape(len(windows[premise]), -1, 3)
             entails = grid[..., 0].max(0).mean()
             leaves_open = grid[..., 1].min(0).mean()
             contradicts = grid[..., 2].max()
-            combined[row] = entails, leaves_open, contradicts
-        combined /= combined.sum(1, keepdims=True)
+            combined[row, :3] = entails, leaves_open, contradicts
+            combined[row, 3:] = output[:, 3:].mean(0)
+        combined[:, :3] /= combined[:, :3].sum(1, keepdims=True)
         return combined
+
+    def _read(self, sequence: list[int], probabilities: Array, tokens: Array) -> Array:
+        hypothesis = tokens[sequence.index(self._end) + 1 : len(sequence) - 1]
+        return np.concatenate([probabilities, hypothesis.sum(0) / max(1, len(hypothesis))])
 
     def _position_inputs(self, length: int) -> dict[str, Array]:
         # Near distances have a bucket each; far ones share buckets on a logarithmic scale.

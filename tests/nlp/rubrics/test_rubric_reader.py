@@ -4,6 +4,7 @@ import pytest
 
 from nlp import Criterion, Level, Question, RubricAnswer, wording_of
 from nlp.rubrics.results import rubric_results
+from nlp.running.inference import JUDGE_WIDTH
 
 QUESTION = Question("What does TCP do after a loss?", ("The window is halved. The lost segment is sent again.",))
 HALVED = Criterion.item("The congestion window is halved", 2)
@@ -73,7 +74,7 @@ def test_an_item_about_something_else_runs_no_entailment(shared_engine):
     reader = shared_engine.read_passages(QUESTION, ANSWERS[2:5], store)
 
     def judged():
-        return sum(len(value) == 12 for value in store.values())  # Three probabilities.
+        return sum(len(value) == 4 * (3 + JUDGE_WIDTH) for value in store.values())
 
     reader.group(HALVED)
     reader.find(Criterion.item("Bananas ripen in warm kitchens"))
