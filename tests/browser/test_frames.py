@@ -41,7 +41,9 @@ def test_two_courses_in_two_tabs_never_mix(make_campus, tabs):
     for course, frame in zip(courses, frames, strict=True):
         hand_in(frame, f"for {course.id}")
     for course, (_, teacher) in zip(courses, made, strict=True):
-        assert [row.get_text() for row in teacher.get(teacher.question(), mode="groups").all(".wording .text")] == [f"for {course.id}"]
+        assert [row.get_text() for row in teacher.get(teacher.question(), mode="groups").all(".wording .text")] == [
+            f"for {course.id}"
+        ]
 
 
 def test_with_storage_but_no_cookie_the_tab_remembers_the_visit(make_campus, tmp_path):

@@ -16,7 +16,6 @@ from lti_tool.db.courses import Course, Person
 from lti_tool.db.locks import lock
 from lti_tool.db.sources import LmsPermissions, Source
 from lti_tool.grading.marking import examples, marks, rubrics, standing
-from lti_tool.grading.marking.rubrics import MarkDraft
 from lti_tool.grading.people.visibility import viewer_of
 from lti_tool.messages import N_, UserError
 
@@ -46,12 +45,12 @@ def find(db: Session, teacher: Person, activity_id: int | None) -> Activity:
 
 
 def take(db: Session, question: Question, original_id: int, teacher: Person, *, with_examples: bool) -> None:
-    """Give `question` the original's marks, and its graded examples if asked."""
+    """Give `question` the original's rubric and settings, and its graded examples if asked."""
     original = db.scalar(open_questions(db, teacher).where(Question.id == original_id))
     if original is None or original is question:
         raise UserError(_NOT_HERS)
     lock(db, question)
-    copy_rubric(db, question, original)
+    copy_grading(db, question, original)
     question.copied_from_id = None
     if with_examples:
         there = db.scalars(_as_staff(db, teacher).where(Course.id == original.activity.course_id)).one()
@@ -59,23 +58,32 @@ def take(db: Session, question: Question, original_id: int, teacher: Person, *, 
         examples.adopt(db, question, original, viewer_of(db, there, original.activity), seen_until)
 
 
-def copy_rubric(db: Session, question: Question, original: Question) -> None:
-    """Scaled to the question's points. No grade changes, and nothing that a teacher has worded here."""
+def copy_grading(db: Session, question: Question, original: Question) -> None:
+    """The rubric, scaled to the question's points, and the question's own settings.
+
+    No points of a grade change, and nothing that a teacher has chosen here or that came from the LMS.
+    """
+    question.preferences = original.preferences | (question.preferences or {})
+    if not any(mark.lms_id for mark in question.marks):
+        _copy_rubric(db, question, original)
+    feedback = {mark.label: mark.feedback for mark in original.marks}
+    for mark in question.marks:
+        mark.feedback = mark.feedback or feedback.get(mark.label, "")
+
+
+def _copy_rubric(db: Session, question: Question, original: Question) -> None:
+    if question.has_rubric:
+        return
     theirs = rubrics.draft_of(original).copied().scaled_to(question.points)
-    own = rubrics.draft_of(question)
-    if not marks.touched(db, question):
+    if not marks.touched(db, question) or (original.has_rubric and not _has_grades(db, question)):
         rubrics.apply(db, question, theirs)
-    elif not question.has_rubric and not original.has_rubric:
+    elif not original.has_rubric:
+        own = rubrics.draft_of(question)
         (whole,) = own.criteria
-        joined = replace(whole, marks=_joined(whole.marks, theirs.criteria[0].marks))
+        names = {mark.name.casefold() for mark in whole.marks}
+        added = [mark for mark in theirs.criteria[0].marks if mark.name.casefold() not in names]
+        joined = replace(whole, marks=(*whole.marks, *added))
         rubrics.apply(db, question, replace(own, criteria=(joined,)))
-    elif not question.has_rubric and not _has_grades(db, question):
-        rubrics.apply(db, question, theirs)
-
-
-def _joined(own: Sequence[MarkDraft], theirs: Sequence[MarkDraft]) -> tuple[MarkDraft, ...]:
-    names = {mark.name for mark in own}
-    return (*own, *(mark for mark in theirs if mark.name not in names))
 
 
 def _has_grades(db: Session, question: Question) -> bool:

@@ -37,7 +37,7 @@ def inherit_pulled(db: Session, question: Question, teacher: Person) -> None:
     original = db.scalar(same.order_by(Question.id.desc()).limit(1))
     if original:
         question.key = list(dict.fromkeys([*question.key, *original.key]))
-        reuse.copy_rubric(db, question, original)
+        reuse.copy_grading(db, question, original)
 
 
 def _linked_to(db: Session, course: Course, launch: Launch) -> Activity | None:
@@ -114,4 +114,4 @@ def _inherit(db: Session, copy: Question, teacher: Person) -> None:
     if copy.copied_from_id is not None:
         copy.copied_from_id = None
         copy.key = copy.key or original.key
-        reuse.copy_rubric(db, copy, original)
+        reuse.copy_grading(db, copy, original)

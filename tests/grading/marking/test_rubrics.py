@@ -10,7 +10,7 @@ from lti_tool.grading.authoring.item_lists import items_in
 from lti_tool.grading.marking import rubrics
 from lti_tool.grading.marking.grades import Marking, Scheme
 from lti_tool.grading.marking.rubrics import CriterionDraft, Draft, SectionDraft
-from tests.support.marking import colleague, confirm, limit, offered, press, words
+from tests.support.marking import colleague, confirm, edit_mark, limit, offered, press, words
 from tests.support.seasons import ITEMS, editor, points, save_rubric, sheet, tick, with_a_rubric, with_answers
 from tests.support.term import submit
 
@@ -158,3 +158,30 @@ def test_a_refused_form_keeps_what_was_typed(moodle):
     limit(moodle, "t2", "s1")
     assert save_rubric(other, page, pasted=ITEMS + "\nMore [-1]").status == 400
     assert len(statements(teacher)) == 4
+
+
+def test_a_course_copy_takes_the_rubric_and_the_questions_settings(moodle):
+    link, teacher = with_a_rubric(moodle, ["a"])
+    with_a_section = save_rubric(teacher, press="#add-section")
+    changes = {"sections.0.name": "Summer", "criteria.1.section": "0", "criteria.2.section": "0", "fit": "keep"}
+    save_rubric(teacher, with_a_section, **changes, **{"criteria.0.marks.0.feedback": "Think of the axis."})
+    with moodle.tool.session.begin() as db:
+        db.get(Question, 1).preferences = {"language": "it", "pass_threshold": 0.75}
+
+    course = moodle.add_course("next")
+    moodle.launch("t1", course.add_link("Quiz", link.custom, 4), course)
+    with moodle.tool.session() as db:
+        original, copy = db.get(Question, 1), db.get(Question, 2)
+        assert rubrics.draft_of(copy).copied() == rubrics.draft_of(original).copied()
+        assert (rubrics.draft_of(copy).earnable, copy.marks[0].feedback) == (3, "Think of the axis.")
+        assert copy.preferences == original.preferences
+
+
+def test_reuse_fills_in_the_feedback_of_marks_that_are_in_use(moodle):
+    _, earlier = moodle.activity()
+    edit_mark(earlier, 1, feedback="Well done.")
+    _, teacher = with_answers(moodle, ["a"])
+    teacher.grade({"a": "Correct"})
+    submit(teacher, teacher.get("edit").one("main form"), **{"original-0": "1"})
+    assert "Well done." in teacher.get("release").text
+    assert points(moodle) == [4]
