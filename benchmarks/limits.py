@@ -64,6 +64,10 @@ WITHIN: dict[str, Callable[[], bytes]] = {
     "200,000 answers, Responses JSON": lambda: json.dumps(
         [[dict(zip(REPORT, row, strict=True)) for row in _attempts(MAX_ANSWERS)]]
     ).encode(),
+    "200,000 answers, a form": lambda: b"Email,Why?\n" + f'a@x,"{TEXT}"\n'.encode() * MAX_ANSWERS,
+    "a form's answer of 50 MB": lambda: b"Email,Why?,Notions\na@x,a," + b"ab " * (FULL // 3),
+    "a choice of 50 MB": lambda: b"Email,Question 1,Response 1\na@x,Pick: a; b," + b"abcdef; " * (FULL // 8),
+    "100,000 Canvas submissions": lambda: _zip({f"a_{n}_text.html": TEXT.encode() for n in range(100_000)}),
     "100,000 submissions": lambda: _zip({ONLINE_TEXT.format(n): f"<p>{TEXT}</p>".encode() for n in range(100_000)}),
     "one answer of 50 MB": lambda: b"answer\n" + b"a " * (FULL // 2),
     "HTML 500,000 levels deep": lambda: _zip({ONLINE_TEXT.format(1): b"<b>" * 500_000 + b"</i>" * 500_000}),
@@ -79,6 +83,8 @@ PAST: dict[str, Callable[[], bytes]] = {
     "5,000 slots of blanks": lambda: (
         _csv([["State"] + [f"Response {n}" for n in range(5000)]]) + (b"\nFinished" + b"," * 5000) * 9000
     ),
+    "a form of 5,000 questions": lambda: b"Email" + b",Why?" * 5000 + (b"\na@x" + b",ab" * 5000) * 1900,
+    "50 rows of 16,000 titles": lambda: (b"a," * 16_000 + b"\n") * 50,
     "a header of 50 million cells": lambda: b"answer" + b"," * FULL + b"\na",
     "a row of 9 million cells": lambda: b"student,answer\na,b" + b",xy" * 9_000_000,
     "a row of 50 million cells": lambda: b"student,answer\na,b" + b"," * FULL + b"a",

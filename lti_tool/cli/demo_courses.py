@@ -59,8 +59,16 @@ WORDS = {
 #: Students who have not answered, for trying the student's side.
 LATECOMERS = 3
 
-#: For each question, the students' texts by person id.
-Texts = dict[Question, dict[int, str]]
+#: The questions are analysed in the order of their `turn`, so that what is opened first is ready first.
+_LAST_TURN = 2
+
+
+class _Answers(NamedTuple):
+    by_person: dict[int, str]
+    turn: int
+
+
+Texts = dict[Question, _Answers]
 
 
 def load_courses(tool: Tool, lms: PracticeLms) -> None:
@@ -91,8 +99,8 @@ def load_courses(tool: Tool, lms: PracticeLms) -> None:
             if language not in lms.courses:
                 texts |= _load(db, platform, lms, language)
         # Last, since storing locks a question, after which no activity may be locked.
-        for question, by_person in texts.items():
-            answers.store(db, question, by_person)
+        for question, (by_person, turn) in texts.items():
+            answers.store(db, question, by_person, delay=turn)
     lms.save()
 
 
@@ -147,13 +155,14 @@ def _add_activity(
     there.add_link(activity.title, {ACTIVITY: activity.uuid} | there.lms.tool_custom, activity.points, activity.uuid)
     texts = {}
     for question, given in zip(activity.questions, entry["questions"], strict=True):
-        texts[question] = {person.id: text.strip() for person, text in zip(students, given["answers"], strict=False)}
+        by_person = {person.id: text.strip() for person, text in zip(students, given["answers"], strict=False)}
+        texts[question] = _Answers(by_person, given.get("turn", _LAST_TURN))
         if "rubric" in given:
             items = tuple(rubrics.item(**item) for item in given["rubric"])
             rubrics.apply(db, question, rubrics.Draft(question.points, items))
     # Without these the answers would pass for a file's, and no student could write one.
     receipt = {"activity_id": activity.id, "saved_at": now(), "reported": True}
-    db.add_all(HandIn(person_id=person_id, **receipt) for person_id in texts[activity.questions[0]])
+    db.add_all(HandIn(person_id=person_id, **receipt) for person_id in texts[activity.questions[0]].by_person)
     return texts
 
 

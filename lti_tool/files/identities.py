@@ -18,7 +18,7 @@ def is_address(student: str) -> bool:
 
 def is_name(student: str) -> bool:
     """An LMS's ids have digits and no spaces."""
-    could_be_an_id = any(map(str.isdigit, student)) and len(student.split()) == 1
+    could_be_an_id = any(map(str.isdigit, student)) and len(student.split(maxsplit=1)) == 1
     return bool(student) and "@" not in student and not could_be_an_id
 
 

@@ -1,12 +1,12 @@
 import pytest
-from sqlalchemy import delete, func, select
+from sqlalchemy import func, select
 
 from lti_tool.cli import BadInput
 from lti_tool.cli.demo_courses import load_courses
 from lti_tool.cli.startup import open_tool
 from lti_tool.db.activities import Activity
 from lti_tool.db.answers import Answer
-from lti_tool.db.tasks import Task
+from lti_tool.grading.marking import reanalysis
 from lti_tool.sandbox import PracticeLms
 from lti_tool.settings import Settings
 
@@ -33,12 +33,10 @@ def test_the_demos_courses_load_once_and_open_on_an_exam_with_a_rubric(tmp_path)
         load_courses(tool, practice_lms("canvas", tmp_path / "lms"))
 
 
-def test_in_the_demo_a_latecomer_answers_and_the_assistant_pulls_the_quiz(world):
+def test_in_the_demo_a_latecomer_answers_and_the_assistant_pulls_the_quiz(world, monkeypatch):
+    # Reading every answer of the demo would take the models a minute.
+    monkeypatch.setattr(reanalysis, "request", lambda *_, **__: None)
     load_courses(world.tool, world.lms)
-    with world.tool.session.begin() as db:
-        db.execute(delete(Task))
-    # Only the LMS's work is run, since the models' is not due yet.
-    world.wait = lambda visitor: world.work_once()
     course = world.lms.courses["en"]
     quiz = next(own for own in course.coursework.values() if own.kind == "quiz")
 

@@ -24,6 +24,7 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _DEFAULT_DATE = datetime(2000, 1, 1)
 #: No date is longer, and the parser is slow on long text.
 _DATE_CHARS = 60
+_NAME_CHARS = 255
 _UNORDERED = N_("The dates do not show the order of this student's attempts.")
 _LOST_ANSWER = N_("Moodle's ODS lost an answer that starts with “=”. Download the report as “HTML table”.")
 
@@ -95,7 +96,7 @@ def _tell_apart(attempts: list[Attempt]) -> None:
 
 def _words(name: str) -> frozenset[str]:
     """A student who types her name twice may change its order and its capitals."""
-    return frozenset(name.casefold().split())
+    return frozenset(name[:_NAME_CHARS].casefold().split())
 
 
 def _passed_over(attempts: list[Attempt], choice: Choice) -> dict[int, str]:

@@ -24,6 +24,8 @@ _ASKS_WHO = re.compile(
 _WORDS_OF_A_FIELD = 8
 #: On average. Cells as long as this are answers, whatever their header.
 _WORDS_OF_AN_ANSWER = 3
+#: In one cell, so that a huge one is not split whole.
+_WORDS_COUNTED = 100
 _PROMPT = re.compile(r"(?:question|domanda)(\d{1,4})")
 _ANSWER = re.compile(r"(?:answer|response|risposta)(\d{1,4})")
 
@@ -99,7 +101,9 @@ def _holds_answers(heading: str, role: Role, cells: list[str], beside_questions:
     if role is Role.QUESTION:
         return True
     if beside_questions:
-        return sum(len(cell.split()) for cell in cells) >= _WORDS_OF_AN_ANSWER * max(len(cells), 1)
+        return sum(len(cell.split(maxsplit=_WORDS_COUNTED)) for cell in cells) >= _WORDS_OF_AN_ANSWER * max(
+            len(cells), 1
+        )
     return any(character.isalpha() for cell in cells for character in cell)
 
 

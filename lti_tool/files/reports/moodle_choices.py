@@ -11,6 +11,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from lti_tool.files.limits import MAX_ANSWER_CHARS
 from lti_tool.files.sheet import Row
 
 _BETWEEN_OPTIONS = re.compile(r"[:;]\s|[{}]")
@@ -102,4 +103,4 @@ def _given(rows: Sequence[Row]) -> Counter[str]:
 
 
 def _pieces(text: str) -> list[str]:
-    return [" ".join(piece.split()) for piece in _BETWEEN_OPTIONS.split(text)]
+    return [" ".join(piece.split()) for piece in _BETWEEN_OPTIONS.split(text[:MAX_ANSWER_CHARS])]
