@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
 from lti_tool.db.decisions import Scope
+from lti_tool.db.tasks import Task, TaskState
 from lti_tool.grading.marking import decisions, remarks, rubrics
 from lti_tool.grading.people.visibility import Viewer
+from lti_tool.jobs.kinds import Kind
 
 PROMPT = "What does TCP do when a packet is lost?"
 FULL = "It sends the packet again. The congestion window is halved."
@@ -52,10 +54,12 @@ def remark(world, answer_id, adjustment, comment):
 
 
 def ticked_class(world, **changes):
-    """Student 1 has 3 of 3. Students 2 and 3 wrote the same, and have 0.5."""
+    """Student 1 has 3 of 3. Students 2 and 3 wrote the same, and have 0.5. No model reads the answers."""
     link, teacher = world.activity([(PROMPT, "", "3")], **changes)
     set_rubric(world)
     world.answer(link, FULL, POOR, POOR)
     tick(world, FULL, "yyn")
     tick(world, POOR, "yny")
+    with world.tool.session.begin() as db:
+        db.execute(update(Task).filter_by(kind=Kind.ANALYSE).values(state=TaskState.DONE))
     return link, teacher

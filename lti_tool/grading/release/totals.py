@@ -32,7 +32,8 @@ class Total:
     points: float
     maximum: float
     comment: str
-    parts: list[dict[str, Any]]
+    #: Left out of a preview's seal: they are long, and the comment says all that they do.
+    parts: list[dict[str, Any]] = field(repr=False)
     attempt: dict[str, Any] | None = None
     answers: dict[str, int] = field(default_factory=dict)
     rubric: dict[str, Any] | None = None

@@ -17,12 +17,14 @@ document.addEventListener("swapped", showLocalTimes);
 
 document.querySelector("form[data-submit-now]")?.submit();
 
-document.querySelector(".questions [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+// Not `scrollIntoView`, which would also move the LMS's page around the frame.
+const tab = document.querySelector(".questions [aria-current]");
+tab?.parentElement.scrollTo({ left: tab.offsetLeft - (tab.parentElement.clientWidth - tab.offsetWidth) / 2 });
 
 // Browsers ignore `autofocus` in another site's frame.
 const wanted = document.querySelector("[data-focus]");
 wanted?.focus({ preventScroll: true });
-wanted?.scrollIntoView({ block: "center" });
+wanted?.scrollIntoView({ block: "nearest" });
 
 const fullWindow = document.getElementById("full-window");
 if (fullWindow && window.top !== window) {
