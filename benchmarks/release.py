@@ -56,7 +56,7 @@ def released_class(redis_url, flavour, kind, site, students):
 
 
 def pace(redis_url, case, students):
-    """Seconds and requests for each student."""
+    """For each student: milliseconds, requests, and the processor's milliseconds for the tool and the stand-in."""
     with released_class(redis_url, *case, students) as world:
         requests = []
 
@@ -67,13 +67,15 @@ def pace(redis_url, case, students):
 
         world.server.app = slow_lms
         started = time.perf_counter()
+        busy_before = time.process_time()
         world.work()
         seconds = time.perf_counter() - started
+        busy = time.process_time() - busy_before
         with world.tool.session() as db:
             sent = db.scalar(select(func.count()).where(Delivery.state == DeliveryState.SENT))
         if sent != students:
             raise SystemExit(f"Only {sent} of {students} grades arrived.")
-        return seconds / students, len(requests) / students
+        return 1000 * seconds / students, len(requests) / students, 1000 * busy / students
 
 
 def lots_of_one(gradebook, handovers, alone):
@@ -85,7 +87,7 @@ def main():
     parser.add_argument("--students", type=int, default=600)
     parser.add_argument("--only", default="", help="Part of a case's name.")
     options = parser.parse_args()
-    print("| Release | One at a time: ms, requests a student | In lots and lanes | Faster |\n|---|---|---|---|")
+    print("| Release | One at a time: ms, requests, CPU ms | In lots and lanes | Faster |\n|---|---|---|---|")
     with redis_server() as redis_url:
         for name, case in CASES.items():
             if options.only.lower() not in name.lower():
@@ -93,7 +95,7 @@ def main():
             with patch.object(lanes, "MOST", 1), patch.object(deliveries, "lots_of", lots_of_one):
                 slow = pace(redis_url, case, FEW)
             fast = pace(redis_url, case, options.students)
-            figures = " | ".join(f"{1000 * seconds:.1f}, {requests:.2f}" for seconds, requests in (slow, fast))
+            figures = " | ".join(", ".join(f"{figure:.2f}" for figure in run) for run in (slow, fast))
             print(f"| {name} | {figures} | {slow[0] / fast[0]:.1f}x |", flush=True)
 
 

@@ -81,9 +81,8 @@ def test_during_a_release(stage):
     for mark_id, points in stage.query(
         f"SELECT mark.id, points FROM mark JOIN criterion ON criterion.id = criterion_id AND question_id = {NEWEST}"
     ):
-        teacher.post(
-            f"{teacher.question()}/marks", id=mark_id, name="Mark", points=f"{points:g}", feedback=f"For {points:g}"
-        )
+        mark = {"id": mark_id, "name": f"Mark {mark_id}", "points": f"{points:g}", "feedback": f"For {points:g}"}
+        assert teacher.post(f"{teacher.question()}/marks", **mark).status == 200
     chance = random.Random(10)
     faults = [*stage.process_faults("lms").values(), *stage.lms_faults("scores").values()]
     chance.shuffle(faults)
