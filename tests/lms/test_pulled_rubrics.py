@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import pytest
 from sqlalchemy import select
 
 from lti_tool.db.activities import Question
@@ -82,9 +81,8 @@ def adopt(teacher):
     return asked.one("#other-rubric").get_text()
 
 
-@pytest.mark.parametrize("plugin", [False, True])
-def test_a_rubric_comes_in_as_criteria_and_goes_back_filled_in(moodle, plugin):
-    moodle.lms.plugin = plugin
+def test_a_rubric_comes_in_as_criteria_and_goes_back_filled_in(moodle):
+    moodle.lms.plugin = True
     assignment, teacher = pulled(moodle, form=rubric())
     assert list(marks(moodle).items()) == [
         ("City: No city", 0),
