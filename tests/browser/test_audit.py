@@ -11,7 +11,9 @@ from tests.support.desk import Desk, fill
 from tests.support.suggesting import LOSS, LOSS_ANSWERS, dictate, set_rubric, tick
 
 ANSWERS = [f"{text} That is case {number}." for number in (1, 2, 3) for text in LOSS_ANSWERS]
-ITEMS = {"The lost segment is sent again": "again|resent|second|retrans", "The window is halved": "hal[fv]|two"}
+MISTAKE = "The connection is closed"
+#: Each statement, and the words by which an answer has it.
+ITEMS = {"The lost segment is sent again": "again|resent|second", "The window is halved": "hal[fv]|two", MISTAKE: "closes"}
 
 
 @pytest.fixture
@@ -19,7 +21,7 @@ def desk(moodle, monkeypatch, tmp_path):
     """Five answers are graded, and every other suggestion is sure and right."""
     link, _ = moodle.activity([LOSS])
     fill(moodle, ANSWERS)
-    set_rubric(moodle, *(rubrics.item(statement, 1) for statement in ITEMS))
+    set_rubric(moodle, *(rubrics.item(statement, -1 if statement == MISTAKE else 1) for statement in ITEMS))
     moodle.work()
     dictate(moodle, monkeypatch, lambda wording, item: int(has(wording, item.statement)))
     tick(moodle, {text: ["y" if has(text, statement) else "n" for statement in ITEMS] for text in ANSWERS[:5]})
@@ -37,7 +39,7 @@ def judge(desk, *, agreeing):
         desk.press("1" if suggested == agreeing else "0")
 
 
-def test_from_the_offer_to_accepting_and_the_insights(desk):
+def test_from_the_offer_to_accepting_and_the_insights(moodle, desk):
     desk.look("audit-offer")
     desk.press("Enter")
     expect(desk("#asked .context").first).to_be_hidden()
@@ -56,10 +58,14 @@ def test_from_the_offer_to_accepting_and_the_insights(desk):
     desk.use("#automatic")
     expect(desk("#automatic-state")).to_have_text("Automatic release is on")
     desk.look("audit-automatic")
+    tick(moodle, {ANSWERS[-1]: "?n?"})
     desk("[popovertarget=other-pages]").press("Enter")
     desk("#other-pages a[href*='/insights/']").press("Enter")
-    expect(desk("#points-made tr")).to_have_count(2)
+    expect(desk("#mistakes li")).to_contain_text("3 students")
+    desk("#lookalikes").scroll_into_view_if_needed()
     desk.look("insights-items")
+    desk(".pair a").last.press("Enter")
+    expect(desk("#asked")).to_contain_text("That is case 3.")
 
 
 def test_too_many_wrong_lead_back_to_doubts(desk):

@@ -19,7 +19,7 @@ from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.suggesting import sampling
 
 #: An audit fails if the teacher disagrees with more than this share of the suggestions that were drawn.
-TOLERATED = 0.05
+TOLERATED = 0.1
 
 
 class Frozen(NamedTuple):

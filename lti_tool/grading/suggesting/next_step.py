@@ -242,14 +242,16 @@ class _Way:
         are_current = bases.are_current(self._db, self._question)
         if self._is_reading and not are_current:
             return NextStep(Kind.WAIT, [], Left())
-        if are_current and not self._viewer.limited:
-            if acceptance.of(self._audit, self._sheet):
-                return NextStep(Kind.ACCEPT, [], Left())
-            if effort := audit_draw.advised_effort(len(audits.waiting(self._db, self._question, self._sheet))):
-                return NextStep(Kind.AUDIT, [], Left(checks=effort))
         if not self._ready:
             return NextStep(Kind.WAIT, [], Left())
         wholes, singles = self._cheapest(self._ready)
+        if are_current and not self._viewer.limited:
+            if acceptance.of(self._audit, self._sheet):
+                return NextStep(Kind.ACCEPT, [], Left())
+            effort = audit_draw.advised_effort(len(audits.waiting(self._db, self._question, self._sheet)))
+            # One key confirms a short answer on every criterion, which can be less work than any audit.
+            if effort and effort < len(wholes) + len(singles):
+                return NextStep(Kind.AUDIT, [], Left(checks=effort))
         asks = sorted(wholes + singles, key=self._is_skipped)
         return NextStep(Kind.REST, asks[:MOST_ASKS], Left(answers=len(wholes), checks=len(singles)))
 
