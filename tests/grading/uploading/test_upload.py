@@ -101,7 +101,8 @@ def test_an_archive_needs_its_worksheet(moodle):
     assert "Choose one file" in teacher.post("upload").error
     page = preview(moodle, teacher, packed, worksheet)
     assert "6 students matched" in page.text
-    assert "H₀ is true & x² > 3.84" in take(teacher, page).text
+    take(teacher, page)
+    assert "H₀ is true & x² > 3.84" in teacher.get(teacher.question(), mode="groups").text
 
 
 def test_a_name_is_never_taken_for_an_id(moodle):
