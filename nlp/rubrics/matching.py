@@ -61,7 +61,10 @@ class Match:
     text: ClassText
     statement: Statement
     relevance: Array
-    """(entries,): the cosine to the statement, plus the share of its runs of letters that the passage has."""
+    """(entries,): the cosine to the statement, plus the share of its terms that the passage has.
+
+    What the question says too counts little in both, or a passage that repeats the question would win.
+    """
     coverage: Array
     """(passages, terms): from 0 to 1, how nearly it has each of the statement's terms."""
     term_weights: Array
@@ -69,12 +72,12 @@ class Match:
 
     @classmethod
     def of(cls, statement: Statement, text: ClassText) -> Self:
-        recall = text.passage_runs @ text.among_runs(statement.runs) / len(statement.runs)
-        relevance = text.passages.meaning @ statement.meaning + recall
         held = text.passage_terms
         coverage = np.maximum.reduceat(_stand_ins(statement, text)[held.indices], held.indptr[:-1])
         weights = np.array([term_weight(term, text.passages.prompt_terms) for term in statement.terms])
-        return cls(text, statement, relevance[text.rows], coverage, weights / weights.sum())
+        weights = weights / weights.sum()
+        relevance = text.passages.meaning @ statement.beyond_prompt + coverage**2 @ weights
+        return cls(text, statement, relevance[text.rows], coverage, weights)
 
     @cached_property
     def best(self) -> Array:

@@ -54,6 +54,14 @@ def test_passages_are_offsets_into_each_students_own_spelling(reader):
     assert passages[-1] == (None,)
 
 
+def test_the_passage_shown_is_not_one_that_repeats_the_question(shared_engine):
+    question = Question("Is real internet traffic made of independent arrivals?")
+    text = "Real internet traffic is not made of independent arrivals. Many packets come in a burst."
+    reader = shared_engine.read_passages(question, [text])
+    ((span,),) = reader.find(Criterion.item("Real internet traffic comes in bursts")).passages
+    assert text[slice(*span)] == "Many packets come in a burst."
+
+
 def test_levels(reader):
     assert marks(reader.find(Criterion((*HALVED.levels, *RESENT.levels))))[:4] == [2, 1, 0, 0]
 
