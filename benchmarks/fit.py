@@ -59,9 +59,7 @@ def main(data: Path, cache_dir: Path | None) -> None:
     metric = regress(metric_examples(data, inference))
     if max(metric.coefficients.values()) > 0:
         raise click.ClickException(f"A difference must never bring two answers closer: {metric}")
-    training = key_model.training_corpora(data)
-    read = {name: key_model.read(questions, inference, metric) for name, questions in training.items()}
-    parts = asdict(weights.Weights(metric, key_model.fit(read)))
+    parts = asdict(weights.Weights(metric, key_model.fit(key_model.read_training(data, inference, metric))))
     weights.PATH.write_text(json.dumps(parts, indent=2) + "\n", encoding="utf-8")
 
 

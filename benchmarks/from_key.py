@@ -22,10 +22,7 @@ HEADINGS = ("Answers", "F1", "Balanced accuracy", "AUC", "ECE", "RMSE", "Sure", 
 
 def left_out(engine: Engine, inference: Inference, data: Path) -> Iterator[str]:
     shipped = shipped_weights()
-    training = {
-        name: key_model.read(questions, inference, shipped.metric)
-        for name, questions in key_model.training_corpora(data).items()
-    }
+    training = key_model.read_training(data, inference, shipped.metric)
     yield row("Left out of the fit", *HEADINGS)
     by_question = []
     for one in training[SAF]:

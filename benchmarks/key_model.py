@@ -1,6 +1,6 @@
 """Fitting the regressions that judge against the key, and measuring in which cases they may be sure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -31,19 +31,25 @@ ITALIAN_SAFETY = "Italian safety"
 
 # What one of SciEntsBank's answers counts for, by kind. They are most of the data, and its graders the strictest.
 # Its sided answers mostly fail for a missing explanation, which says little about the side that they take.
-SCIENTSBANK_WEIGHTS = {"sided": 0.03, "claim": 0.3, "explanation": 0.15, "essay": 0.15}
+SCIENTSBANK_WEIGHTS = {"sided": 0.05, "claim": 0.3, "explanation": 0.4, "essay": 0.15}
 # The penalty on the squared weights, by kind. The signs of a sided wording are the least noisy.
-PENALTIES = {"sided": 0.1, "claim": 1.0, "explanation": 1.0, "essay": 3.0}
+PENALTIES = {"sided": 0.1, "claim": 0.2, "explanation": 1.0, "essay": 3.0}
 CREDIT_PENALTY = 1.0
+# An input that varies less is scaled as if it varied this much.
+LEAST_SIZE = 0.3
 # There are few questions with partial credit, and more signs than these only learn which question is which.
 CREDIT_SIGNS = (
     "recall",
+    "alone",
     "same_letters",
     "open_support",
+    "completeness",
     "flatly_rejected",
     "contradicts_in_keys_words",
     "swaps_keys_words",
 )
+# The features that a wording has only among classmates.
+OF_THE_CLASS = ("support", "completeness", "company")
 # Sureness is measured on each of this many parts of the questions, with weights fitted on the others.
 FOLDS = 5
 # A case may be sure if that gave at least this many sure suggestions, with at most this share of them wrong.
@@ -82,12 +88,21 @@ def read(questions: list[Graded], inference: Inference, metric: Regression) -> l
     return every
 
 
+def read_training(data: Path, inference: Inference, metric: Regression) -> dict[str, list[Read]]:
+    return {name: read(questions, inference, metric) for name, questions in training_corpora(data).items()}
+
+
+def features_to_fit(corpus: str, one: Read) -> dict[str, Array]:
+    """The model-written answers are no class, so what they have in common means nothing."""
+    unknown = OF_THE_CLASS if corpus == WRITTEN else ()
+    return one.features | dict.fromkeys(unknown, np.zeros(one.texts.size))
+
+
 def fit(training: Mapping[str, list[Read]]) -> KeyWeights:
     table = _table(training)
     # Only these say what a partly right answer is worth, or that a wrong one in the key's words is worth nothing.
-    credited = _rows(table, np.isin(table["corpus"], [SAF, WRITTEN]) & scorer.has_parts(table))
-    credit = _regress(credited, credited["score"], np.ones(len(credited["score"])), CREDIT_PENALTY, CREDIT_SIGNS)
-    weights = KeyWeights(_pass_regressions(table), credit, [], [])
+    credited = _rows(table, np.isin(table["corpus"], [SAF, WRITTEN]) & signs.has_parts(table))
+    weights = KeyWeights(_pass_regressions(table), _credit_regression(credited), [], [])
 
     chance = np.empty(len(table["fold"]))
     for fold in range(FOLDS):
@@ -113,13 +128,11 @@ def _table(training: Mapping[str, list[Read]]) -> Table:
     parts = []
     for corpus, questions in training.items():
         for number, one in enumerate(questions):
-            part = {name: values[one.rows] for name, values in one.features.items()}
+            part = {name: values[one.rows] for name, values in features_to_fit(corpus, one).items()}
             part["passed"] = one.graded.passed
             part["score"] = one.graded.scores.mean(axis=1)
             part["corpus"] = np.full(len(one.rows), corpus)
             part["fold"] = np.full(len(one.rows), number % FOLDS)
-            if corpus == WRITTEN:  # They are no class, so how many agree means nothing.
-                part["support"] = np.zeros(len(one.rows))
             parts.append(_rows(part, ~one.texts.verbatim[one.rows] & ~part["says_nothing"]))
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
@@ -133,27 +146,35 @@ def _pass_regressions(table: Table) -> dict[str, Regression]:
     for kind, penalty in PENALTIES.items():
         own = _rows(table, scorer.kinds_of(table) == kind)
         counts = np.where(own["corpus"] == SCIENTSBANK, SCIENTSBANK_WEIGHTS[kind], 1)
-        regressions[kind] = _regress(own, own["passed"], counts, penalty)
+        regressions[kind] = _regress(signs.signs_for(own), signs.signs_against(own), own["passed"], counts, penalty)
     return regressions
 
 
-def _regress(table: Table, truth: Array, counts: Array, penalty: float, only: Sequence[str] = ()) -> Regression:
+def _credit_regression(table: Table) -> Regression:
+    """Each answer counts half with its class and half alone, so that the weights suit a small class too."""
+    alone = table | dict.fromkeys(OF_THE_CLASS, np.zeros(len(table["score"])))
+    both = {name: np.append(table[name], alone[name]) for name in table}
+    in_favour, against = (
+        {name: values for name, values in some.items() if name in CREDIT_SIGNS} for some in scorer.credit_signs(both)
+    )
+    return _regress(in_favour, against, both["score"], np.full(len(both["score"]), 0.5), CREDIT_PENALTY)
+
+
+def _regress(in_favour: Table, against: Table, truth: Array, counts: Array, penalty: float) -> Regression:
     """A logistic regression in which no sign may count the wrong way. `truth` may lie between 0 and 1."""
-    in_favour = signs.signs_for(table)
-    against = signs.signs_against(table)
-    if only:
-        in_favour = {name: values for name, values in in_favour.items() if name in only}
-        against = {name: values for name, values in against.items() if name in only}
     inputs = np.column_stack([np.ones(len(truth)), *in_favour.values(), *against.values()])
+    # The search is several times quicker on inputs of a like size.
+    sizes = np.maximum(inputs.std(axis=0), LEAST_SIZE)
     bounds = [(None, None)] + [(0, None)] * len(in_favour) + [(None, 0)] * len(against)
 
-    def loss_and_gradient(weights: Array) -> tuple[float, Array]:
+    def loss_and_gradient(scaled: Array) -> tuple[float, Array]:
+        weights = scaled / sizes
         log_odds = inputs @ weights
         slopes = np.append(0, weights[1:])
         loss = counts @ (np.logaddexp(0, log_odds) - truth * log_odds) + penalty * slopes @ slopes / 2
-        return loss, inputs.T @ (counts * (expit(log_odds) - truth)) + penalty * slopes
+        return loss, (inputs.T @ (counts * (expit(log_odds) - truth)) + penalty * slopes) / sizes
 
     best = minimize(loss_and_gradient, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds)
-    intercept, *slopes = best.x.round(3).tolist()
+    intercept, *slopes = (best.x / sizes).round(3).tolist()
     named = zip([*in_favour, *against], slopes, strict=True)
     return Regression(intercept, {name: slope for name, slope in named if slope})

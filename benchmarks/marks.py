@@ -2,10 +2,9 @@
 python -m benchmarks.marks DATA
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from itertools import product
 from pathlib import Path
 
 import click
@@ -18,7 +17,7 @@ from benchmarks.corpora import Graded
 from benchmarks.measures import row
 from nlp import Answer, Engine, Options, wording_of
 from nlp.arrays import Array
-from nlp.guide import Verdicts
+from nlp.guide import Guide, Verdicts
 from nlp.learning.marks import WEIGHTS, Scoring
 from nlp.running.inference import Inference
 from nlp.weights import shipped_weights
@@ -48,9 +47,14 @@ class Sitting:
         return self.verdicts.scoring
 
 
-def sit(engine: Engine, graded: Graded, scores: Array, options: Options, batch: int = 1) -> Sitting:
-    """She grades `batch` wordings before the guide asks again."""
+def sit(engine: Engine, graded: Graded, scores: Array, options: Options) -> list[Sitting]:
+    """Return one sitting for each of the BATCHES."""
     guide = engine.analyse(graded.question, [Answer(text) for text in graded.texts], options, grouped=False).guide
+    return [_sitting(guide, graded, scores, options, batch) for batch in BATCHES]
+
+
+def _sitting(guide: Guide, graded: Graded, scores: Array, options: Options, batch: int) -> Sitting:
+    """She grades `batch` wordings before the guide asks again."""
     row_of = {wording: number for number, wording in enumerate(guide.wordings)}
     rows = np.array([row_of.get(wording_of(text), -1) for text in graded.texts])
     given, share = np.full((2, len(row_of)), np.nan)
@@ -86,25 +90,26 @@ def whole_grades(engine: Engine, inference: Inference, data: Path) -> Iterator[s
     yield row(f"After {DECISIONS} decisions", *columns)
     saf = corpora.saf(data)
     engines = _without_each_fold(engine, inference, data)
-    for batch in BATCHES:
-        sittings = [
-            sit(engines[number % FOLDS], graded, graded.scores[:, 0], Options(), batch)
-            for number, graded in enumerate(saf)
-        ]
-        left_out = [_likeliest(one, fitted([other for other in sittings if other is not one])) for one in sittings]
+    by_question = [sit(engines[number % FOLDS], one, one.scores[:, 0], Options()) for number, one in enumerate(saf)]
+    weights = [
+        fitted([one for number, own in enumerate(by_question) if number % FOLDS != fold for one in own])
+        for fold in range(FOLDS)
+    ]
+    for batch, sittings in zip(BATCHES, zip(*by_question, strict=True), strict=True):
+        left_out = [_likeliest(one, weights[number % FOLDS]) for number, one in enumerate(sittings)]
         yield row(f"SAF, {batch} at a time", *_figures(sittings, left_out))
-    for pipeline, batch in product(("groups", "passfail"), BATCHES):
+    for pipeline in ("groups", "passfail"):
         options = Options(pipeline=pipeline)
-        sittings = [sit(engine, graded, _whole_points(graded), options, batch) for graded in corpora.mohler(data)]
-        suggested = [one.verdicts.scores for one in sittings]
-        yield row(f"Mohler, `{pipeline}`, {batch} at a time", *_figures(sittings, suggested))
+        by_question = [sit(engine, graded, _whole_points(graded), options) for graded in corpora.mohler(data)]
+        for batch, sittings in zip(BATCHES, zip(*by_question, strict=True), strict=True):
+            suggested = [one.verdicts.scores for one in sittings]
+            yield row(f"Mohler, `{pipeline}`, {batch} at a time", *_figures(sittings, suggested))
 
 
 def _without_each_fold(engine: Engine, inference: Inference, data: Path) -> list[Engine]:
     """Return engines whose weights for the key are fitted without every FOLDS-th question of SAF."""
     shipped = shipped_weights()
-    training = key_model.training_corpora(data)
-    read = {name: key_model.read(questions, inference, shipped.metric) for name, questions in training.items()}
+    read = key_model.read_training(data, inference, shipped.metric)
     engines = []
     for fold in range(FOLDS):
         others = [one for number, one in enumerate(read[key_model.SAF]) if number % FOLDS != fold]
@@ -123,7 +128,7 @@ def _likeliest(sitting: Sitting, weights: dict[str, float]) -> Array:
     return sitting.scoring.levels[chances.argmax(axis=1)]
 
 
-def _figures(sittings: list[Sitting], suggested: list[Array]) -> list[str]:
+def _figures(sittings: Sequence[Sitting], suggested: list[Array]) -> list[str]:
     truth = np.concatenate([one.truth for one in sittings])
     guess = np.concatenate([scores[one.rows] for one, scores in zip(sittings, suggested, strict=True)])
     usual = np.concatenate([np.full(len(one.rows), _commonest(one.scoring.given)) for one in sittings])
@@ -151,7 +156,8 @@ def _commonest(scores: Array) -> float:
 @click.option("--cache-dir", type=click.Path(path_type=Path), help="Keep model outputs here between runs.")
 def main(data: Path, cache_dir: Path | None) -> None:
     engine = Engine(cache_dir=cache_dir, threads=1)
-    click.echo(fitted([sit(engine, graded, graded.scores[:, 0], Options()) for graded in corpora.saf(data)]))
+    sittings = [one for graded in corpora.saf(data) for one in sit(engine, graded, graded.scores[:, 0], Options())]
+    click.echo(fitted(sittings))
 
 
 if __name__ == "__main__":

@@ -12,18 +12,17 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_predict
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from benchmarks import corpora
+from benchmarks import corpora, key_model
 from benchmarks.corpora import Graded
+from benchmarks.key_model import Read
 from benchmarks.measures import row
 from nlp import Answer, Engine, Options, Result
 from nlp.arrays import Array
-from nlp.judging.key_features import key_features
 from nlp.passfail import shipped
 from nlp.passfail.features import pair_features
 from nlp.passfail.shipped import ShippedSvm
-from nlp.reading.tally import Tally
 from nlp.running.inference import Inference
-from nlp.running.texts import read_texts
+from nlp.weights import shipped_weights
 
 PASSFAIL = Options(pipeline="passfail")
 GRID = {"C": [0.3, 3], "gamma": [0.01, 0.04]}
@@ -50,7 +49,8 @@ def svm(engine: Engine, inference: Inference, data: Path) -> Iterator[str]:
     yield row("SciEntsBank, unseen answers", *_figures(results, _passed(unseen_answers)), "")
     for name, questions in from_the_key.items():
         results = [one for graded in questions for one in _taught(engine, graded, None)]
-        table = np.vstack([_features(graded, inference) for graded in questions])
+        read = key_model.read(questions, inference, shipped_weights().metric)
+        table = np.vstack([_features(name, one, inference) for one in read])
         alone = f1_score(_passed(questions), shipped.shipped_svm().log_odds(table) >= 0, average="macro")
         yield row(name, *_figures(results, _passed(questions)), f"{alone:.3f}")
     for name in ("Powergrading", "Mohler", "Menini"):
@@ -91,11 +91,9 @@ def _passed(questions: list[Graded]) -> Array:
     return np.concatenate([graded.passed for graded in questions])
 
 
-def _features(graded: Graded, inference: Inference) -> Array:
+def _features(corpus: str, one: Read, inference: Inference) -> Array:
     """Return a row for each answer. A blank has that of the last wording."""
-    tally = Tally([Answer(text) for text in graded.texts], PASSFAIL)
-    texts = read_texts(graded.question, tally.wordings, inference)
-    return pair_features(texts, key_features(texts, inference), inference)[tally.rows]
+    return pair_features(one.texts, key_model.features_to_fit(corpus, one), inference)[one.rows]
 
 
 def fitted(table: Array, passed: Array, questions: Array) -> ShippedSvm:
@@ -124,9 +122,9 @@ def fitted(table: Array, passed: Array, questions: Array) -> ShippedSvm:
 @click.option("--cache-dir", type=click.Path(path_type=Path), help="Keep model outputs here between runs.")
 def main(data: Path, cache_dir: Path | None) -> None:
     inference = Inference(None, cache_dir, 1)
-    training = corpora.scientsbank(data, "train") + corpora.saf(data) + corpora.italian_safety(data)
-    training += corpora.written("training", "en") + corpora.written("training", "it")
-    table = np.vstack([_features(graded, inference) for graded in training])
+    by_corpus = key_model.read_training(data, inference, shipped_weights().metric)
+    table = np.vstack([_features(corpus, one, inference) for corpus, read in by_corpus.items() for one in read])
+    training = [one.graded for read in by_corpus.values() for one in read]
     questions = np.repeat(np.arange(len(training)), [len(graded.texts) for graded in training])
     np.savez_compressed(shipped.PATH, **asdict(fitted(table, _passed(training), questions)))
 

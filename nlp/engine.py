@@ -109,7 +109,9 @@ class Engine:
         if not features:
             return KeyEvidence.without_key(texts)
         evidence = weigh_key(texts, features, consensus.support, self._weights)
-        return with_svm(evidence, texts, features, inference) if options.pipeline == "passfail" else evidence
+        if options.pipeline == "passfail":
+            return with_svm(evidence, texts, features | {"support": consensus.support}, inference)
+        return evidence
 
     def read_passages(self, question: Question, texts: Sequence[str], store: OutputStore | None = None) -> RubricReader:
         """Read the answers to one question for grading with a rubric. `store` is as in `analyse`."""
@@ -188,6 +190,7 @@ def _guide(tally: Tally, metric: Metric, evidence: KeyEvidence, options: Options
         suspect=evidence.suspect,
         reasons=evidence.reasons,
         space=Space.of(metric.distances, len(shown), commonest(rows, tally.counts, LANDMARKS)),
+        has_parts=evidence.has_parts,
     )
 
 

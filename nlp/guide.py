@@ -22,7 +22,7 @@ from nlp.reading.wording import wording_of
 from nlp.types import Advice, Hint, Options, Suggestion
 
 # Raise this whenever `Guide.to_bytes` changes what it writes, or a learner what it expects of that.
-FORMAT = 2
+FORMAT = 3
 # How many wordings a guide asks for at a time.
 ASKED = 20
 # The learner's time grows with the cube of the graded wordings and the square of those it may ask about.
@@ -37,7 +37,7 @@ FEW_GRADES = 5
 # A wording's terms and formulas are held against those of the key and of this many passed wordings, the nearest.
 COMPARED_PASSES = 3
 # What is at stake in asking about any wording. With a key, its chance of a pass is added.
-BASE_STAKES = 0.5
+BASE_STAKES = 2
 
 NEAR_MISS = "It differs in a detail from the key or from a passed answer."
 DOUBTFUL_FAIL = "It differs only slightly from the key or from a graded answer."
@@ -84,10 +84,13 @@ class Guide:
     """Why the key holds a wording back, where it does."""
     space: Space
     """One row for each item of `shown`."""
+    has_parts: bool = False
+    """Whether most wordings can be partly right by the key, so that she will probably give partial credit."""
 
     def to_bytes(self) -> bytes:
         header = {"kind": self.kind, "format": FORMAT}
         texts = {"wordings": self.wordings, "shown": self.shown, "blanks": self.blanks, "reasons": self.reasons}
+        texts["has_parts"] = self.has_parts
         file = io.BytesIO()
         np.savez(
             file,
@@ -192,7 +195,10 @@ class Guide:
             likeliest = np.where(unsure, scoring.expected, likeliest)
 
         if scoring.has_partial_credit:
-            ask = self._ask_for_marks(np.flatnonzero(ungraded), chances, to_examples)
+            ask = self._ask_for_marks(np.flatnonzero(ungraded), 1 - chances.max(axis=1), to_examples)
+        elif self.has_parts and len(examples) < FEW_GRADES:
+            # Her scale shows in the answers that lose points.
+            ask = self._ask_for_marks(np.flatnonzero(ungraded), (1 - self.prior_score) ** 2, to_examples)
         else:
             ask = self._ask_for_verdicts(np.flatnonzero(ungraded), p_pass, learner)
         waiting = (unsure & ungraded).tolist()
@@ -213,10 +219,12 @@ class Guide:
         stakes = BASE_STAKES + self.has_key * p_pass[candidates]
         return learner.most_informative(candidates, self.counts[candidates], stakes, ASKED)
 
-    def _ask_for_marks(self, rows: Array, chances: Array, to_examples: Array) -> list[int]:
-        doubt = self.counts * (1 - chances.max(axis=1)) * unsettled(to_examples)
+    def _ask_for_marks(self, rows: Array, open_share: Array, to_examples: Array) -> list[int]:
+        doubt = self.counts * open_share * unsettled(to_examples)
         candidates = commonest(rows, doubt, MAX_CANDIDATES)
-        return most_covering(self.space, candidates, doubt[candidates], np.ones(len(candidates)), ASKED)
+        # The hard cases go to her, and those that can be foreseen stay with the model.
+        stakes = np.sqrt(open_share[candidates])
+        return most_covering(self.space, candidates, doubt[candidates], stakes, ASKED)
 
     def _lookalikes(self, scoring: Scoring, passed: Array, passes: Array, fails: Array) -> dict[int, str]:
         """Return those of the would-be `passes` and `fails` that a detail may decide, each with its reason."""

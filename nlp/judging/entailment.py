@@ -8,6 +8,7 @@ from nlp.arrays import Array
 from nlp.models import ENTAILMENT, JUDGES
 from nlp.reading.abridging import SENTENCE_END, abridge
 from nlp.reading.languages import RULES
+from nlp.reading.languages.rules import Rules
 from nlp.running.inference import Inference, Report, part_of
 from nlp.running.texts import Texts
 
@@ -62,8 +63,12 @@ def relate(
 def _both_ways(
     texts: Texts, pairs: list[tuple[str, str]], claims: Array, sided: Array, inference: Inference, report: Report
 ) -> tuple[Array, Array]:
-    """The two models err in different places, so both judge those that are sided, or that the first flatly rejects."""
+    """The two models err in different places, so both judge those that are sided, or that the first flatly rejects.
+
+    The multilingual model is the weaker, so where it comes first both judge every claim.
+    """
     first = ENTAILMENT[texts.question.language]
+    doubted = claims if first == JUDGES["multilingual"] else sided
     (second,) = set(JUDGES.values()) - {first}
     forward = inference.entail(first, pairs, part_of(report, 0, _FORWARD_DONE)).copy()
 
@@ -71,13 +76,13 @@ def _both_ways(
     may_be_part = is_shorter & (forward[:, ENTAILS] < SURE_ENTAILMENT)
     # A contradiction counts for little until it holds both ways.
     may_contradict = forward[:, CONTRADICTS] > POSSIBLE_CONTRADICTION
-    unclear = np.flatnonzero(sided | may_be_part | may_contradict)
+    unclear = np.flatnonzero(doubted | may_be_part | may_contradict)
     backward = forward.copy()
     backward[unclear] = inference.entail(first, _turned(pairs, unclear), part_of(report, _FORWARD_DONE, _BACKWARD_DONE))
 
     contradiction = forward[:, CONTRADICTS] + backward[:, CONTRADICTS]
     rejected = claims & (contradiction > FLAT_REJECTION) & (len(texts.key) == 1)
-    checked = np.flatnonzero(sided | rejected)
+    checked = np.flatnonzero(doubted | rejected)
     both_ways = [pairs[row] for row in checked] + _turned(pairs, checked)
     opinions = inference.entail(second, both_ways, part_of(report, _BACKWARD_DONE, 1))
     second_forward, second_backward = np.split(opinions, 2)
@@ -115,13 +120,22 @@ def _denials(texts: Texts, pairs: list[tuple[str, str]], forward: Array, inferen
 
 def _pairs(texts: Texts, rows: Array, entries: Array, inference: Inference) -> list[tuple[str, str]]:
     """Return each of these wordings with its key entry, either of them cut down to what bears on the other."""
-    stop_words = RULES[texts.question.language].stop_words
+    rules = RULES[texts.question.language]
     pairs = []
     for row, entry, excerpt in zip(rows, entries, _excerpts(texts, rows, entries, inference), strict=True):
-        shared = set(texts.words[row]).intersection(texts.words[entry]) - stop_words
-        wording = abridge(texts.spoken[row], JUDGED_CHARACTERS, shared)
-        pairs.append((wording, abridge(excerpt, JUDGED_CHARACTERS, shared)))
+        shared = set(texts.words[row]).intersection(texts.words[entry]) - rules.stop_words
+        wording, expected = _like_with_like(texts.spoken[row], excerpt, rules)
+        pairs.append((abridge(wording, JUDGED_CHARACTERS, shared), abridge(expected, JUDGED_CHARACTERS, shared)))
     return pairs
+
+
+def _like_with_like(wording: str, entry: str, rules: Rules) -> tuple[str, str]:
+    """The models take an opening "No," for a denial of the rest. So the rests meet, or the replies if one is bare."""
+    own_reply, own_rest = rules.reply_and_rest(wording)
+    key_reply, key_rest = rules.reply_and_rest(entry)
+    if own_reply and key_reply and not (own_rest and key_rest):
+        return own_reply, key_reply
+    return own_rest or wording, key_rest or entry
 
 
 def _excerpts(texts: Texts, rows: Array, entries: Array, inference: Inference) -> list[str]:

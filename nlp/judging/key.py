@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from nlp.arrays import Array
 from nlp.judging import scorer, vetoes
-from nlp.judging.signs import Features
+from nlp.judging.signs import Features, has_parts
 from nlp.reading.near_misses import References
 from nlp.running.texts import Texts
 from nlp.running.tf_idf import QUESTION_WORD_WEIGHT
@@ -60,6 +60,8 @@ class KeyEvidence:
     """Extra axes for the metric, each with a value for every wording and then every key entry."""
     word_axes: tuple[Array, ...] = ()
     """More, on the key's own words. They help in learning from grades, but would part synonyms in the groups."""
+    has_parts: bool = False
+    """Whether most wordings can be partly right."""
 
     @classmethod
     def without_key(cls, texts: Texts) -> Self:
@@ -116,6 +118,7 @@ def weigh_key(texts: Texts, features: Mapping[str, Array], support: Array, weigh
             COVERAGE_AXIS * _axis(texts, features["precision"], of_key=1),
             *_term_axes(texts),
         ),
+        has_parts=bool(has_parts(features).mean() > 0.5),
     )
 
 

@@ -7,8 +7,10 @@ from scipy.special import logit
 
 from nlp.arrays import Array
 from nlp.grouping.metric import differences
-from nlp.judging import guards, overlap
+from nlp.judging import guards, overlap, roles
+from nlp.judging.completeness import company, completeness
 from nlp.judging.entailment import CONTRADICTS, ENTAILS, relate
+from nlp.judging.synonyms import synonym_features
 from nlp.reading.abridging import SENTENCE_END
 from nlp.reading.languages import RULES
 from nlp.reading.polarity import Comparison, compare
@@ -28,7 +30,15 @@ MUCH_OF_ENTRY = 0.5
 # The models read so little of a longer wording that it may say anything elsewhere.
 ESSAY_CHARACTERS = 1500
 
-_GUARDS = (guards.says_nothing, guards.echoes_question, guards.hedges, guards.lists_keywords, overlap.swaps_roles)
+_GUARDS = (
+    guards.says_nothing,
+    guards.echoes_question,
+    guards.hedges,
+    guards.lists_keywords,
+    roles.swaps_roles,
+    roles.changes_voice,
+    roles.keeps_order,
+)
 
 
 def key_features(texts: Texts, inference: Inference, report: Report = lambda _: None) -> dict[str, Array]:
@@ -61,11 +71,15 @@ def key_features(texts: Texts, inference: Inference, report: Report = lambda _: 
         "shortfall": np.maximum(texts.log_length[entries] - texts.log_length[rows], 0),
         "abridged": np.array([len(text) > ESSAY_CHARACTERS for text in texts.spoken[: texts.size]]),
         "terms_in_key": term_counts[entries],
+        "terms_in_wording": term_counts[rows],
+        "completeness": completeness(texts),
+        "company": np.full(texts.size, company(texts)),
         "is_statement": np.array([_is_statement(texts, entry) for entry in key.tolist()])[closest],
     }
     claims = features["is_statement"] & (term_counts[rows] <= term_counts[entries] + CLAIM_EXTRA_TERMS)
     sided = claims & (features["agrees"] | features["opposes"] | features["changes_number"])
     relations = relate(texts, entries, claims, sided, inference, report)
+    features |= synonym_features(texts, np.flatnonzero(relations.judged), entries, inference)
     forward = _log_odds(relations.forward)
     backward = _log_odds(relations.backward)
     return features | {

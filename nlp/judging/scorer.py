@@ -44,12 +44,12 @@ def chance_of_pass(features: Features, weights: KeyWeights) -> Array:
     return chance
 
 
-def has_parts(features: Features) -> Array:
-    """Whether the wording can be partly right. A fact, or a side taken, is right or wrong."""
-    parts: Array = ~(signs.is_fact(features) | features["sided"])
-    return parts
+def credit_signs(features: Features) -> tuple[dict[str, Array], dict[str, Array]]:
+    """Return the signs for a high score and against it. Without classmates, a wording starts from less."""
+    return signs.signs_for(features), signs.signs_against(features) | {"alone": 1 - features["company"]}
 
 
 def expected_score(features: Features, p_pass: Array, weights: KeyWeights) -> Array:
-    credit = expit(weights.credit.log_odds(all_signs(features)))
-    return np.where(has_parts(features), credit, p_pass)
+    in_favour, against = credit_signs(features)
+    credit = expit(weights.credit.log_odds(in_favour | against))
+    return np.where(signs.has_parts(features), credit, p_pass)

@@ -26,7 +26,8 @@ def signs_for(features: Features) -> dict[str, Array]:
     # The class's support only fills in where the key has not spoken, so a popular opposite gains nothing.
     left_open = (1 - entails) * ~(differs(features) & features["is_claim"])
     as_measured = ("recall", "precision", "weakest_clause", "agrees", "denial", "entails", "entailed")
-    return {name: features[name] for name in as_measured} | {
+    loose = ("loose_recall", "loose_precision")
+    return {name: features[name] for name in (*as_measured, *loose)} | {
         "same_meaning": 1 - features["meaning"],
         "same_terms": 1 - features["terms"],
         "same_letters": 1 - features["letters"],
@@ -36,6 +37,8 @@ def signs_for(features: Features) -> dict[str, Array]:
         "follows_from_fact": entailed * is_fact(features),
         "lean_where_sided": lean * features["sided"],
         "agrees_in_full": features["agrees"] * features["recall"],
+        "turned_round": turned_round(features) * features["recall"],
+        "completeness": features["completeness"] * has_parts(features),
         "open_support": features["support"] * left_open,
     }
 
@@ -48,20 +51,23 @@ def signs_against(features: Features) -> dict[str, Array]:
     excerpt = features["precision"] * ~features["agrees"]
     only_follows = expit(features["entailed"]) * (1 - expit(features["entails"]))
     unnoticed = np.maximum(features["entails"] - features["contradicted"], 0)
-    as_measured = ("shortfall", "misses_number", "echoes_question", "lists_keywords")
-    of_claims = ("swaps_roles", "reverses", "wavers", "hedges")
+    as_measured = ("shortfall", "misses_number", "echoes_question", "lists_keywords", "missing_term")
+    of_claims = ("reverses", "wavers", "hedges")
     return {
         **{name: features[name] for name in as_measured},
         **{name: features[name] & is_claim for name in of_claims},
         "contradicts": np.minimum(features["contradicts"], ceiling),
         "contradicted": np.minimum(features["contradicted"], ceiling),
         # The models often overlook a minus or a further digit.
-        "misses_number_unnoticed": features["misses_number"] * unnoticed,
+        "misses_number_unnoticed": features["misses_number"] * unnoticed * is_fact(features),
         "offers_both_sides": offers_both_sides(features),
         "flatly_rejected": flat_rejection(features),
         "contradicts_by_opposite": contradiction(features) * features["opposes"],
         "contradicts_in_keys_words": contradiction(features) * features["recall"] * one_entry,
-        "swaps_keys_words": (features["swaps_roles"] & is_claim) * features["recall"],
+        "swaps_roles": other_roles(features),
+        "swaps_keys_words": other_roles(features) * features["recall"],
+        "swaps_unnoticed": other_roles(features) * features["entails"].clip(0),
+        "omits_agreeing": clause_gap(features) * features["precision"] * only_follows * features["agrees"],
         "drops_denial": drops_denial(features) * features["recall"],
         "omits_clause": clause_gap(features) * excerpt,
         "says_less": only_follows * excerpt,
@@ -73,10 +79,29 @@ def is_fact(features: Features) -> Array:
     return fact
 
 
+def has_parts(features: Features) -> Array:
+    """Whether the wording can be partly right. A fact, or a side taken, is right or wrong."""
+    parts: Array = ~(is_fact(features) | features["sided"])
+    return parts
+
+
 def differs(features: Features) -> Array:
     """Whether the words themselves take another side than the key's, or give another number."""
     different: Array = features["opposes"] | features["changes_number"]
     return different
+
+
+def turned_round(features: Features) -> Array:
+    """Whether a claim has the key's roles in the other order, with a passive or an antonym to make up for that."""
+    turned: Array = features["is_claim"] & features["swaps_roles"] & (features["changes_voice"] | features["reverses"])
+    return turned
+
+
+def other_roles(features: Features) -> Array:
+    """Whether a claim has changed the key's order or its voice, but not both."""
+    reordered = features["swaps_roles"] & ~turned_round(features)
+    other: Array = features["is_claim"] & (reordered | (features["changes_voice"] & features["keeps_order"]))
+    return other
 
 
 def offers_both_sides(features: Features) -> Array:

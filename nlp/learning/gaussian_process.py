@@ -3,7 +3,7 @@
 A Gaussian process classifier over the learned metric. Its prior is what the key says, so it works with no grades at
 all, and each grade corrects the wordings near it.
 
-Equations are numbered as in Rasmussen and Williams, Gaussian Processes for Machine Learning (2006).
+The method is that of Rasmussen and Williams, Gaussian Processes for Machine Learning (2006).
 """
 
 from typing import Self
@@ -18,7 +18,7 @@ from nlp.learning.space import Space
 LOCAL_VARIANCE = 60.0
 SHARED_VARIANCE = 15.0
 # The distance over which a grade's influence falls to 1/e.
-REACH = 12.0
+REACH = 20.0
 # A grade that is all but certain has a variance near 0, which is divided by.
 _LEAST_VARIANCE = 1e-9
 
@@ -33,11 +33,11 @@ class GaussianProcess:
         self._to_graded = _kernel(distances)
         kernel = self._to_graded[rows].astype(float)
         inverse, coefficients = propagate(kernel, self._prior_mean[rows], passed)
-        # Every wording's predictive variance (3.61) and mean (3.60).
+        # Every wording's predictive variance and mean.
         self._explained = self._to_graded @ inverse.astype(np.float32)
         removed = np.einsum("ij,ij->i", self._explained, self._to_graded)
         variance = (LOCAL_VARIANCE + SHARED_VARIANCE - removed).clip(0)
-        # The probit of each wording's probability of a pass (3.63).
+        # The probit of each wording's probability of a pass.
         self._margin = (self._prior_mean + self._to_graded @ coefficients) / np.sqrt(1 + variance)
         return self
 
@@ -62,7 +62,7 @@ class GaussianProcess:
             best = int(np.where(open_counts > 0, gain, -np.inf).argmax())
             chosen.append(int(rows[best]))
             open_counts[best] = 0
-            # Condition on the chosen wording, as on an observation with noise of variance 1 (A.6).
+            # Condition on the chosen wording, as on an observation with noise of variance 1.
             covariance -= np.outer(covariance[best], covariance[best] / spread[best])
         return chosen
 

@@ -12,7 +12,15 @@ import numpy as np
 from nlp.arrays import Array
 from nlp.types import Options
 
-WEIGHTS = {"side": 0.46, "neighbours": 1.56, "uses": 0.17, "gap": -2.38, "by_key": 1.77, "full": 0.79}
+WEIGHTS = {
+    "side": 0.32,
+    "neighbours": 1.46,
+    "uses": 0.04,
+    "gap": -2.81,
+    "by_key": 2.8,
+    "full": 0.6,
+    "full_by_rank": 0.43,
+}
 # The regressions on her scores: the distance over which one's influence falls to 1/e, and its noise.
 REACH = 12.0
 NOISE = 0.15
@@ -20,6 +28,8 @@ NOISE = 0.15
 LEAST_USES = 0.3
 # The learner's probabilities are kept this far from 0, which has no logarithm.
 LEAST_CHANCE = 1e-3
+# Added to the spread of the key's scores, so that a class which it can't tell apart is not ranked by accidents.
+LEAST_SPREAD = 0.02
 # The distance over which a graded wording's vote for its mark falls to 1/e.
 VOTE_REACH = 2.0
 
@@ -91,13 +101,15 @@ class Scoring:
         """Each is (wordings, levels), or (levels,) where it is the same for all."""
         ballots = self.given[:, None] == self.levels
         usual = ballots.mean(axis=0)
+        above_graded = self.by_key - self.by_key[self.examples].mean()
         return {
             "side": np.log(self._chance_of_side().clip(LEAST_CHANCE)),
             "neighbours": usual + self._regressed(ballots - usual),
             "uses": np.log(ballots.sum(axis=0) + LEAST_USES),
             "gap": np.abs(self.expected[:, None] - self.levels),
-            "by_key": np.outer(self.by_key - self.by_key[self.examples].mean(), self.levels),
+            "by_key": np.outer(above_graded, self.levels),
             "full": self.levels == 1,
+            "full_by_rank": np.outer(above_graded / (self.by_key.std() + LEAST_SPREAD), self.levels == 1),
         }
 
     def _regressed(self, values: Array) -> Array:

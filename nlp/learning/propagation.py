@@ -1,7 +1,7 @@
 """Expectation propagation for a Gaussian process classifier with a probit likelihood. NumPy only.
 
-Equations are numbered as in Rasmussen and Williams, Gaussian Processes for Machine Learning (2006), section 3.6. Their
-site parameters tau and nu are `precision` and `pull` here.
+It follows Rasmussen and Williams, Gaussian Processes for Machine Learning (2006). Each grade is stood in for by a
+Gaussian site, with a `precision` and a `pull`, which is its mean times that precision.
 """
 
 import math
@@ -23,8 +23,8 @@ _LARGEST_MARGIN = 30
 def propagate(kernel: Array, prior_mean: Array, passed: Array) -> tuple[Array, Array]:
     """Return `inverse` and `coefficients` for graded wordings. All update together, so their order is immaterial.
 
-    For a wording whose kernel to them is k, the mean rises by k @ coefficients (3.60), and the variance falls by
-    k @ inverse @ k (3.61).
+    For a wording whose kernel to them is k, the mean rises by k @ coefficients, and the variance falls by
+    k @ inverse @ k.
     """
     sign = np.where(passed, 1, -1)
     precision = np.zeros(len(passed))
@@ -33,13 +33,13 @@ def propagate(kernel: Array, prior_mean: Array, passed: Array) -> tuple[Array, A
     mean = np.zeros(len(passed))
     variance = kernel.diagonal()
     for _ in range(_ROUNDS):
-        # Match the moments of cavity times likelihood (3.58), and take the cavity out again (3.59).
+        # Match the moments of cavity times likelihood, and take the cavity out again.
         step, shrink = _surprise(prior_mean + mean, variance, sign)
         new_precision = (shrink / (1 - shrink * variance)).clip(_LEAST_PRECISION)
         new_pull = new_precision * mean + step * (1 + new_precision * variance)
         precision = _DAMPING * precision + (1 - _DAMPING) * new_precision
         pull = _DAMPING * pull + (1 - _DAMPING) * new_pull
-        # The new cavities (3.56), all from one inverse, as the leave-one-out predictions of (5.12).
+        # The new cavities, all from one inverse, as leave-one-out predictions.
         inverse = np.linalg.inv(kernel + np.diag(1 / precision))
         coefficients = inverse @ (pull / precision)
         mean = pull / precision - coefficients / inverse.diagonal()

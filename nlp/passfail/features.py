@@ -6,12 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from nlp.arrays import Array
+from nlp.judging.synonyms import word_vectors
 from nlp.running.inference import Inference
 from nlp.running.texts import Texts
 
 # These come from nlp.judging.key_features. "opposes" covers the paper's negating prefixes, and "meaning" its cosine
 # between sentence vectors. The rest are additions, which help it carry over to new questions.
 BORROWED = ("opposes", "meaning", "recall", "precision", "sided", "entails", "entailed", "contradicts", "contradicted")
+# So are these: terms in other words, the side taken, and how it stands among the rest of the class.
+ADDED = ("loose_recall", "missing_term", "agrees", "completeness", "support")
 # Only this many different words of a text get vectors, which bounds the time that one answer can take.
 COMPARED_WORDS = 200
 
@@ -33,9 +36,7 @@ def pair_features(texts: Texts, against_key: Mapping[str, Array], inference: Inf
     entries = against_key["entry"]
     tokens = [_distinct(_content_words(texts, row)) for row in range(len(texts.words))]
     lemmas = [_distinct(terms) for terms in texts.terms]
-    vocabulary = sorted({word for words in tokens + lemmas for word in words})
-    vectors = inference.meanings(vocabulary, texts.question.language)
-    vector_of = dict(zip(vocabulary, vectors, strict=True))
+    vector_of = word_vectors(tokens + lemmas, texts.question.language, inference)
     negation = texts.negated / np.exp(texts.log_length)
     return np.column_stack(
         [
@@ -45,7 +46,7 @@ def pair_features(texts: Texts, against_key: Mapping[str, Array], inference: Inf
             negation[entries],
             texts.log_length[: texts.size],
             texts.log_length[entries],
-            *(against_key[name] for name in BORROWED),
+            *(against_key[name] for name in BORROWED + ADDED),
         ]
     )
 

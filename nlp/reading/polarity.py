@@ -7,6 +7,7 @@ words themselves show one too.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Self
 
 from nlp.reading.languages.rules import NEGATION, Rules
@@ -24,8 +25,10 @@ MINORITY = 0.04
 
 Topic = str | int
 """A term, or the number of a scale."""
-# An opening "Yes," or "No," counts as a scale, with a number that no language's list has.
+# An opening "Yes," or "No because" counts as a scale, with a number that no language's list has.
 REPLY = -1
+# So does being the same or not, on whichever scale.
+SAMENESS = -2
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,13 @@ class Stance:
         signs: dict[Topic, set[int]] = defaultdict(set)
         numbers = []
         phrases = rules.phrases(spoken)
-        if phrases and (reply := rules.replies.get(" ".join(phrases[0]))):
+        opening = takewhile(lambda word: word not in rules.connectives, phrases[0] if phrases else [])
+        if reply := rules.replies.get(" ".join(opening)):
             signs[REPLY].add(reply)
         for phrase in phrases:
             sign = 1
-            for word in phrase:
+            degree = 1
+            for word, following in zip(phrase, [*phrase[1:], ""], strict=True):
                 term = term_of.get(word)
                 if word in rules.connectives:
                     sign = 1
@@ -52,10 +57,12 @@ class Stance:
                     sign = -1
                 elif term and (readings := _readings(term)):
                     numbers.append(readings)
-                elif term and (place := rules.places.get(word) or rules.places.get(term)):
-                    signs[place[0]].add(sign * place[1])
+                elif word in rules.degrees and _place(following, term_of.get(following), rules):
+                    degree = rules.degrees[word]
                 elif term:
-                    signs[term].add(sign)
+                    for topic, side in _sides(word, term, sign * degree, rules):
+                        signs[topic].add(side)
+                    degree = 1
             # The unit of "5000 m" or "120 s" would be dropped as a stop word.
             last = phrase[-1]
             follows_number = len(phrase) > 1 and len(last) == 1 and _readings(phrase[-2])
@@ -119,6 +126,24 @@ def disputes(stances: Sequence[Stance], rules: Rules, limit: int) -> list[list[f
     disputed = [topic for topic, size in minority.items() if size > MINORITY * len(stances)]
     disputed = sorted(disputed, key=lambda topic: (-minority[topic], str(topic)))[:limit]
     return [[sum(stance.on(topic, rules)) for stance in stances] for topic in disputed]
+
+
+def _sides(word: str, term: str, sign: int, rules: Rules) -> list[tuple[Topic, int]]:
+    """Return the topics that a word takes a side on. `sign` is -1 where it is denied."""
+    if term in rules.unlike:
+        return [(SAMENESS, -sign)]
+    place = _place(word, term, rules)
+    if not place:
+        return [(term, sign)]
+    scale, end = place
+    if end:
+        return [(scale, sign * end)]
+    # "Not the same" leaves both ends open.
+    return [(SAMENESS, sign), (scale, 0)] if sign > 0 else [(SAMENESS, sign)]
+
+
+def _place(word: str, term: str | None, rules: Rules) -> tuple[int, int] | None:
+    return rules.places.get(word) or rules.places.get(term or word)
 
 
 def _misses_number(answer: Stance, key: Stance) -> bool:

@@ -177,3 +177,10 @@ def test_leaving_out_the_groups_changes_no_suggestion(shared_engine):
     alone = shared_engine.analyse(PLANTS, answers, grouped=False)
     assert alone.results == [replace(result, cluster=None, subcluster=None, typicality=1) for result in grouped]
     assert alone.clusters == []
+
+
+def test_where_answers_have_parts_the_first_asks_are_those_that_lose_points():
+    guide = replace(made_up_guide("gaussian-process"), prior_score=np.array([0.95, 0.5, 0.9])[IDEAS], has_parts=True)
+    stored = Guide.from_bytes(guide.to_bytes())
+    asked = [guide.wordings.index(wording) for wording in stored.advise({}, SCORES).ask[:2]]
+    assert IDEAS[asked].tolist() == [1, 2]

@@ -17,29 +17,38 @@ _NUMBERS = """
 """
 _SCALES = (
     (
-        "above big bigger double exceed gain great greater grow high higher increase large larger long longer maximum"
-        " more most raise rise up",
-        "below decline decrease diminish drop fall few fewer halve least less lose low lower minimum reduce short"
-        " shorter shrink small smaller down",
+        "above big bigger double enlarge exceed gain great greater grow high higher increase large larger lengthen long"
+        " longer maximum more most raise rise up",
+        "below decline decrease diminish drop fall few fewer halve least less lessen lose low lower minimum reduce"
+        " short shorten shorter shrink small smaller down",
         "constant equal identical same unchanged",
     ),
     ("positive positively direct directly", "negative negatively inverse inversely", "neutral"),
     ("accept", "reject refuse"),
     ("true correct", "false wrong"),
-    ("strong stronger", "weak weaker"),
-    ("fast faster quick quicker", "slow slower"),
+    ("strong stronger strengthen", "weak weaker weaken"),
+    ("accelerate fast faster quick quicker quickly", "decelerate slow slower slowly"),
     ("heavy heavier", "lighter"),
     ("hot hotter warm warmer", "cold colder cool cooler"),
     ("before earlier first", "after later last"),
     ("open", "close closed"),
     ("attract pull", "repel push"),
     ("absorb", "release emit"),
-    ("expand", "contract"),
+    ("dilate expand wide widen wider", "constrict contract narrow narrower"),
     ("easy easier", "hard harder difficult"),
-    ("good better best", "bad worse worst"),
+    ("good better best improve", "bad worse worst worsen"),
     ("left", "right"),
     ("inside", "outside"),
     ("acid acidic", "basic alkaline"),
+    ("allow permit", "ban forbid prohibit"),
+    ("activate promote stimulate", "hinder inhibit suppress"),
+    ("present presence", "absent absence"),
+    ("profit surplus", "deficit loss"),
+    ("converge convergent", "diverge divergent"),
+    ("dominant", "recessive"),
+    ("float", "sink"),
+    ("melt", "freeze solidify"),
+    ("thick thicker", "thin thinner"),
 )
 
 ENGLISH = Rules(
@@ -61,6 +70,7 @@ ENGLISH = Rules(
     replies={"yes": 1, "no": -1},
     alternatives=frozenset({"or", "either", "maybe", "perhaps"}),
     connectives=frozenset(_CONNECTIVES.split()),
+    passive=r"\b(is|are|was|were|be|been|gets?) (\w+ ){1,3}by\b",
     negating_prefixes=("un", "in", "im", "ir", "il", "dis", "non", "ab", "a", "anti"),
     opposed_prefixes=(
         ("in", "ex"),
@@ -71,6 +81,8 @@ ENGLISH = Rules(
         ("homo", "hetero"),
     ),
     scales=_SCALES,
+    degrees={"more": 1, "most": 1, "less": -1, "least": -1},
+    unlike=frozenset({"differ", "different", "distinct", "separate", "unequal"}),
     numbers=number_words(_NUMBERS, "twenty thirty forty fifty sixty seventy eighty ninety", hundred=100, thousand=1000),
     giving_up=r"(i )?(really )?((do not|have no|no|not) (know|remember|idea|clue|sure|answer)|idk|dunno|forgot)",
     signs={
@@ -85,6 +97,7 @@ ENGLISH = Rules(
         r"\bcan(?:'?t|not)\b": "can not",
         r"(?<![\w)] )\bminus (?=\d)": "-",
         r"\bfail(?:s|ed)? to\b": "do not",
+        r"\bis (?=[<>=≤≥])": "",
         r"\bwon'?t\b": "will not",
         r"\b(is|are|was|were|do|does|did|has|have|had|could|should|would)n'?t\b": r"\1 not",
     },

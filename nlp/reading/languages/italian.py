@@ -18,29 +18,42 @@ _NUMBERS = """
 """
 _SCALES = (
     (
-        "alto alzare aumentare aumento crescere cresce crescita elevato grande incremento lungo maggiore massimo più"
-        " raddoppiare salire sopra superare supera superiore",
-        "abbassare basso breve calare cala calo corto decrescere dimezzare diminuire diminuzione inferiore meno minimo"
-        " minore piccolo ridurre riduzione scendere sotto",
-        "costante identico invariato stesso uguale",
+        "accrescere allunga allungare alto alza alzare aumentare aumento crescente crescere cresce crescita elevato"
+        " grande incrementare incremento ingrandire innalzare lungo maggiore massimo più raddoppiare salire sopra"
+        " superare supera superiore",
+        "abbassare accorcia accorciare basso breve calare cala calo corto decrescente decrescere dimezzare diminuire"
+        " diminuzione inferiore meno minimo minore piccolo ridurre riduzione rimpicciolire scendere sotto",
+        "costante identico immutato inalterato invariato stesso uguale",
     ),
     ("positivo positiva diretto diretta direttamente", "negativo negativa inverso inversa inversamente", "neutro"),
-    ("accettare accetto accetta", "rifiutare rifiuto rifiuta respingere rigettare"),
+    (
+        "accettare accetto accetta accogliere approvare",
+        "bocciare rifiutare rifiuto rifiuta respingere respinto rigettare",
+    ),
     ("vero corretto", "falso errato sbagliato"),
-    ("forte", "debole"),
-    ("veloce rapido", "lento lenta"),
+    ("forte rafforzare", "debole indebolire"),
+    ("accelerare rapidamente rapido veloce velocemente velocizzare", "lentamente lento lenta rallentare"),
     ("pesante", "leggero"),
-    ("caldo", "freddo"),
-    ("prima", "dopo"),
+    ("caldo riscaldare scaldare", "freddo raffreddare"),
+    ("anteriore precedere prima", "dopo posteriore seguire"),
     ("aperto aprire", "chiuso chiudere"),
     ("attrarre attirare", "allontanare"),
     ("assorbire", "cedere emettere rilasciare"),
-    ("espandere dilatare", "contrarre"),
+    ("allargare dilatare espandere largo", "comprimere contrarre restringere stretto"),
     ("facile", "difficile"),
-    ("buono migliore meglio", "cattivo peggiore peggio"),
+    ("buono migliorare migliore meglio", "cattivo peggiorare peggiore peggio"),
     ("sinistra", "destra"),
     ("dentro interno", "fuori esterno"),
     ("acido acida", "basico basica alcalino"),
+    ("consentire consentito lecito permesso permettere", "proibire proibito vietare vietato"),
+    ("attivare favorire stimolare", "inibire ostacolare"),
+    ("dotato presente presenza", "assente assenza privo"),
+    ("guadagnare guadagno profitto", "perdere perdita"),
+    ("convergente convergere", "divergente divergere"),
+    ("dominante", "recessivo"),
+    ("galleggiare", "affondare"),
+    ("fondere", "congelare solidificare"),
+    ("obbligatorio", "facoltativo"),
 )
 _CONNECTIVES = "e ed infatti ma mentre o oppure perche perché perchè perciò però poiché quando quindi dunque se siccome"
 
@@ -66,6 +79,7 @@ ITALIAN = Rules(
     replies={"sì": 1, "si": 1, "no": -1},
     alternatives=frozenset({"o", "oppure", "forse"}),
     connectives=frozenset(_CONNECTIVES.split()),
+    passive=r"\b(è|sono|viene|vengono|fu|furono|era|erano) (\w+ ){0,2}\w+[st][aeio] da(l|i|gli|ll[aeo]?)?\b",
     negating_prefixes=("in", "im", "ir", "il", "dis", "s", "a", "an", "anti"),
     opposed_prefixes=(
         ("in", "es"),
@@ -76,6 +90,8 @@ ITALIAN = Rules(
         ("omo", "etero"),
     ),
     scales=_SCALES,
+    degrees={"più": 1, "piu": 1, "meno": -1},
+    unlike=frozenset({"differente", "differire", "distinto", "diverso", "separato"}),
     numbers=number_words(
         _NUMBERS, "venti trenta quaranta cinquanta sessanta settanta ottanta novanta", cento=100, mille=1000
     ),
@@ -88,11 +104,12 @@ ITALIAN = Rules(
         "=": "è uguale a",
         "≠": "è diverso da",
     },
-    # Keyboards without accents: perche', e', puo`.
+    # Keyboards without accents (perche', e', puo`), and a verb that a sign's own words would repeat.
     respellings={
         r"(?<![\w)] )\bmeno (?=\d)": "-",
         r"che['`](?!\w)": "ché",
         r"\b[eE]['`]": "è ",
+        r"\bè +(?=[<>=≤≥])": "",
         r"(?<=\w)a['`](?!\w)": "à",
         r"(?<=\w)i['`](?!\w)": "ì",
         r"(?<=\w\w)o['`](?!\w)": "ò",

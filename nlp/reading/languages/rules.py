@@ -71,10 +71,16 @@ class Rules:
     """Words that offer a choice, as in a hedged answer."""
     connectives: frozenset[str]
     """Words that start a new clause, and so end a negation's reach."""
+    passive: str
+    """A regular expression for a passive verb with the word that brings in its agent: "is eaten by"."""
     negating_prefixes: tuple[str, ...]
     opposed_prefixes: tuple[tuple[str, str], ...]
     scales: tuple[tuple[str, ...], ...]
     """Each scale lists the words at its one end, at its other end and, if it has one, in its middle."""
+    degrees: Mapping[str, int]
+    """Words that only grade a scale's word right after them: 1 for "more", -1 for "less"."""
+    unlike: frozenset[str]
+    """Words that deny the middle of any scale without naming an end: "different"."""
     numbers: Mapping[str, int]
     giving_up: str
     """A regular expression for a whole answer that says "I don't know"."""
@@ -117,6 +123,13 @@ class Rules:
         words = spoken.split()
         kept = [word for word in words if word not in self.negations]
         return " ".join(kept) if len(kept) == len(words) - 1 else None
+
+    def reply_and_rest(self, spoken: str) -> tuple[str, str]:
+        """Return an opening "Yes," or "No,", in lower case, and what follows it. Either may be empty."""
+        opening, *rest = _PAUSE.split(spoken, maxsplit=1)
+        if opening.lower() in self.replies:
+            return opening.lower(), "".join(rest).strip()
+        return "", spoken
 
     def knows(self, word: str) -> bool:
         from simplemma import is_known

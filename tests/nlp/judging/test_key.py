@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from nlp import Answer, Options, Question, wording_of
-from nlp.judging import key, overlap
+from nlp.judging import key, roles
 from nlp.judging.key_features import key_features
 from nlp.reading.near_misses import References
 from nlp.running.inference import Inference
@@ -64,14 +64,53 @@ def test_the_keys_words_with_another_sense_are_no_sure_pass(shared_engine, langu
 )
 def test_roles_are_told_from_word_order(inference, text, swapped):
     texts = read_texts(Question(key=("Water goes from the root to the leaf.",)), [text], inference)
-    assert overlap.swaps_roles(texts, 0, 1) == swapped
+    assert roles.swaps_roles(texts, 0, 1) == swapped
 
 
 def test_a_veto_gives_its_reason(inference):
     question = Question(key=("The buyer pays the seller.",), language="en")
-    evidence = weighed(inference, question, ["the seller is paid by the buyer", question.key[0]])
-    assert evidence.reasons == ["It has the key's words in other roles.", None]
+    evidence = weighed(inference, question, ["the buyer pays the seller or nobody", question.key[0]])
+    assert evidence.reasons == ["It offers more than one answer.", None]
     assert evidence.suspect.tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("language", "entry", "right", "wrong"),
+    [
+        ("en", "The buyer pays the seller.", "the seller is paid by the buyer", "the buyer is paid by the seller"),
+        ("it", "Il gatto insegue il cane.", "il cane è inseguito dal gatto", "il gatto è inseguito dal cane"),
+    ],
+)
+def test_a_passive_needs_the_other_order(inference, language, entry, right, wrong):
+    evidence = weighed(inference, Question(key=(entry,), language=language), [right, wrong])
+    assert evidence.suspect.tolist() == [False, True]
+    assert evidence.p_pass[0] > evidence.p_pass[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "lamp 2 is on its own line",
+        "lamp 1 is on a line",
+        "lamp 1 and lamp 2 are on the same line",
+        "lamp 1 and lamp 2 are not on different lines",
+        "lamp 1 depends on lamp 2",
+        "lamp 2 no longer depends on lamp 1",
+    ],
+)
+def test_a_popular_near_answer_to_alternative_sentences_is_no_sure_pass(inference, text):
+    entries = ("Lamp 1 is on its own line.", "Lamp 1 and lamp 2 are on different lines.")
+    texts = read_texts(Question(key=(*entries, "Lamp 1 no longer depends on lamp 2.")), [text], inference)
+    evidence = key.weigh_key(texts, key_features(texts, inference), np.ones(1), shipped_weights())
+    assert evidence.p_pass[0] < Options().pass_above
+
+
+@pytest.mark.parametrize(
+    ("language", "entry", "yes"), [("en", "No, it is a fungus.", "yes"), ("it", "No, è un fungo.", "sì")]
+)
+def test_a_bare_reply_meets_the_keys_reply(inference, language, entry, yes):
+    same, other = weighed(inference, Question(key=(entry,), language=language), ["no", yes]).p_pass
+    assert other < 0.5 < same
 
 
 def test_a_case_that_was_not_measured_is_never_sure(inference):

@@ -26,6 +26,10 @@ def sides(answer, key, language="en"):
         ("en", "It is not a metal, so it melts.", "no metal", "it does not melt"),
         ("it", "Il sistema è instabile.", "non e' stabile", "è stabile"),
         ("it", "La massa cresce.", "aumenta", "resta costante"),
+        ("it", "Il suono è più basso.", "è meno alto", "è più alto"),
+        ("en", "It is slower.", "less fast", "more quickly"),
+        ("en", "They are on different lines.", "not the same", "they are the same"),
+        ("en", "Yes, it floats.", "yes because it is light", "no because it is light"),
     ],
 )
 def test_sides(language, key, same, opposite):
@@ -101,3 +105,10 @@ def test_what_an_answer_denies_is_held_against_the_key(shared_engine, language, 
     inference = shared_engine._inference
     texts = read_texts(Question(key=(key,), language=language), [text], inference)
     assert key_features(texts, inference)["denial"][0] > 0.5
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "spoken"), [("en", "p is > 1", "p is greater than 1"), ("it", "p è > 1", "p è maggiore di 1")]
+)
+def test_a_sign_after_the_verb_does_not_repeat_it(language, text, spoken):
+    assert RULES[language].spoken(text) == spoken
