@@ -34,6 +34,7 @@ OF_THE_ENGINE = (
     N_("A word in it may be a misspelling or another term."),
     N_("It drops a denial of the key."),
     N_("It may be only part of the key."),
+    N_("It lacks a term of the key."),
     N_("It takes both sides."),
     N_("It resembles the key but may not imply it."),
     N_("Its number may be the key's, rounded or in another unit."),
