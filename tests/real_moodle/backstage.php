@@ -78,7 +78,7 @@ class backstage {
             $row = quiz_prepare_and_start_new_attempt(quiz_settings::create($quiz, $userid), 1, null);
             $attempt = quiz_attempt::create($row->id);
             $attempt->process_submitted_actions(time(), false, [
-                1 => ['answer' => $essay, 'answerformat' => FORMAT_HTML], 2 => ['answer' => $short], 3 => ['answer' => 'True'],
+                1 => ['answer' => $essay, 'answerformat' => FORMAT_HTML], 2 => ['answer' => $short], 3 => ['answer' => 1],
             ]);
             $attempt->process_attempt(time(), true, false, false);
             $attempts[$userid] = (int) $row->id;
@@ -125,10 +125,10 @@ class backstage {
         assign_capability($capability, CAP_PROHIBIT, $role, context_module::instance($cmid)->id, true);
     }
 
-    /** Gives the quiz's own column a weight of 0. */
-    public function discount(int $course, int $quiz): void {
+    /** Gives the quiz's own column a weight of 0, or its natural one again. */
+    public function discount(int $course, int $quiz, bool $on = true): void {
         $item = grade_item::fetch(['courseid' => $course, 'itemmodule' => 'quiz', 'iteminstance' => $quiz]);
-        $item->weightoverride = 1;
+        $item->weightoverride = (int) $on;
         $item->aggregationcoef2 = 0;
         $item->update();
         grade_regrade_final_grades($course);
@@ -166,9 +166,9 @@ class backstage {
         $DB->set_field('external_tokens', 'validuntil', $days ? time() + $days * DAYSECS : 0, ['externalserviceid' => $service]);
     }
 
-    public function count(string $from): int {
+    public function count(string $rows): int {
         global $DB;
-        return $DB->count_records_sql("SELECT COUNT(1) FROM $from");
+        return $DB->count_records_sql("SELECT COUNT(1) FROM $rows");
     }
 
     /** By user id, the course's total. */
