@@ -254,11 +254,7 @@ class TestWithoutThePlugin:
         downloading.value.save_as(graded := tmp_path / "graded.csv")
 
         moodle.open(f"{plugin_page}&pluginaction=uploadgrades")
-        page.get_by_role("button", name="Choose a file").click()
-        page.locator(".fp-repo", has_text="Upload a file").click()
-        page.locator("input[name=repo_upload_file]").set_input_files(graded)
-        page.get_by_role("button", name="Upload this file").click()
-        expect(page.locator(".filepicker-filename")).to_contain_text(graded.name)
+        moodle.drop(graded)
         page.click("#id_submitbutton")
         page.get_by_role("button", name="Confirm").click()
         expect(page.get_by_role("button", name="Continue")).to_be_visible()

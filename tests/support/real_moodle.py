@@ -69,7 +69,7 @@ class Moodle:
     def __init__(self, page, running):
         self.page, self.running = page, running
         self.frame = page.frame_locator("#contentframe")
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(90_000)
 
     def command(self, *arguments, typed=""):
         command = [GROUPGRADE, *arguments, "--data-dir", self.running.data_dir]
@@ -96,7 +96,7 @@ class Moodle:
         self.page.wait_for_url(lambda url: "/login/" not in url)
 
     def install_plugin(self, zip_file):
-        """From the installer's page to the connection code. Returns that, and the number of clicks."""
+        """From the installer's page to the connection code. Returns that, and the clicks, of which the drag is one."""
         page = self.page
         clicks = []
 
@@ -106,17 +106,8 @@ class Moodle:
 
         self.sign_in()
         self.open("/admin/tool/installaddon/index.php")
-        click(page.get_by_role("button", name="Choose a file"))
-        chooser = page.locator("input[name=repo_upload_file]")
-        upload = page.locator(".fp-repo", has_text="Upload a file")
-        upload.wait_for()
-        if "active" not in upload.get_attribute("class"):
-            click(upload)
-        with page.expect_file_chooser() as choosing:
-            click(chooser)
-        choosing.value.set_files(zip_file)
-        click(page.get_by_role("button", name="Upload this file"))
-        expect(page.locator(".filepicker-filename")).to_contain_text(zip_file.name)
+        self.drop(zip_file)
+        clicks.append("the drag")
         click(page.get_by_role("button", name="Install plugin from the ZIP file"))
         expect(page.get_by_text("Validation successful")).to_be_visible()
         snap(page, "moodle-validated")
@@ -131,6 +122,15 @@ class Moodle:
         click(page.locator(".local-groupgrade-code"))
         snap(page, "moodle-code")
         return page.evaluate("getSelection().toString()"), len(clicks)
+
+    def drop(self, file):
+        """Drag it from the desktop onto the page's file box."""
+        box = self.page.locator(".filepicker-filelist").bounding_box()
+        drag = {"x": box["x"] + 50, "y": box["y"] + 30, "data": {"items": [], "files": [str(file)], "dragOperationsMask": 1}}
+        browser = self.page.context.new_cdp_session(self.page)
+        for step in ("dragEnter", "dragOver", "drop"):
+            browser.send("Input.dispatchDragEvent", drag | {"type": step})
+        expect(self.page.locator(".filepicker-filename a")).to_have_text(file.name)
 
     def uninstall_plugin(self):
         self.sign_in()
