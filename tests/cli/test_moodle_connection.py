@@ -2,11 +2,13 @@
 
 import base64
 import json
+import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+import requests
 from click.testing import CliRunner
 
 from lti_tool.cli import main
@@ -53,3 +55,16 @@ def test_a_token_that_expires_soon_is_warned_of(moodle, days, warned):
     with moodle.tool.session() as db:
         warnings = platform_checks.warnings(moodle.tool, registry.numbered(db, 1))
     assert [f"{moodle.lms.token_expiry:%Y-%m-%d}" in warning for warning in warnings] == [True] * warned
+
+
+def test_the_stand_in_offers_the_functions_of_the_plugins_service(moodle):
+    moodle.lms.plugin = True
+    form = {"wstoken": moodle.lms.api_secret, "wsfunction": "core_webservice_get_site_info"}
+    offered = requests.post(f"{moodle.server.url}/webservice/rest/server.php", form, timeout=60).json()["functions"]
+    declared = re.findall(r"^ +'([a-z]+_\w+)'", (PLUGIN / "db" / "services.php").read_text(), re.MULTILINE)
+    assert {function["name"] for function in offered} == set(declared)
+
+
+def test_the_plugin_has_each_string_in_both_languages():
+    english, italian = (re.findall(r"\$string\['(.+?)'\]", path.read_text("utf-8")) for path in PLUGIN.glob("lang/*/*"))
+    assert english == italian != []

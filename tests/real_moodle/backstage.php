@@ -18,6 +18,10 @@ class backstage {
     private testing_data_generator $generator;
 
     public function __construct() {
+        global $CFG;
+        $CFG->noemailever = true;
+        $CFG->debug = DEBUG_NONE;
+        $CFG->debugdeveloper = false;
         $this->generator = new testing_data_generator();
     }
 

@@ -89,11 +89,11 @@ class Moodle:
         """Without a course, as the administrator."""
         user, password = (f"{course.name}-{who}", _PASSWORD) if course else os.environ["TEST_MOODLE_ADMIN"].split(":", 1)
         self.page.context.clear_cookies()
-        self.open("/login/index.php")
-        self.page.fill("#username", user)
-        self.page.fill("#password", password)
-        self.page.click("#loginbtn")
-        self.page.wait_for_url(lambda url: "/login/" not in url)
+        # Not by typing: the page's script replaces the password box at some moment, and empties it.
+        login = f"{SITE}/login/index.php"
+        token = re.search(r'name="logintoken" value="(\w+)"', self.page.request.get(login).text())[1]
+        form = {"username": user, "password": password, "logintoken": token}
+        assert "testsession" in self.page.request.post(login, form=form, max_redirects=0).headers["location"]
 
     def install_plugin(self, zip_file):
         """From the installer's page to the connection code. Returns that, and the clicks, of which the drag is one."""
