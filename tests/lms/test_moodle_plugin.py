@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import select
 
+from lti_tool.db.releases import Delivery
 from lti_tool.lms.moodle import plugin_quiz, quiz_marks
 from lti_tool.sandbox.coursework import Question
 from lti_tool.sandbox.moodle import quizzes
@@ -115,7 +117,7 @@ def test_a_quiz_that_was_graded_before_the_plugin_keeps_its_questions_and_grades
     assert (parts(quiz, "s1")[0], moodle.course.columns) == ((1, FEEDBACK), {})
 
 
-def test_an_essay_that_is_not_pulled_does_not_hold_the_others_back(moodle):
+def test_neither_an_unmarked_question_nor_a_closed_review_holds_marks_back(moodle):
     quiz = moodle.allow_pulls().course.add_coursework("quiz", "Quiz", [SHORT, CHOICE], 10, comments=False)
     moodle.course.hand_in(quiz, "s1", {3: "medain", 4: "yes"})
     quiz.work["s1"].attempts[0].responses[1].points = None
@@ -124,6 +126,8 @@ def test_an_essay_that_is_not_pulled_does_not_hold_the_others_back(moodle):
     teacher.grade({"medain": "Correct"})
     release(moodle, teacher)
     assert parts(quiz, "s1") == [(2, ""), (None, "")]
+    with moodle.tool.session() as db:
+        assert db.scalars(select(Delivery.found)).one()["hidden"]
 
 
 def test_rights_are_those_of_the_activity_and_are_checked_again_on_release(moodle):

@@ -101,10 +101,12 @@ class backstage {
         quiz_update_grades($settings->get_quiz(), 0, true);
     }
 
-    /** An assignment out of 20 with these texts by user id, and a rubric if its rows are given. */
-    public function assignment(int $course, string $name, array $texts, array $rubric = []): array {
-        $made = $this->generator->create_module('assign', [
-            'course' => $course, 'name' => $name, 'intro' => 'Capital of Australia?', 'grade' => 20, 'section' => 1,
+    /** An assignment with these texts by user id. It is out of 20, unless a scale's steps are given. */
+    public function assignment(int $course, string $name, array $texts, array $rubric = [], array $guide = [],
+            string $scale = '', array $settings = []): array {
+        $grade = $scale ? -$this->generator->create_scale(['scale' => $scale, 'courseid' => $course])->id : 20;
+        $made = $this->generator->create_module('assign', $settings + [
+            'course' => $course, 'name' => $name, 'intro' => 'Capital of Australia?', 'grade' => $grade, 'section' => 1,
             'submissiondrafts' => 0, 'assignsubmission_onlinetext_enabled' => 1, 'assignfeedback_comments_enabled' => 1,
             'assignfeedback_offline_enabled' => 1,
         ]);
@@ -113,6 +115,11 @@ class backstage {
             $rubrics = $this->generator->get_plugin_generator('gradingform_rubric');
             $rubrics->create_instance($context, 'mod_assign', 'submissions', 'Rubric', '', $rubric);
         }
+        if ($guide) {
+            $guides = $this->generator->get_plugin_generator('gradingform_guide');
+            $criteria = array_map(fn($points) => ['description' => '', 'descriptionmarkers' => '', 'maxscore' => $points], $guide);
+            $guides->create_instance($context, 'mod_assign', 'submissions', 'Guide', '', $criteria);
+        }
         foreach ($texts as $userid => $text) {
             self::become($userid);
             $notices = [];
@@ -120,6 +127,24 @@ class backstage {
             (new assign($context, null, null))->save_submission($submission, $notices);
         }
         return ['id' => (int) $made->id, 'cmid' => (int) $made->cmid];
+    }
+
+    /** Puts these users in a group, and has the activity use separate groups. */
+    public function separate(int $course, int $cmid, array $users): void {
+        global $DB;
+        $group = $this->generator->create_group(['courseid' => $course]);
+        foreach ($users as $userid) {
+            $this->generator->create_group_member(['groupid' => $group->id, 'userid' => $userid]);
+        }
+        $DB->set_field('course_modules', 'groupmode', SEPARATEGROUPS, ['id' => $cmid]);
+        rebuild_course_cache($course, true);
+    }
+
+    public function allocate(int $cmid, int $user, int $marker): void {
+        $assign = new assign(context_module::instance($cmid), null, null);
+        $flags = $assign->get_user_flags($user, true);
+        $flags->allocatedmarker = $marker;
+        $assign->update_user_flags($flags);
     }
 
     /** Takes a capability from the non-editing teachers of one activity. */
@@ -164,10 +189,15 @@ class backstage {
         return \core_external\util::generate_token(EXTERNAL_TOKEN_PERMANENT, $service, $user->id, $system);
     }
 
-    public function end_plugin_token_in(int $days): void {
+    public function plugin_token(): string {
         global $DB;
         $service = $DB->get_field('external_services', 'id', ['shortname' => 'local_groupgrade']);
-        $DB->set_field('external_tokens', 'validuntil', $days ? time() + $days * DAYSECS : 0, ['externalserviceid' => $service]);
+        return $DB->get_field('external_tokens', 'token', ['externalserviceid' => $service]);
+    }
+
+    public function end_plugin_token_in(int $days): void {
+        global $DB;
+        $DB->set_field('external_tokens', 'validuntil', time() + $days * DAYSECS, ['token' => $this->plugin_token()]);
     }
 
     public function count(string $rows): int {

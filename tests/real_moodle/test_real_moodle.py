@@ -8,9 +8,11 @@ import re
 from pathlib import Path
 
 import pytest
+import requests
 from playwright.sync_api import expect
 
 from lti_tool.grading.marking import rubrics
+from lti_tool.markup import text_of_html
 from tests.support.chromium import chromium, snap
 from tests.support.process import Running
 from tests.support.pulling import FEEDBACK
@@ -33,7 +35,8 @@ ANSWERS = [
     (("<p>The segment is <b>resent</b>.</p>", "mean"), 6),
     (("", "mode"), 3),
 ]
-ITEMS = (rubrics.item("halved", 2.5), rubrics.item("resent", 1.5, if_lacked=FEEDBACK))
+POINTS = {"halved": 2.5, "resent": 1.5}
+ITEMS = tuple(rubrics.item(statement, points) for statement, points in POINTS.items())
 
 
 def by_its_words(criterion, text):
@@ -99,7 +102,11 @@ class TestWithThePlugin:
         snap(moodle.page, "moodle-pulled")
         assert keys(teacher) == {"It halves the window and resends.", list(ESSAYS.values())[1], "median"}
         assert waiting_essays(quiz) == 75
-        moodle.grade(course, "Test", by_its_words, ITEMS)
+        ticks = {text_of_html(essay): ticked for ((essay, _), _), ticked in zip(ANSWERS, ("yy", "yn", "ny", "nn"), strict=True)}
+        for number in (1, 3):
+            moodle.grade_by_keyboard(teacher.question(number), POINTS, ticks)
+        teacher.add_mark("Slip", "2", FEEDBACK, question=2)
+        teacher.grade({"median": "Correct", "medain": "Slip", "mean": "Incorrect", "mode": "Incorrect"}, question=2)
         assert moodle.release(teacher, "quiz") == {"sent": 100}
         assert (waiting_essays(quiz), course.totals(), course.columns()) == (0, grades, 1)
         moodle.open(f"/mod/quiz/report.php?id={quiz['cmid']}&mode=grading")
@@ -111,7 +118,8 @@ class TestWithThePlugin:
         moodle.open(f"/mod/quiz/review.php?attempt={quiz['attempts'][1]}")
         essay = moodle.page.locator(".que.essay")
         assert "2.50 out of 4.00" in essay.locator(".grade").inner_text()
-        assert FEEDBACK in essay.locator(".comment").inner_text()
+        assert "Missing: resent" in essay.locator(".comment").inner_text()
+        assert FEEDBACK in moodle.page.locator(".que.shortanswer .comment").inner_text()
         essay.scroll_into_view_if_needed()
         snap(moodle.page, "moodle-review")
         for path in (quiz["path"], f"/course/view.php?id={course.id}"):
@@ -138,20 +146,46 @@ class TestWithThePlugin:
         assert course.totals() == [15, 15, 15, 1]
 
     def test_an_assignment_with_a_rubric(self, moodle):
-        rubric = {"City": {"Another": 0, "Canberra": 3}, "Reason": {"None": 0, "Vague": 1, "Clear": 2}}
-        course = Course(2)
-        assignment = course.assignment("Homework", ["Canberra, a compromise", "Sydney"], rubric=rubric)
+        rubric = {"City": {"Another": 0, "Canberra": 3}, "Reason": {"None": 0, "Vague, x<y": 1, "Clear": 2}}
+        course = Course(12)
+        assignment = course.assignment("Homework", ["Canberra, a compromise", "Sydney"] * 6, rubric=rubric)
         moodle.sign_in(course, "t")
         teacher = moodle.grade_in_groups(assignment)
-        moodle.grade(course, "Homework", lambda row, text: -1 if "Canberra" in text else int(row.statement == "Reason"))
-        assert moodle.release(teacher, "rubric") == {"sent": 2}
-        assert course.totals() == [20, 4]
+        moodle.grade(course, "Homework", lambda row, text: -1 if "Canberra" in text else int(row.statement == "Reason"), feedback=FEEDBACK)
+        assert moodle.release(teacher, "rubric") == {"sent": 12}
+        assert course.totals() == [20, 4] * 6
         moodle.sign_in(course, "s2")
         moodle.open(assignment["path"])
         feedback = moodle.page.locator(".feedback")
-        assert feedback.locator(".level.checked .definition").all_inner_texts() == ["Another", "Vague"]
+        assert feedback.locator(".level.checked .definition").all_inner_texts() == ["Another", "Vague, x<y"]
+        assert [remark.split() for remark in feedback.locator("td.remark").all_inner_texts()] == [FEEDBACK.split()] * 2
         expect(feedback.locator("tr", has_text="Graded by")).to_contain_text("Teacher One")
         feedback.scroll_into_view_if_needed()
+
+    def test_a_marking_guide_and_a_scale(self, moodle):
+        course = Course(2)
+        moodle.sign_in(course, "t")
+        for name, settings in (("Guided", {"guide": {"City": 3, "Reason": 1}}), ("Scaled", {"scale": "Poor,Fair,Good"})):
+            teacher = moodle.grade_in_groups(course.assignment(name, ["Canberra", "Sydney"], **settings))
+            moodle.grade(course, name, lambda row, text: -1 if text == "Canberra" or row.statement == "Reason" else 0)
+            assert moodle.release(teacher, name) == {"sent": 2}
+        assert course.totals() == [20 + 3, 5 + 1]
+
+    def test_groups_and_allocations_limit_an_assistant(self, moodle):
+        quiz, _ = quiz_in(course := Course(3), 3)
+        users = course.users
+        allocating = {"markingworkflow": 1, "markingallocation": 1}
+        assignment = course.assignment("Homework", ["Canberra", "Sydney", "Perth"], settings=allocating)
+        backstage("separate", course=course.id, cmid=quiz["cmid"], users=[users["a"], users["s2"]])
+        backstage("allocate", cmid=assignment["cmid"], user=users["s3"], marker=users["a"])
+        moodle.sign_in(course, "t")
+        for activity, title in ((quiz, "Test"), (assignment, "Homework")):
+            moodle.grade_in_groups(activity)
+            moodle.grade(course, title, lambda *_: -1)
+        moodle.sign_in(course, "a")
+        assert [name.get_text() for name in moodle.grade_in_groups(assignment).get("release").all("td.name")] == ["Student 3"]
+        assert moodle.release(moodle.grade_in_groups(quiz), "limited") == {"sent": 1}
+        assert course.totals() == [None, 15, None]
 
     def test_a_teacher_without_rights_is_refused(self, moodle):
         quiz, _ = quiz_in(course := Course(2), 2)
@@ -168,6 +202,27 @@ class TestWithThePlugin:
         moodle.sign_in(course, "a")
         moodle.open(quiz["path"])
         assert not moodle.page.locator("a[href*='groupgrade/launch']").count()
+
+    def test_the_plugin_itself_refuses_what_the_tool_should_not_send(self):
+        quiz, _ = quiz_in(course := Course(2), 2)
+        users = course.users
+        backstage("separate", course=course.id, cmid=quiz["cmid"], users=[users["a"], users["s2"]])
+        asked = {"wstoken": backstage("plugin_token"), "moodlewsrestformat": "json", "quizid": quiz["id"]}
+
+        def call(function, grader, arguments):
+            form = asked | {"wsfunction": f"local_groupgrade_{function}", "graderid": users[grader]} | arguments
+            return requests.post(f"{SITE}/webservice/rest/server.php", form, timeout=120).json()
+
+        def mark(grader, points, attempt=quiz["attempts"][0]):
+            whose = {"attempts[0][id]": attempt, "attempts[0][userid]": users["s1"]}
+            given = {"slot": 1, "mark": points, "comment": "", "seal": read["responses"][0]["seal"]}
+            reply = call("mark_attempts", grader, whose | {f"attempts[0][marks][0][{k}]": v for k, v in given.items()})
+            return reply["errorcode"] if "errorcode" in reply else reply[0]["refusal"]
+
+        (read,) = call("get_attempts", "t", {"userids[0]": users["s1"], "texts": 0})["attempts"]
+        assert [mark("s1", 4), mark("a", 4), mark("t", 5)] == ["maynotgrade", "outofreach", "outofrange"]
+        assert [mark("t", 4, quiz["attempts"][1]), mark("t", 1), mark("t", 4)] == ["otherattempt", None, "changed"]
+        assert (course.totals(), read["shown"]) == ([9, None], True)
 
     def test_uninstalling_leaves_nothing_but_the_marks(self, moodle):
         traces = (
@@ -271,9 +326,9 @@ class TestWithoutThePlugin:
         wait_for(lambda: states(teacher) == {"sent": 4}, 120)
         # The blank essay needs no marking, so that student has a grade in the quiz too.
         assert course.totals() == [15, 12, 6, 6]
-        wait_for(lambda: "conta nel totale del corso, e così" in teacher.get("release").text, 120)
+        wait_for(lambda: "e così anche" in teacher.get("release").text, 120)
         backstage("discount", course=course.id, quiz=quiz["id"])
-        wait_for(lambda: "nel totale del corso" not in teacher.get("release").text, 120)
+        wait_for(lambda: not teacher.get("release").all("#counts-twice"), 120)
         assert course.totals() == grades
 
         moodle.mark_by_hand(quiz["attempts"][1], "0,5")
@@ -289,5 +344,6 @@ class TestWithoutThePlugin:
         assert moodle.release(settled(teacher), "moved") == {"sent": 3, "conflict": 1}
         moodle.page.locator("[name=overwrite]").click()
         wait_for(lambda: states(teacher) == {"sent": 4}, 120)
-        assert waiting_essays(quiz) == 0
+        wait_for(lambda: course.columns() == 1, 120)
+        assert (waiting_essays(quiz), course.totals()) == (0, grades)
         moodle.uninstall_plugin()

@@ -23,6 +23,7 @@ from tests.support.chromium import snap
 from tests.support.process import GROUPGRADE
 from tests.support.servers import wait_for
 from tests.support.visitor import Visitor
+from tests.support.walker import Walker
 
 SITE = os.environ.get("TEST_MOODLE_URL", "").rstrip("/")
 _BACKSTAGE = Path(__file__).parents[1] / "real_moodle" / "backstage.php"
@@ -223,8 +224,16 @@ class Moodle:
         grade = row.locator(".column-grade").inner_text().split()[0]
         return float(grade.replace(",", ".")), row.locator(".column-feedback").inner_text()
 
-    def grade(self, course, title, choose, items=None):
-        """Grade a pulled activity through the grading functions: the grading pages have Chromium tests of their own.
+    def grade_by_keyboard(self, question, items, ticks):
+        """Paste a rubric at this question's address, and follow the grading page to its end."""
+        self.page.goto(f"{question}/rubric")
+        self.page.fill("#pasted", "\n".join(f"{statement} [{points}]" for statement, points in items.items()))
+        with self.page.expect_navigation():
+            self.page.click("#save")
+        Walker(self.page, self.page.main_frame, list(items), ticks).walk()
+
+    def grade(self, course, title, choose, items=None, feedback=None):
+        """Grade a pulled activity through the grading functions, which is quicker.
 
         `choose(criterion, text)` gives a place in the criterion's ladder. `items` is the rubric of each 4-point question.
         """
@@ -238,6 +247,8 @@ class Moodle:
                 lock(db, question)
                 if items and question.points == 4:
                     rubrics.apply(db, question, rubrics.Draft(4, items))
+                for mark in question.marks if feedback else ():
+                    mark.feedback = feedback
                 answers = db.scalars(select(Answer).filter_by(question_id=question.id, current=True)).all()
                 gifts = [
                     (criterion.ladder[choose(criterion, answer.text)], [answer.id])

@@ -91,6 +91,7 @@ def _found(attempt: dict[str, Any] | None, grade: Grade) -> Grade:
         "\n".join(comment for _, comment in parts.values() if comment),
         parts,
         automatic=not any(row["byhand"] for row in rows.values()),
+        hidden=not attempt["shown"],
         seen=rows,
     )
 

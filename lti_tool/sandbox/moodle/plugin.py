@@ -66,7 +66,7 @@ class Plugin:
                         questions[question["id"]] = question
                         row |= _answer(response) | {"questionid": question["id"]}
                     rows.append(row)
-                attempts.append({"id": attempt.id, "userid": user_id, "responses": rows})
+                attempts.append({"id": attempt.id, "userid": user_id, "shown": quiz.comments, "responses": rows})
         return {"attempts": attempts, "questions": list(questions.values())}
 
     def mark_attempts(self, call: Call) -> list[dict[str, Any]]:

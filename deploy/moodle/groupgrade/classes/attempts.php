@@ -17,6 +17,7 @@
 namespace local_groupgrade;
 
 use cm_info;
+use mod_quiz\question\display_options;
 use mod_quiz\quiz_attempt;
 use question_attempt;
 use stdClass;
@@ -65,6 +66,19 @@ class attempts {
         $order = $this->quiz->grademethod == QUIZ_ATTEMPTFIRST ? 'attempt ASC' : 'attempt DESC';
         $rows = $DB->get_records('quiz_attempts', $finished, $order, '*', 0, 1);
         return $rows ? new quiz_attempt(reset($rows), $this->quiz, $this->cm, $this->cm->get_course()) : null;
+    }
+
+    /**
+     * Whether the student can see the attempt's marks and comments now.
+     *
+     * @param quiz_attempt $attempt
+     * @return bool
+     */
+    public function is_shown(quiz_attempt $attempt): bool {
+        $quiz = quiz_update_effective_access(clone $this->quiz, $attempt->get_userid());
+        $options = display_options::make_from_quiz($quiz, quiz_attempt_state($quiz, $attempt->get_attempt()));
+        $reviewable = $this->cm->visible && $options->attempt;
+        return $reviewable && $options->marks >= display_options::MARK_AND_MAX && $options->manualcomment;
     }
 
     /**

@@ -80,6 +80,7 @@ class get_attempts extends external_api {
                 $result['attempts'][] = [
                     'id' => $attempt->get_attemptid(),
                     'userid' => $attempt->get_userid(),
+                    'shown' => $attempts->is_shown($attempt),
                     'responses' => $responses,
                 ];
             }
@@ -227,6 +228,7 @@ class get_attempts extends external_api {
             'attempts' => new external_multiple_structure(new external_single_structure([
                 'id' => new external_value(PARAM_INT, 'The attempt'),
                 'userid' => new external_value(PARAM_INT, 'The student'),
+                'shown' => new external_value(PARAM_BOOL, 'Whether the student can see its marks and comments now'),
                 'responses' => new external_multiple_structure($response),
             ])),
             'questions' => new external_multiple_structure(new external_single_structure([
