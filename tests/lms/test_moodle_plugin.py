@@ -12,6 +12,7 @@ from lti_tool.sandbox.moodle import quizzes
 from tests.support import pulling
 from tests.support.pulling import FEEDBACK, cell, pull_again, release, settle
 from tests.support.quizzes import CHOICE, DRAWN, ESSAY, SHORT, graded, parts, quiz_of
+from tests.support.uploading import fields
 from tests.support.visitor import Visitor
 
 
@@ -104,6 +105,14 @@ def test_questions_are_told_apart_by_their_entry_and_by_what_they_ask(moodle):
     pull_again(moodle, teacher)
     assert prompts(teacher) == ["Capital of Australia?", *["Capital of Switzerland?"] * 2, "Capital of Swaziland?"]
     assert teacher.get("edit").one("[name=key]").get_text().strip() == "Canberra, not Sydney"
+
+
+def test_long_information_for_graders_does_not_stop_her_saving_the_settings(moodle):
+    quiz = quiz_of(moodle)
+    revise(quiz, ESSAY, grader_info="Canberra. " * 300)
+    teacher = moodle.pull(quiz)
+    form = teacher.get("edit").one("form:has([name=prompt])")
+    assert teacher.post(form["action"], **fields(form)).status == 200
 
 
 def test_a_quiz_that_was_graded_before_the_plugin_keeps_its_questions_and_grades(moodle):

@@ -37,7 +37,8 @@ class backstage {
         $users = [];
         foreach ($people as $who => [$role, $firstname, $lastname]) {
             $username = "$shortname-$who";
-            $user = $this->generator->create_user(compact('username', 'firstname', 'lastname') + ['email' => "$username@example.com"]);
+            $email = "$username@example.com";
+            $user = $this->generator->create_user(compact('username', 'firstname', 'lastname', 'email'));
             $DB->set_field('user', 'password', $hash, ['id' => $user->id]);
             $this->generator->enrol_user($user->id, $course->id, $role);
             $users[$who] = (int) $user->id;
@@ -210,8 +211,8 @@ class backstage {
         global $DB;
         grade_regrade_final_grades($course);
         $item = grade_item::fetch_course_item($course);
-        $graded = $DB->get_records_select_menu('grade_grades', 'itemid = ? AND finalgrade IS NOT NULL', [$item->id], '', 'userid, finalgrade');
-        return array_map('floatval', $graded);
+        $totals = $DB->get_records_menu('grade_grades', ['itemid' => $item->id], '', 'userid, finalgrade');
+        return array_map('floatval', array_filter($totals, 'is_numeric'));
     }
 
     private function question(stdClass $category, string $type, string $prompt, array $fields): stdClass {

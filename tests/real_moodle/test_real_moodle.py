@@ -102,7 +102,10 @@ class TestWithThePlugin:
         snap(moodle.page, "moodle-pulled")
         assert keys(teacher) == {"It halves the window and resends.", list(ESSAYS.values())[1], "median"}
         assert waiting_essays(quiz) == 75
-        ticks = {text_of_html(essay): ticked for ((essay, _), _), ticked in zip(ANSWERS, ("yy", "yn", "ny", "nn"), strict=True)}
+        ticks = {
+            text_of_html(essay): ticked
+            for ((essay, _), _), ticked in zip(ANSWERS, ("yy", "yn", "ny", "nn"), strict=True)
+        }
         for number in (1, 3):
             moodle.grade_by_keyboard(teacher.question(number), POINTS, ticks)
         teacher.add_mark("Slip", "2", FEEDBACK, question=2)
@@ -151,7 +154,12 @@ class TestWithThePlugin:
         assignment = course.assignment("Homework", ["Canberra, a compromise", "Sydney"] * 6, rubric=rubric)
         moodle.sign_in(course, "t")
         teacher = moodle.grade_in_groups(assignment)
-        moodle.grade(course, "Homework", lambda row, text: -1 if "Canberra" in text else int(row.statement == "Reason"), feedback=FEEDBACK)
+        moodle.grade(
+            course,
+            "Homework",
+            lambda row, text: -1 if "Canberra" in text else int(row.statement == "Reason"),
+            feedback=FEEDBACK,
+        )
         assert moodle.release(teacher, "rubric") == {"sent": 12}
         assert course.totals() == [20, 4] * 6
         moodle.sign_in(course, "s2")
@@ -165,7 +173,10 @@ class TestWithThePlugin:
     def test_a_marking_guide_and_a_scale(self, moodle):
         course = Course(2)
         moodle.sign_in(course, "t")
-        for name, settings in (("Guided", {"guide": {"City": 3, "Reason": 1}}), ("Scaled", {"scale": "Poor,Fair,Good"})):
+        for name, settings in (
+            ("Guided", {"guide": {"City": 3, "Reason": 1}}),
+            ("Scaled", {"scale": "Poor,Fair,Good"}),
+        ):
             teacher = moodle.grade_in_groups(course.assignment(name, ["Canberra", "Sydney"], **settings))
             moodle.grade(course, name, lambda row, text: -1 if text == "Canberra" or row.statement == "Reason" else 0)
             assert moodle.release(teacher, name) == {"sent": 2}
@@ -183,7 +194,9 @@ class TestWithThePlugin:
             moodle.grade_in_groups(activity)
             moodle.grade(course, title, lambda *_: -1)
         moodle.sign_in(course, "a")
-        assert [name.get_text() for name in moodle.grade_in_groups(assignment).get("release").all("td.name")] == ["Student 3"]
+        assert [name.get_text() for name in moodle.grade_in_groups(assignment).get("release").all("td.name")] == [
+            "Student 3"
+        ]
         assert moodle.release(moodle.grade_in_groups(quiz), "limited") == {"sent": 1}
         assert course.totals() == [None, 15, None]
 
@@ -240,19 +253,20 @@ class TestWithThePlugin:
         assert [backstage("count", rows=rows) for rows in (*traces, marks)] == [0] * len(traces) + [before]
 
 
-class TestWithoutThePlugin:
-    @pytest.fixture(scope="class")
-    def type_id(self, moodle):
-        """Registered by invitation, and with a token that has exactly what the guide lists."""
-        guide = GUIDE.read_text("utf-8")
-        functions = set(re.findall(r"`((?:core|mod|gradereport|tool)_\w+)`", guide))
-        capabilities = set(re.findall(r"`(\w+/\w+:\w+)`", guide))
-        moodle.sign_in()
-        type_id = moodle.register(moodle.command("platform", "invite").strip())
-        token = backstage("token", functions=sorted(functions), capabilities=sorted(capabilities))
-        moodle.command("platform", "secret", "1", typed=token)
-        return type_id
+@pytest.fixture(scope="class")
+def type_id(moodle):
+    """Registered by invitation, and with a token that has exactly what the guide lists."""
+    guide = GUIDE.read_text("utf-8")
+    functions = set(re.findall(r"`((?:core|mod|gradereport|tool)_\w+)`", guide))
+    capabilities = set(re.findall(r"`(\w+/\w+:\w+)`", guide))
+    moodle.sign_in()
+    type_id = moodle.register(moodle.command("platform", "invite").strip())
+    token = backstage("token", functions=sorted(functions), capabilities=sorted(capabilities))
+    moodle.command("platform", "secret", "1", typed=token)
+    return type_id
 
+
+class TestWithoutThePlugin:
     def picker(self, moodle, course, type_id):
         moodle.sign_in(course, "t")
         return moodle.add_link(course, type_id, "Picker", lambda frame: frame.locator("button.primary").click())
@@ -267,6 +281,7 @@ class TestWithoutThePlugin:
         course = Course(1)
         course.assignment("Homework", ["Sydney, as x&lt;y"])
         picker = self.picker(moodle, course, type_id)
+        expect(moodle.frame.locator("#offers")).to_contain_text("1 handed in")
         typed = moodle.add_link(course, type_id, "Typed", questions)
         moodle.sign_in(course, "s1")
         moodle.open(typed)
@@ -303,7 +318,7 @@ class TestWithoutThePlugin:
         wait_for(lambda: teacher.get().all(".tabs a[href*='/questions/']"), 120)
         teacher.add_mark("Half", "10", FEEDBACK)
         teacher.grade({"Canberra": "Correct", "Sydney": "Half"})
-        page.goto(f"{teacher.home}exports")
+        page.goto(f"{teacher.home}export")
         with page.expect_download() as downloading:
             page.get_by_role("button", name="Download the worksheet").click()
         downloading.value.save_as(graded := tmp_path / "graded.csv")

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 from pathlib import Path
+from urllib.parse import urljoin
 from uuid import uuid4
 
 from playwright.sync_api import expect
@@ -88,7 +89,10 @@ class Moodle:
 
     def sign_in(self, course=None, who=None):
         """Without a course, as the administrator."""
-        user, password = (f"{course.name}-{who}", _PASSWORD) if course else os.environ["TEST_MOODLE_ADMIN"].split(":", 1)
+        user, password = (
+            (f"{course.name}-{who}", _PASSWORD) if course else os.environ["TEST_MOODLE_ADMIN"].split(":", 1)
+        )
+        self.page.goto("about:blank")
         self.page.context.clear_cookies()
         # Not by typing: the page's script replaces the password box at some moment, and empties it.
         login = f"{SITE}/login/index.php"
@@ -127,7 +131,11 @@ class Moodle:
     def drop(self, file):
         """Drag it from the desktop onto the page's file box."""
         box = self.page.locator(".filepicker-filelist").bounding_box()
-        drag = {"x": box["x"] + 50, "y": box["y"] + 30, "data": {"items": [], "files": [str(file)], "dragOperationsMask": 1}}
+        drag = {
+            "x": box["x"] + 50,
+            "y": box["y"] + 30,
+            "data": {"items": [], "files": [str(file)], "dragOperationsMask": 1},
+        }
         browser = self.page.context.new_cdp_session(self.page)
         for step in ("dragEnter", "dragOver", "drop"):
             browser.send("Input.dispatchDragEvent", drag | {"type": step})
@@ -172,7 +180,7 @@ class Moodle:
         expect(self.page.locator(".modal.show")).to_have_count(0)
         self.page.fill("#id_name", name)
         self.page.click("#id_submitbutton")
-        self.page.wait_for_url(re.compile(r"/view\.php"))
+        self.frame.locator("meta[name=token]").wait_for(state="attached")
         return self.page.url.removeprefix(SITE).partition("&")[0]
 
     def grade_in_groups(self, activity):
@@ -188,6 +196,7 @@ class Moodle:
 
     def pull(self, picker, name):
         self.open(picker)
+        snap(self.page, "moodle-picker")
         self.frame.locator("#offers tr", has_text=name).get_by_role("button").click()
         return self._pulled(self.frame)
 
@@ -196,8 +205,8 @@ class Moodle:
         return settled(self.visitor(place))
 
     def visitor(self, place):
-        home = place.locator(".tabs a").first.evaluate("link => link.href")
-        return Visitor(home, place.locator("meta[name=token]").get_attribute("content"))
+        home = place.locator(".tabs a, form[action$='/upload']").first.evaluate("one => one.href ?? one.action")
+        return Visitor(urljoin(home, "."), place.locator("meta[name=token]").get_attribute("content"))
 
     def release(self, teacher, name):
         """Press the button in Chromium. Returns how many deliveries ended in each state."""
@@ -211,11 +220,15 @@ class Moodle:
         return states(teacher)
 
     def mark_by_hand(self, attempt_id, mark):
-        """The essay, in Moodle's own form."""
-        self.open(f"/mod/quiz/comment.php?attempt={attempt_id}&slot=1")
-        self.page.locator("input[name$='-mark']").fill(mark)
-        with self.page.expect_navigation():
-            self.page.click("#id_submitbutton")
+        """The essay, in Moodle's own form. That is a pop-up, which reloads the page that opened it."""
+        self.open(f"/mod/quiz/review.php?attempt={attempt_id}")
+        with self.page.expect_popup() as opening:
+            self.page.locator(".essay .commentlink a").click()
+        form = opening.value
+        form.locator("input[name$='-mark']").fill(mark)
+        with form.expect_event("close", timeout=120_000):
+            form.click("#id_submitbutton")
+        self.settle()
 
     def report(self, course, name):
         """The signed-in student's grade and feedback."""
@@ -230,12 +243,13 @@ class Moodle:
         self.page.fill("#pasted", "\n".join(f"{statement} [{points}]" for statement, points in items.items()))
         with self.page.expect_navigation():
             self.page.click("#save")
-        Walker(self.page, self.page.main_frame, list(items), ticks).walk()
+        # The page holds back a key that is pressed just as it has changed by itself.
+        Walker(self.page, self.page.main_frame, list(items), ticks, lambda _: self.page.wait_for_timeout(1500)).walk()
 
     def grade(self, course, title, choose, items=None, feedback=None):
         """Grade a pulled activity through the grading functions, which is quicker.
 
-        `choose(criterion, text)` gives a place in the criterion's ladder. `items` is the rubric of each 4-point question.
+        `choose(criterion, text)` gives a place in its ladder. `items` is the rubric of each 4-point question.
         """
         tool = Tool(Settings(data_dir=self.running.data_dir))
         with tool.session.begin() as db:

@@ -1,5 +1,6 @@
 """Creating and editing an activity."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sqlalchemy import exists, select
@@ -217,9 +218,11 @@ def set_points(question: Question, points: float) -> None:
     question.points = points
 
 
-def key_of(text: str) -> list[str]:
+def key_of(text: str, stored: Sequence[str] = ()) -> list[str]:
     """The accepted answers that were typed one to a line, without blanks or repeats."""
-    lines = [forms.text(line, _LONGEST_KEY_ENTRY) for line in text.splitlines()]
+    # A `stored` one that came from the LMS may be longer than one that is typed here.
+    longest = max([_LONGEST_KEY_ENTRY, *map(len, stored)])
+    lines = [forms.text(line, longest) for line in text.splitlines()]
     entries = [line for line in dict.fromkeys(lines) if line]
     if len(entries) > MOST_KEY_ENTRIES:
         raise UserError(N_("A question has at most %(most)s accepted answers."), most=MOST_KEY_ENTRIES)
@@ -232,7 +235,7 @@ def _write(db: Session, activity: Activity, question: Question | None, position:
     with forms.field("prompt", entry):
         prompt = forms.text(entry.prompt, longest, missing=N_("Each question needs its text."))
     with forms.field("key", entry):
-        key = key_of(entry.key)
+        key = key_of(entry.key, question.key if question else ())
     if question and activity.pulled:
         points = question.points
     else:

@@ -27,7 +27,7 @@ def remove(db: Session, question: Question, author: Viewer, text: str) -> None:
 
 def _set(db: Session, question: Question, author: Viewer, entries: list[str]) -> None:
     author.check_sees_everyone()
-    key = activities.key_of("\n".join(entries))
+    key = activities.key_of("\n".join(entries), question.key)
     if key == question.key:
         return
     with reanalysis.if_changed(db, [question]), automatic_release.ends_if_changed(db, [question]):

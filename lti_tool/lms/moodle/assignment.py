@@ -67,7 +67,8 @@ def handed_in(service: Service, records: Mapping[str, dict[str, Any]]) -> dict[s
     """By key, how many have submitted to each assignment. Only where that takes a single request."""
     if len(records) > 1 and not service.offers(BUNDLE):
         return {}
-    calls = {key: {"assignid": record["id"]} for key, record in records.items()}
+    # The count comes with any member's status. The service's own user is not a member.
+    calls = {key: {"assignid": record["id"], "userid": service.grader_id} for key, record in records.items()}
     statuses = call_for_each(service, "mod_assign_get_submission_status", calls)
     summaries = {key: one.get("gradingsummary") for key, one in statuses.items() if not isinstance(one, LmsError)}
     return {key: summary["submissionssubmittedcount"] for key, summary in summaries.items() if summary}

@@ -68,6 +68,9 @@ class Assignments:
     def status(self, call: Call) -> dict[str, Any]:
         course, assignment = find(self._lms, call["assignid"])
         if "userid" not in call:
+            # That stands for the service's user, whom `assign::can_view_submission` refuses as not enrolled.
+            raise ServiceError("nopermission")
+        if call["userid"] in course.people and not course.has_student(call["userid"]):
             submitted = [work for work in assignment.work.values() if work.attempts and work.attempts[-1].finished]
             return {"gradingsummary": {"submissionssubmittedcount": len(submitted)}}
         if not course.has_student(call["userid"]):
