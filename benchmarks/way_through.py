@@ -149,6 +149,8 @@ def table(questions: Sequence[tuple[Ticked, Analysed]], sittings: int) -> list[s
     parts = {"Used for choosing": efforts[::2], "The others": efforts[1::2]}
     for (source, _), effort in zip(questions, efforts, strict=True):
         parts.setdefault(source.corpus, []).append(effort)
+    for (source, _), effort in zip(questions[1::2], efforts[1::2], strict=True):
+        parts.setdefault(f"{source.corpus}, the others", []).append(effort)
     parts["All"] = efforts
     head = (
         "| Questions | Words read | Keys an answer | Ticks unseen | Of those, wrong | Answers wrong | Failed audits |"

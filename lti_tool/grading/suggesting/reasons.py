@@ -28,6 +28,7 @@ OF_THE_ENGINE = (
     N_("It has another number than the key."),
     N_("It has the key's words in other roles."),
     N_("It offers more than one answer."),
+    N_("It lacks a term of the key."),
     N_("It only lists terms."),
     N_("It only repeats the question."),
     N_("It was too long to read in full."),

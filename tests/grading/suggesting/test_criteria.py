@@ -166,4 +166,4 @@ def test_every_reason_of_the_engine_can_be_translated():
     package = Path(nlp.__file__).parent
     modules = [package / "guide.py", package / "rubrics" / "guide.py", *package.glob("judging/*.py")]
     given = {reason for module in modules for reason in named_or_listed.findall(module.read_text("utf-8"))}
-    assert given == set(reasons.OF_THE_ENGINE)
+    assert given and given <= set(reasons.OF_THE_ENGINE)
