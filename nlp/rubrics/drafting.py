@@ -10,7 +10,8 @@ from nlp.reading.polarity import compare
 from nlp.rubrics.class_text import ClassText, cut_up
 from nlp.rubrics.evidence import glance_features
 from nlp.rubrics.matching import Match, Statement, unit
-from nlp.rubrics.types import Proposal
+from nlp.rubrics.passages import sentences_of
+from nlp.rubrics.types import Proposal, Span
 from nlp.rubrics.weights import shipped_rubric_weights
 from nlp.running.inference import Inference
 
@@ -22,6 +23,10 @@ SAME_POINT = 0.55
 SAME_SENTENCE = 0.7
 # The key takes at most this share of the proposals, so that a long one leaves room for the class.
 KEY_SHARE = 0.5
+# A clause reads badly without its sentence. The key's sentences are proposed whole up to this many characters, and a
+# student's clause counts this much beside a whole sentence.
+LONGEST_SENTENCE = 400
+CLAUSE_WORTH = 0.5
 # A point is made by at least this many students.
 FEWEST_STUDENTS = 2
 # A passage with no more than this share of terms of its own only repeats the question.
@@ -47,11 +52,20 @@ def _from_key(text: ClassText, known: list[Statement], inference: Inference) -> 
     """Return the key's passages that say something new, those that most students make first."""
     found: list[tuple[str, Statement]] = []
     for entry in filter(str.strip, text.key):
-        for start, end in cut_up(entry, text.rules):
+        for start, end in _key_spans(entry, text):
             statement = Statement.read(entry[start:end], text, inference)
             if not any(_alike(statement, other) for other in [*known, *(one for _, one in found)]):
                 found.append((entry[start:end], statement))
     return sorted(found, key=lambda pair: -_count(text, pair[1]))
+
+
+def _key_spans(entry: str, text: ClassText) -> list[Span]:
+    whole = [(start, end) for start, end in sentences_of(entry) if end - start <= LONGEST_SENTENCE]
+    spans = (
+        next(((first, last) for first, last in whole if first <= start < last), (start, end))
+        for start, end in cut_up(entry, text.rules)
+    )
+    return list(dict.fromkeys(spans))
 
 
 def _from_class(text: ClassText, known: list[Statement], inference: Inference) -> Iterator[Proposal]:
@@ -62,8 +76,9 @@ def _from_class(text: ClassText, known: list[Statement], inference: Inference) -
     covered = np.max([np.full(len(rows), RELATED), *(_cover(text, one)[rows] for one in known)], axis=0)
     # What a passage does for itself is no sign that others make its point, unless they wrote the same.
     weights = students[rows] - np.eye(len(rows))
+    worth = np.where(_whole(text)[rows], 1, CLAUSE_WORTH)
     for _ in range(MAX_TRIES):
-        gains = ((likeness - covered).clip(0) * weights).sum(axis=1)
+        gains = worth * ((likeness - covered).clip(0) * weights).sum(axis=1)
         gains[covered >= SAME_POINT] = 0
         if not gains.any():
             return
@@ -105,6 +120,13 @@ def _likeness(text: ClassText, rows: Array) -> Array:
 def _alike(one: Statement, other: Statement) -> bool:
     letters = len(one.runs & other.runs) / np.sqrt(len(one.runs) * len(other.runs))
     return bool((one.meaning @ other.meaning + letters) / 2 >= SAME_SENTENCE)
+
+
+def _whole(text: ClassText) -> Array:
+    """Return (passages,): whether somebody wrote it as a whole sentence."""
+    sentences = [set(sentences_of(text.tally.shown[row])) for row in range(len(text.tally.wordings))]
+    is_whole = [span in sentences[owner] for span, owner in zip(text.spans, text.owners, strict=True)]
+    return np.bincount(text.rows, is_whole) > 0
 
 
 def _echoes(text: ClassText) -> Array:

@@ -34,10 +34,11 @@ def passages_of(text: str, connectives: frozenset[str]) -> list[Span]:
 
     `connectives` are the words that start a clause in the text's language.
     """
-    return [clause for sentence in _sentences(text) for clause in _clauses(text, sentence, connectives)]
+    return [clause for sentence in sentences_of(text) for clause in _clauses(text, sentence, connectives)]
 
 
-def _sentences(text: str) -> list[Span]:
+def sentences_of(text: str) -> list[Span]:
+    """Return the sentences and list entries, however long."""
     sentences: list[Span] = []
     leads_on = False
     for start, end in _pieces(text):

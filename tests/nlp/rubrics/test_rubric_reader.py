@@ -106,6 +106,15 @@ def test_proposals_come_from_the_key_and_then_from_what_the_class_adds(reader):
     assert not any("connection" in proposal.statement for proposal in reader.propose([CLOSED]))
 
 
+def test_a_long_sentence_of_the_key_is_proposed_whole(shared_engine):
+    key = (
+        "When a bridge receives a frame from some station on one of its links, it notes in its table that the station "
+        "can be reached over that link, and it later forwards frames for that station there alone."
+    )
+    reader = shared_engine.read_passages(Question("How does a bridge learn?", (key,)), [])
+    assert [proposal.statement for proposal in reader.propose()] == [key]
+
+
 def test_the_opposite_of_an_item_is_proposed(shared_engine):
     wrong = ["The congestion window is doubled.", "Its congestion window gets doubled."]
     reader = shared_engine.read_passages(Question(QUESTION.prompt), [*wrong, "The congestion window is halved."])
