@@ -126,6 +126,16 @@ def test_a_quiz_that_was_graded_before_the_plugin_keeps_its_questions_and_grades
     assert (parts(quiz, "s1")[0], moodle.course.columns) == ((1, FEEDBACK), {})
 
 
+def test_a_quiz_that_stays_in_its_column_is_still_said_to_count_twice(moodle):
+    moodle.lms.plugin = False
+    release(moodle, teacher := graded(moodle, quiz := quiz_of(moodle)))
+    quizzes.mark(quiz, "s2", 2, 1, "", "t1")
+    moodle.lms.plugin = True
+    page = pull_again(moodle, teacher)
+    assert "and so does its groupgrade column" in page.one("#counts-twice").get_text()
+    assert "give it its weight back" in page.one("#move").get_text()
+
+
 def test_neither_an_unmarked_question_nor_a_closed_review_holds_marks_back(moodle):
     quiz = moodle.allow_pulls().course.add_coursework("quiz", "Quiz", [SHORT, CHOICE], 10, comments=False)
     moodle.course.hand_in(quiz, "s1", {3: "medain", 4: "yes"})

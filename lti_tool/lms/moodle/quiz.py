@@ -1,11 +1,14 @@
 """What a Moodle Quiz is, whether it is read through the plugin (`plugin_quiz`) or without (`reviewed_quiz`)."""
 
 from dataclasses import replace
+from functools import partial
 from html import unescape
 from typing import Any
 
 from lti_tool.lms.claims import Member
+from lti_tool.lms.moodle.grade_report import GradeReport
 from lti_tool.lms.moodle.quiz_items import QuizItems
+from lti_tool.lms.moodle.quiz_weight import counts_twice
 from lti_tool.lms.moodle.service import Service
 from lti_tool.lms.sources import Description, Work
 from lti_tool.messages import N_
@@ -31,7 +34,9 @@ class Quiz:
     def _description(self, *notes: str) -> Description:
         if self._record.get("attempts") != 1:
             notes += (_FIRST if self._first else _LAST,)
-        return Description(unescape(self._record["name"]), float(self._record.get("grade") or 0), notes=notes)
+        twice = partial(counts_twice, GradeReport(self._service, self._course_id), self._record["coursemodule"])
+        points = float(self._record.get("grade") or 0)
+        return Description(unescape(self._record["name"]), points, notes=notes, counts_twice=twice)
 
     def _review_page(self, attempt_id: int) -> str:
         return f"{self._service.site}/mod/quiz/review.php?attempt={attempt_id}"

@@ -22,8 +22,9 @@ _MOST_REPORTS = 3
 
 def counts_twice(report: GradeReport, module: int, attempts: Mapping[str, dict[str, Any]]) -> str | None:
     """Moodle shows a weight only beside a grade, and an attempt has none while one of its essays is unmarked."""
-    with_a_grade = [user_id for user_id, attempt in attempts.items() if attempt.get("sum") is not None]
-    for user_id in with_a_grade[:_MOST_REPORTS]:
+    # Attempts that came through the plugin name no sum, so any of them may have a grade.
+    candidates = [user_id for user_id, attempt in attempts.items() if attempt.get("sum", 0) is not None]
+    for user_id in candidates[:_MOST_REPORTS]:
         try:
             weight = _weight(report.cells(user_id), module)
         except (StudentRefused, Unreportable):

@@ -3,14 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from lti_tool.lms.errors import LmsError, StudentRefused
 from lti_tool.lms.gradebook import Gradebook
-from lti_tool.lms.moodle.grade_report import GradeReport
 from lti_tool.lms.moodle.quiz import UNMARKED, Quiz
-from lti_tool.lms.moodle.quiz_weight import counts_twice
 from lti_tool.lms.moodle.review import mark_of, response_of
 from lti_tool.lms.sources import HELD, MARKED, Batch, Description, Work
 from lti_tool.messages import N_
@@ -27,8 +24,7 @@ _BATCH = 10
 
 class ReviewedQuiz(Quiz):
     def describe(self) -> Description:
-        twice = partial(counts_twice, GradeReport(self._service, self._course_id), self._record["coursemodule"])
-        return replace(self._description(_COLUMN), unwritable=True, counts_twice=twice)
+        return replace(self._description(_COLUMN), unwritable=True)
 
     def batches(
         self, students: Sequence[str], cursor: str | None, known: Mapping[str, dict[str, Any]]
