@@ -318,15 +318,15 @@ class TestWithoutThePlugin:
         wait_for(lambda: teacher.get().all(".tabs a[href*='/questions/']"), 120)
         teacher.add_mark("Half", "10", FEEDBACK)
         teacher.grade({"Canberra": "Correct", "Sydney": "Half"})
-        page.goto(f"{teacher.home}export")
+        moodle.frame.locator("body").evaluate("(_, address) => location.assign(address)", f"{teacher.home}export")
         with page.expect_download() as downloading:
-            page.get_by_role("button", name="Download the worksheet").click()
+            moodle.frame.get_by_role("button", name="Download the worksheet").click()
         downloading.value.save_as(graded := tmp_path / "graded.csv")
 
         moodle.open(f"{plugin_page}&pluginaction=uploadgrades")
         moodle.drop(graded)
         page.click("#id_submitbutton")
-        page.get_by_role("button", name="Confirm").click()
+        page.get_by_role("button", name="Confirm", exact=True).click()
         expect(page.get_by_role("button", name="Continue")).to_be_visible()
         assert course.totals() == [20, 10]
         moodle.sign_in(course, "s2")

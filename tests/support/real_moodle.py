@@ -124,6 +124,8 @@ class Moodle:
         expect(page.get_by_label("Address of groupgrade")).to_be_visible()
         snap(page, "moodle-setting")
         click(page.get_by_role("button", name="Save changes"))
+        page.wait_for_url(lambda url: "upgradesettings" not in url)
+        self.settle()
         click(page.locator(".local-groupgrade-code"))
         snap(page, "moodle-code")
         return page.evaluate("getSelection().toString()"), len(clicks)
