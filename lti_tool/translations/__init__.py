@@ -25,15 +25,11 @@ def catalogue(language: str) -> gettext.NullTranslations:
     """Compiled in memory, so that no binary catalogue has to be built or kept in step."""
     if language == "en":
         return gettext.NullTranslations()
-    whole = gettext.NullTranslations()
-    for part in files(__name__).iterdir():
-        if part.name.startswith(language) and part.name.endswith(".po"):
-            compiled = BytesIO()
-            with part.open("rb") as source:
-                write_mo(compiled, read_po(source))
-            compiled.seek(0)
-            whole.add_fallback(gettext.GNUTranslations(compiled))
-    return whole
+    compiled = BytesIO()
+    with files(__name__).joinpath(f"{language}.po").open("rb") as source:
+        write_mo(compiled, read_po(source))
+    compiled.seek(0)
+    return gettext.GNUTranslations(compiled)
 
 
 def say(message: Message, language: str) -> str:
