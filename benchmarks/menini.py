@@ -53,7 +53,7 @@ def svm(engine: Engine, inference: Inference, data: Path) -> Iterator[str]:
         table = np.vstack([_features(name, one, inference) for one in read])
         alone = f1_score(_passed(questions), shipped.shipped_svm().log_odds(table) >= 0, average="macro")
         yield row(name, *_figures(results, _passed(questions)), f"{alone:.3f}")
-    for name in ("Powergrading", "Mohler", "Menini"):
+    for name in ("Powergrading", "Mohler"):
         guided = [pair for graded in from_the_key[name] for pair in _guided(engine, graded)]
         results, truth = zip(*guided, strict=True)
         yield row(f"{name}, after {DECISIONS} decisions", *_figures(list(results), np.array(truth)), "")

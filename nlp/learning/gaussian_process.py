@@ -19,6 +19,8 @@ LOCAL_VARIANCE = 60.0
 SHARED_VARIANCE = 15.0
 # The distance over which a grade's influence falls to 1/e.
 REACH = 20.0
+# A teacher now and then grades alike answers differently, so a margin that rests on her grades loses this share.
+CAUTION = 0.2
 # A grade that is all but certain has a variance near 0, which is divided by.
 _LEAST_VARIANCE = 1e-9
 
@@ -39,10 +41,11 @@ class GaussianProcess:
         variance = (LOCAL_VARIANCE + SHARED_VARIANCE - removed).clip(0)
         # The probit of each wording's probability of a pass.
         self._margin = (self._prior_mean + self._to_graded @ coefficients) / np.sqrt(1 + variance)
+        self._learned = removed / (LOCAL_VARIANCE + SHARED_VARIANCE)
         return self
 
     def predict(self) -> Array:
-        return normal_below(self._margin)
+        return normal_below(self._margin * (1 - CAUTION * self._learned))
 
     def most_informative(self, rows: Array, counts: Array, stakes: Array, how_many: int) -> list[int]:
         """Choose those whose grades remove the most error. Each choice assumes that the earlier ones are graded."""
