@@ -13,7 +13,11 @@ from tests.support.suggesting import LOSS, LOSS_ANSWERS, dictate, set_rubric, ti
 ANSWERS = [f"{text} That is case {number}." for number in (1, 2, 3) for text in LOSS_ANSWERS]
 MISTAKE = "The connection is closed"
 #: Each statement, and the words by which an answer has it.
-ITEMS = {"The lost segment is sent again": "again|resent|second", "The window is halved": "hal[fv]|two", MISTAKE: "closes"}
+ITEMS = {
+    "The lost segment is sent again": "again|resent|second",
+    "The window is halved": "hal[fv]|two",
+    MISTAKE: "closes",
+}
 
 
 @pytest.fixture
