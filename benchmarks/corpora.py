@@ -136,7 +136,7 @@ def held_out_opposites(language: Language) -> list[Graded]:
 
 
 def written(name: str, language: Language) -> list[Graded]:
-    """Model-written and model-labelled: "training", "development" or "test". Each file describes its layout."""
+    """Model-written and model-labelled: "training", "development", "test" or "final". Each has its legend."""
     path = Path(__file__).with_name("written") / f"{name}-{language}.txt"
     _, *blocks = path.read_text(encoding="utf-8").strip().split("\n\n")
     graded = []

@@ -29,6 +29,8 @@ def suggestions(engine: Engine, inference: Inference, data: Path) -> Iterator[st
         "Harder opposites, Italian": (corpora.written("development", "it"), {}),
         "Test opposites, English": (corpora.written("test", "en"), {}),
         "Test opposites, Italian": (corpora.written("test", "it"), {}),
+        "Final opposites, English": (corpora.written("final", "en"), {}),
+        "Final opposites, Italian": (corpora.written("final", "it"), {}),
     }
     yield row("Corpus", "Answers", "Macro-F1", "F1", "AUC", "Brier", "ECE", "Decided", "Wrong passes", "Wrong fails")
     for name, (questions, known) in sets.items():

@@ -77,7 +77,7 @@ def marks_of(world, text):
 def test_groups_marks_and_one_students_override(moodle, sit_down):
     desk = sit_down()
     desk.look("groups")
-    assert "Student" not in desk.frame.content()
+    assert "Student" not in desk("main").inner_html()
     expect(desk(".spellings").first).to_contain_text(re.compile(r"\w\s×\d"))
     size = desk.chosen_count
     desk.press("1")
@@ -297,8 +297,11 @@ def test_next_ungraded_goes_behind_show_more_and_never_from_a_wording_to_a_band(
     desk.use("#mode-suggestions")
     expect(desk(".rest")).to_be_visible()
     for graded in range(1, 7):
-        desk.press("1", "n")
+        desk.press("1")
         assert desk.graded == graded
+        # Among the unsure, a digit moves on by itself as far as the rows are on show.
+        if not desk("[data-ungraded]:has(:checked)").count():
+            desk.press("n")
     expect(desk("#open-m2")).to_have_attribute("aria-current", "true")
     expect(desk(".wording :checked")).to_have_count(1)
 
