@@ -81,4 +81,9 @@ def test_by_item_and_one_students_comment(moodle, shared_browser):
     expect(desk(".tick.decided")).to_have_count(4)
     expect(first).not_to_be_checked()
     desk.look("by-answer-decided")
+
+    desk.press("ArrowRight")
+    desk("#lines").evaluate("lines => { lines.style.maxHeight = '5rem' }")
+    desk.press("Enter")
+    assert desk.graded == 1 and desk("#lines").evaluate("lines => lines.scrollTop") > 0
     desk.page.close()

@@ -142,7 +142,7 @@ class History:
         staff, tab, question_id = self.desk(self.chance.choice([RUBRIC_ID, None]))
         page = tab.get(f"questions/{question_id}", **self.chance.choice([{"mode": "answers"}, {}]))
         page = self.perhaps_older((staff, question_id, "sheet"), page)
-        if not page.all("#ticking"):
+        if not page.all("#lines"):
             return None
         chosen = {box["name"]: self.chance.choice([box["value"], []]) for box in page.all("#lines [type=checkbox]")}
         if radios := page.all("#lines [type=radio]"):

@@ -71,7 +71,10 @@ class Walker:
             self.judged.add((text, number))
             if is_ticked != (letter == "y"):
                 self.press(str(number + 1))
-        self.press("Enter")
+        # In a low frame the first press only shows the last lines.
+        sheet = self.frame.query_selector("#board")
+        while sheet.evaluate("board => board.isConnected && !document.querySelector('main[aria-busy]')"):
+            self.press("Enter")
 
     def settle(self, screen):
         text = plain(screen["text"])

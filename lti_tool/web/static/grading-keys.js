@@ -1,7 +1,7 @@
 // The grading page's keys. Letters and digits can be turned off; the others always work.
 import { goHome, keyOf, selected, step, stepToUngraded } from "./grading-rows.js";
 import { discard, follow, isHeld, isStuck, press, resume } from "./grading-steps.js";
-import { toggleWhole } from "./grading-ticks.js";
+import { enter, toggleWhole } from "./grading-ticks.js";
 
 const find = (selector) => document.querySelector(selector);
 const control = (key) => find(`[data-key="${CSS.escape(key)}"]`);
@@ -70,7 +70,7 @@ function shortcut(key) {
 function namedKey({ key, target, repeat }, atHome) {
   const onASheet = target.matches("#lines input, #lines [data-cycle]");
   if (key === "Enter" && (atHome || onASheet) && find("[data-enter]")) {
-    if (!repeat) press("↵", () => find("[data-enter]")?.click(), { marks: true });
+    if (!repeat) press("↵", enter, { marks: true });
   } else if (key === " " && atHome && find("#whole")) {
     press("␣", toggleWhole);
   } else if (["Backspace", "Delete"].includes(key) && atHome && control("Backspace")) {

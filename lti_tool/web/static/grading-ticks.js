@@ -1,6 +1,9 @@
 // Ticks and passages: changing a line of an answer's sheet, and opening the whole of an answer.
 import { goHome, selected } from "./grading-rows.js";
 
+/** In pixels: a line of which this much shows has been seen. */
+const A_LINE = 20;
+
 /** Whether she has changed the sheet on show, which the server does not know yet. */
 export const isTouched = () => Boolean(document.querySelector("#answers[data-touched]"));
 
@@ -11,6 +14,15 @@ export function toggleWhole() {
   const button = document.querySelector("#whole[aria-expanded]");
   if (button) button.ariaExpanded = isOpen;
   if (selected()) around.scrollIntoView({ block: "nearest" });
+}
+
+/** Confirm what is on show. In a low frame, lines that she cannot have seen are first brought into view. */
+export function enter() {
+  const lines = document.getElementById("lines");
+  const last = lines && [...lines.querySelectorAll(".tick")].at(-1);
+  const isHidden = last && last.getBoundingClientRect().top + A_LINE > lines.getBoundingClientRect().bottom;
+  if (isHidden) lines.scrollTop += lines.clientHeight - A_LINE;
+  else document.querySelector("[data-enter]")?.click();
 }
 
 function nextLevel(line) {
@@ -33,7 +45,7 @@ document.addEventListener("click", ({ target }) => {
 });
 
 document.addEventListener("input", ({ target }) => {
-  if (!target.closest("#ticking")) return;
+  if (!target.closest("#lines")) return;
   target.form.dataset.touched = "";
   const line = target.closest(".tick");
   if (!line) return;
