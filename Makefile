@@ -10,13 +10,14 @@ install: .venv/installed
 	@deploy/install-system-package redis
 	@$(BIN)/python -c 'from lti_tool.cli.startup import *; fetch_models(read_settings())'
 
+# One process more than two cores have, since the browser and fault tests often wait.
 test: install test-programs check
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 # What CI runs after `make test`.
 test-more: install test-programs .venv/installed-stanza
 	$(BIN)/pytest -m stanza
-	TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses 2 --dist loadfile
+	TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses 3 --dist loadfile
 
 test-programs:
 	@for program in chromium postgresql caddy; do deploy/install-system-package $$program || exit; done

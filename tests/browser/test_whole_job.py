@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from lti_tool.translations import catalogue
 from tests.support.chromium import snap
+from tests.support.desk import read_the_groups
 
 pytestmark = pytest.mark.browser
 
@@ -71,8 +72,7 @@ def test_from_launch_to_gradebook(make_campus, tabs, language, flavour):
     tool.locator("main .button.primary").click()
     expect(tool.locator("#heading")).to_be_visible()
     expect(tool.locator("[data-busy]")).to_have_count(0)
-    tool.locator("#mode-groups").click()
-    expect(tool.locator("#open-c1")).to_be_visible()
+    read_the_groups(tool)
     expect(tool.locator("#open-new")).to_have_count(0)
     tool.locator("#edit-new").click()
     form = tool.locator("details[open]")

@@ -2,7 +2,7 @@ import psutil
 import requests
 
 from tests.support.process import Running
-from tests.support.servers import wait_for
+from tests.support.servers import free_port, wait_for
 from tests.support.world import Campus
 
 
@@ -11,7 +11,7 @@ def test_serve_restarts_what_dies_keeps_its_keys_and_stops_everything(tmp_path, 
     with Running("serve", folder, database_url=database_url, task_lease=3) as tool:
         keys = requests.get(f"{tool.url}/lti/jwks").json()
         assert (folder / "secret").stat().st_mode & 0o077 == 0
-        assert "already running" in tool.run("serve", "--port", str(tool.port + 1)).stderr
+        assert "already running" in tool.run("serve", "--port", str(free_port())).stderr
         campus = Campus("moodle", tool.url)
         tool.register(campus.lms)
         link, teacher = campus.activity()

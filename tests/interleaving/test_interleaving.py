@@ -15,10 +15,9 @@ STEPS = 150 if LONGER else 50
 
 
 @pytest.mark.parametrize("seed", range(LONGER or 2))
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_no_text_or_grade_is_lost_and_nobody_sees_too_much(make_world, request, database, seed):
-    url = request.getfixturevalue("postgresql").new() if database == "postgresql" else None
-    world = make_world(["moodle", "canvas"][seed % 2], database_url=url)
+def test_no_text_or_grade_is_lost_and_nobody_sees_too_much(make_world, seed):
+    database = os.environ.get("TEST_DATABASE", "sqlite")
+    world = make_world(["moodle", "canvas"][seed % 2])
     history = History(Classroom(world), f"{database} {seed}")
     try:
         history.run(STEPS)
