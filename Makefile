@@ -1,5 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# One process more than two cores have, since the browser and fault tests often wait.
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
+# These would take `make test` past a quarter of an hour on a new machine.
+LONG_TESTS := tests/faults tests/interleaving tests/deploy tests/browser/test_demo.py
 
 .PHONY: demo install test test-more test-programs check messages lock
 
@@ -10,14 +14,14 @@ install: .venv/installed
 	@deploy/install-system-package redis
 	@$(BIN)/python -c 'from lti_tool.cli.startup import *; fetch_models(read_settings())'
 
-# One process more than two cores have, since the browser and fault tests often wait.
 test: install test-programs check
-	$(BIN)/pytest --numprocesses 3 --dist loadfile
+	$(PYTEST) $(addprefix --ignore ,$(LONG_TESTS))
 
 # What CI runs after `make test`.
 test-more: install test-programs .venv/installed-stanza
 	$(BIN)/pytest -m stanza
-	TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses 3 --dist loadfile
+	$(PYTEST) $(LONG_TESTS)
+	TEST_DATABASE=postgresql $(PYTEST)
 
 test-programs:
 	@for program in chromium postgresql caddy; do deploy/install-system-package $$program || exit; done
