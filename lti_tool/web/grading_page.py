@@ -112,7 +112,7 @@ def render(question: Question, asking: UserError | None = None, overtaken: mark_
     if mode == LED and grading_way.starts_with_a_list(question, way) and "answer" not in request.form:
         mode = modes[0]
     view = _view(question, mode, way, here, done)
-    graded, answered = progress.tally(db, question, viewer)
+    tally = progress.tallies(db, [question.id], viewer).get(question.id, progress.Tally())
     return render_template(
         "grading.html",
         activity=question.activity,
@@ -123,8 +123,8 @@ def render(question: Question, asking: UserError | None = None, overtaken: mark_
         deletable=mark_edits.deletable(db, question.whole) if question.whole else (),
         task=task,
         pulse=pulse,
-        graded=graded,
-        answered=answered,
+        graded=tally.graded,
+        answered=tally.answers,
         way=way,
         modes=modes,
         mode=mode,
@@ -151,10 +151,11 @@ def _view(question: Question, mode: str, way: NextStep, here: Place, done: Step 
         return refused
     is_a_plain_search = mode == SUGGESTIONS and here.get("q")
     shows_suggestions = mode not in (AUDIT, GROUPS) and not is_a_plain_search
-    if shows_suggestions and audits.is_blind(context.db(), question):
+    # For those who may audit, an audit that is under way is the next step.
+    leads_to_an_audit = mode == LED and not context.viewer().limited
+    if shows_suggestions and not leads_to_an_audit and audits.is_blind(context.db(), question):
         # A suggestion that she saw now would sway her grades in the audit.
-        leads_to_it = mode == LED and not context.viewer().limited
-        return _with_marks(question, audit_page.view(question)) if leads_to_it else {"view": "blind"}
+        return {"view": "blind"}
     if mode == LED:
         return _with_marks(question, grading_way.view(question, way, here))
     if mode == AUDIT:

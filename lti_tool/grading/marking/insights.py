@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from lti_tool.db.activities import Activity, Question
-from lti_tool.db.answers import Answer
+from lti_tool.db.activities import Question
 from lti_tool.db.rubrics import Criterion, Mark
-from lti_tool.grading.marking import board, grades, ideas, lookalikes, standing
+from lti_tool.grading.marking import board, grades, ideas, lookalikes, progress
 from lti_tool.grading.marking.board import Entry, Sheet
 from lti_tool.grading.marking.engine_settings import options_of
 from lti_tool.grading.people.visibility import Viewer
@@ -70,21 +68,6 @@ class Insights:
         return sorted((one for one in made if one.mark.points >= 0), key=lambda one: one.share)
 
 
-class Tally(NamedTuple):
-    answers: int
-    graded: int
-
-
-def tallies(db: Session, activity: Activity, viewer: Viewer) -> dict[int, Tally]:
-    """By question id, for the questions that have answers."""
-    counted = (
-        select(Answer.question_id, func.count(), func.count().filter(standing.is_graded()))
-        .where(Answer.question_id.in_(activity.question_ids), Answer.current, viewer.sees(Answer.person_id))
-        .group_by(Answer.question_id)
-    )
-    return {question_id: Tally(answers, graded) for question_id, answers, graded in db.execute(counted)}
-
-
 def of(db: Session, question: Question, viewer: Viewer) -> Insights:
     sheet = board.sheet(db, question, viewer)
     answers = sheet[question.criteria[0]]
@@ -108,7 +91,7 @@ def of(db: Session, question: Question, viewer: Viewer) -> Insights:
 
 def _totals(db: Session, question: Question, viewer: Viewer) -> list[float]:
     scheme = grades.Scheme(question)
-    theirs = (Answer.question_id == question.id) & Answer.current & viewer.sees(Answer.person_id)
+    theirs = progress.seen(question, viewer)
     totals = []
     for marking, students in Counter(grades.markings(db, theirs).values()).items():
         if scheme.is_complete(marking):

@@ -4,7 +4,7 @@ from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
 from lti_tool.grading.authoring import closing
-from lti_tool.grading.marking import engine_settings, insights
+from lti_tool.grading.marking import engine_settings, progress
 from lti_tool.grading.release import releases
 from lti_tool.grading.sources import pulled_sources
 from lti_tool.grading.uploading import uploads
@@ -46,7 +46,7 @@ def _overview() -> str:
         "overview.html",
         activity=activity,
         closed=closing.has_closed(activity),
-        tallies=insights.tallies(db, activity, staff),
+        tallies=progress.tallies(db, activity.question_ids, staff),
         languages={question.id: engine_settings.question_of(question).language for question in activity.questions},
         language_names=LANGUAGES,
         states=releases.states(db, activity, staff),
