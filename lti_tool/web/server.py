@@ -3,6 +3,7 @@
 Waitress reads every request whole, and buffers every reply, in one event loop. So a slow client never has a thread.
 """
 
+import gc
 import resource
 import signal
 import socket
@@ -35,6 +36,8 @@ MOST_UNFINISHED = 2**30
 GRACE = 4
 #: Seconds between looks for clients that are too slow.
 PATROL = 1
+#: New objects before Python looks for unreachable circles. A large class's page makes about this many, none in one.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class WebServer:
@@ -140,6 +143,9 @@ def main(descriptor: int) -> None:
     server = WebServer(create_app(), socket.socket(fileno=descriptor), _allowed_connections())
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: server.stop())
+    # What has been loaded by now stays. Searching it again and again would take a third of a large page's time.
+    gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     server.run()
 
 
