@@ -4,7 +4,8 @@ import csv
 import json
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -15,6 +16,8 @@ from nlp.types import Language, Options, Question
 
 # SAF stands these in for blank answers. They are one row in eight, and would flatter every figure.
 _NO_ANSWER = re.compile(r"((no|empty) (response|submission)\.?)?", re.IGNORECASE)
+# So many replies that answer nothing are added to each model-written training question.
+EVASIONS = 2
 
 
 @dataclass(frozen=True)
@@ -113,9 +116,7 @@ def saf(data: Path) -> list[Graded]:
 
 
 def menini(data: Path) -> list[Graded]:
-    with (data / "menini" / "answers.csv").open(encoding="utf-8", newline="") as file:
-        rows = [(row["question"], row["key"], row["answer"], row["gold"]) for row in csv.DictReader(file)]
-    return _by_question(list(rows), "it")
+    return _table(data / "menini" / "answers.csv", "it")
 
 
 def italian_safety(data: Path) -> list[Graded]:
@@ -127,20 +128,13 @@ def italian_safety(data: Path) -> list[Graded]:
 
 
 def opposites(data: Path, language: Language) -> list[Graded]:
-    return _opposites(data / "opposites" / f"{language}.csv", language)
-
-
-def held_out_opposites(language: Language) -> list[Graded]:
-    """Model-written and model-labelled. Held out of all fitting, but in view when the signs and vetoes were chosen."""
-    return _opposites(Path(__file__).with_name(f"held-out-opposites-{language}.csv"), language)
+    return _table(data / "opposites" / f"{language}.csv", language)
 
 
 def written(name: str, language: Language) -> list[Graded]:
-    """Model-written and model-labelled: "training", "development", "test" or "final". Each has its legend."""
-    path = Path(__file__).with_name("written") / f"{name}-{language}.txt"
-    _, *blocks = path.read_text(encoding="utf-8").strip().split("\n\n")
+    """Model-written and model-labelled: "training", "development" or "test". Each has its legend."""
     graded = []
-    for number, block in enumerate(blocks, 1):
+    for number, block in enumerate(_written_blocks(name, language), 1):
         parts = defaultdict(list)
         for line in block.split("\n"):
             sign, _, texts = line.partition(" ")
@@ -151,13 +145,30 @@ def written(name: str, language: Language) -> list[Graded]:
     return graded
 
 
+def written_with_evasions(language: Language) -> list[Graded]:
+    """The training questions, each also with the next few of the model-written replies that answer nothing."""
+    (block,) = _written_blocks("evasions", language)
+    evasions = cycle(block.split("\n"))
+    graded = []
+    for one in written("training", language):
+        texts = [*one.texts, *islice(evasions, EVASIONS)]
+        graded.append(replace(one, texts=texts, scores=np.vstack([one.scores, np.zeros((EVASIONS, 1))])))
+    return graded
+
+
+def _written_blocks(name: str, language: Language) -> list[str]:
+    path = Path(__file__).with_name("written") / f"{name}-{language}.txt"
+    _legend, *blocks = path.read_text(encoding="utf-8").strip().split("\n\n")
+    return blocks
+
+
 def stsb(data: Path, language: Language) -> list[tuple[str, str, float]]:
     """Sentence pairs of the training split, with their similarity from 0 to 1."""
     with (data / "stsb" / f"stsb-{language}-train.csv").open(encoding="utf-8", newline="") as file:
         return [(first, second, float(score) / 5) for first, second, score in csv.reader(file)]
 
 
-def _opposites(path: Path, language: Language) -> list[Graded]:
+def _table(path: Path, language: Language) -> list[Graded]:
     with path.open(encoding="utf-8", newline="") as file:
         rows = [(row["question"], row["key"], row["answer"], row["gold"]) for row in csv.DictReader(file)]
     return _by_question(list(rows), language)

@@ -15,6 +15,7 @@ from nlp.grouping.consensus import Consensus
 from nlp.grouping.metric import Metric
 from nlp.judging import scorer, signs, vetoes
 from nlp.judging.key_features import key_features
+from nlp.judging.review import review_features
 from nlp.reading.tally import Tally
 from nlp.running.inference import Inference
 from nlp.running.texts import Texts, read_texts
@@ -50,6 +51,7 @@ CREDIT_SIGNS = (
 )
 # The features that a wording has only among classmates.
 OF_THE_CLASS = ("support", "completeness", "company")
+OF_A_REVIEW = ("reviewed", "review_entails", "review_contradicts")
 # Sureness is measured on each of this many parts of the questions, with weights fitted on the others.
 FOLDS = 5
 # A case may be sure if that gave at least this many sure suggestions, with at most this share of them wrong.
@@ -70,7 +72,7 @@ class Read:
 
 def training_corpora(data: Path) -> dict[str, list[Graded]]:
     return {
-        WRITTEN: corpora.written("training", "en") + corpora.written("training", "it"),
+        WRITTEN: corpora.written_with_evasions("en") + corpora.written_with_evasions("it"),
         SCIENTSBANK: corpora.scientsbank(data, "train"),
         SAF: corpora.saf(data),
         ITALIAN_SAFETY: corpora.italian_safety(data),
@@ -83,6 +85,7 @@ def read(questions: list[Graded], inference: Inference, metric: Regression) -> l
         tally = Tally([Answer(text) for text in graded.texts], Options())
         texts = read_texts(graded.question, tally.wordings, inference)
         features = key_features(texts, inference)
+        features |= review_features(texts, features, tally.counts, inference)
         features["support"] = Consensus.of(Metric(texts, metric), tally.counts).support
         every.append(Read(graded, tally.rows, texts, features))
     return every
@@ -102,6 +105,7 @@ def fit(training: Mapping[str, list[Read]]) -> KeyWeights:
     table = _table(training)
     # Only these say what a partly right answer is worth, or that a wrong one in the key's words is worth nothing.
     credited = _rows(table, np.isin(table["corpus"], [SAF, WRITTEN]) & signs.has_parts(table))
+    table = _also_unreviewed(table)
     weights = KeyWeights(_pass_regressions(table), _credit_regression(credited), [], [])
 
     chance = np.empty(len(table["fold"]))
@@ -134,6 +138,16 @@ def _table(training: Mapping[str, list[Read]]) -> Table:
             part["corpus"] = np.full(len(one.rows), corpus)
             part["fold"] = np.full(len(one.rows), number % FOLDS)
             parts.append(_rows(part, ~one.texts.verbatim[one.rows] & ~part["says_nothing"]))
+    return _joined(parts)
+
+
+def _also_unreviewed(table: Table) -> Table:
+    """Add each reviewed answer as it would be in a class too large to review it."""
+    reviewed = _rows(table, table["reviewed"])
+    return _joined([table, reviewed | {name: np.zeros_like(reviewed[name]) for name in OF_A_REVIEW}])
+
+
+def _joined(parts: list[Table]) -> Table:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
@@ -143,17 +157,20 @@ def _rows(table: Table, chosen: Array) -> Table:
 
 def _pass_regressions(table: Table) -> dict[str, Regression]:
     regressions = {}
-    for kind, penalty in PENALTIES.items():
-        own = _rows(table, scorer.kinds_of(table) == kind)
+    names = scorer.regressions_of(table)
+    for name in np.unique(names).tolist():
+        own = _rows(table, names == name)
+        kind = scorer.kinds_of(own)[0]
         counts = np.where(own["corpus"] == SCIENTSBANK, SCIENTSBANK_WEIGHTS[kind], 1)
-        regressions[kind] = _regress(signs.signs_for(own), signs.signs_against(own), own["passed"], counts, penalty)
+        inputs = signs.signs_for(own), signs.signs_against(own)
+        regressions[name] = _regress(*inputs, own["passed"], counts, PENALTIES[kind])
     return regressions
 
 
 def _credit_regression(table: Table) -> Regression:
     """Each answer counts half with its class and half alone, so that the weights suit a small class too."""
     alone = table | dict.fromkeys(OF_THE_CLASS, np.zeros(len(table["score"])))
-    both = {name: np.append(table[name], alone[name]) for name in table}
+    both = _joined([table, alone])
     in_favour, against = (
         {name: values for name, values in some.items() if name in CREDIT_SIGNS} for some in scorer.credit_signs(both)
     )

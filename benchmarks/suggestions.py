@@ -23,14 +23,10 @@ def suggestions(engine: Engine, inference: Inference, data: Path) -> Iterator[st
         "Italian safety": (corpora.italian_safety(data), {}),
         "Opposites, English": (corpora.opposites(data, "en"), {}),
         "Opposites, Italian": (corpora.opposites(data, "it"), {}),
-        "More opposites, English": (corpora.held_out_opposites("en"), {}),
-        "More opposites, Italian": (corpora.held_out_opposites("it"), {}),
-        "Harder opposites, English": (corpora.written("development", "en"), {}),
-        "Harder opposites, Italian": (corpora.written("development", "it"), {}),
+        "Development opposites, English": (corpora.written("development", "en"), {}),
+        "Development opposites, Italian": (corpora.written("development", "it"), {}),
         "Test opposites, English": (corpora.written("test", "en"), {}),
         "Test opposites, Italian": (corpora.written("test", "it"), {}),
-        "Final opposites, English": (corpora.written("final", "en"), {}),
-        "Final opposites, Italian": (corpora.written("final", "it"), {}),
     }
     yield row("Corpus", "Answers", "Macro-F1", "F1", "AUC", "Brier", "ECE", "Decided", "Wrong passes", "Wrong fails")
     for name, (questions, known) in sets.items():

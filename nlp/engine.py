@@ -15,6 +15,7 @@ from nlp.grouping.metric import Metric, wording_axes
 from nlp.guide import Guide
 from nlp.judging.key import KeyEvidence, weigh_key
 from nlp.judging.key_features import key_features
+from nlp.judging.review import MOST_REVIEWED, review_features
 from nlp.learning.learner import Kind
 from nlp.learning.space import LANDMARKS, Space
 from nlp.passfail.prior import with_svm
@@ -29,8 +30,10 @@ from nlp.weights import shipped_weights
 
 Progress = Callable[[int, int], None]
 
-# With a key, the encoder takes about this share of the time and entailment the rest.
+# With a key, the encoder takes about this share of the time before the review, and entailment the rest.
 _ENCODER_SHARE = 0.06
+# A review takes about as long as all the other work on this many wordings.
+_REVIEW_COST = 4
 # The models take about this share of an analysis.
 _MODELS_SHARE = 0.98
 # The key's probabilities are kept this far from 0 and 1, where a probit is infinite.
@@ -82,9 +85,10 @@ class Engine:
         tally = Tally(answers, options)
         inference = self._inference.using(store)
         report = _counting(progress, len(answers))
+        reading, reviewing = _stages(report, question, tally)
         grouped = grouped and options.pipeline == "groups" and bool(answers)
         with one_thread():
-            texts = _read(question, tally, inference, report)
+            texts = _read(question, tally, inference, reading)
             metric = Metric(texts, self._weights.metric)
             consensus = Consensus.of(metric, tally.counts)
             axes = consensus.axes + wording_axes(texts)
@@ -92,7 +96,10 @@ class Engine:
                 unjudged = [_UNJUDGED] * len(answers)
                 early = _group(answers, unjudged, tally, replace(metric, axes=axes), options)
                 on_groups(Analysis(*early, self.model_version))
-            evidence = self._weigh(texts, consensus, inference, options, report)
+            features = _against_key(texts, inference, reading)
+            if features:
+                features |= review_features(texts, features, tally.counts, inference, reviewing)
+            evidence = self._weigh(texts, features, consensus, inference, options)
             metric = replace(metric, axes=evidence.axes + axes)
             guide = _guide(tally, metric, evidence, options)
             results = _judge(answers, tally, guide, options)
@@ -103,9 +110,8 @@ class Engine:
         return Analysis(results, clusters, self.model_version, guide if answers else None)
 
     def _weigh(
-        self, texts: Texts, consensus: Consensus, inference: Inference, options: Options, report: Report
+        self, texts: Texts, features: dict[str, Array], consensus: Consensus, inference: Inference, options: Options
     ) -> KeyEvidence:
-        features = _against_key(texts, inference, report)
         if not features:
             return KeyEvidence.without_key(texts)
         evidence = weigh_key(texts, features, consensus.support, self._weights)
@@ -122,13 +128,15 @@ class Engine:
     ) -> None:
         """Do the model work for some of a question's answers, so that `analyse` finds it in `store`.
 
-        That leaves only the wordings whose spelling the whole class mends in another way than these texts do.
+        That leaves what depends on the whole class: the review of its commonest wordings, and those whose spelling it
+        mends in another way than these texts do.
         """
         tally = Tally([Answer(text) for text in texts], Options())
         inference = self._inference.using(store)
         report = _counting(progress, len(texts))
+        reading = part_of(report, 0, _MODELS_SHARE)
         with one_thread():
-            _against_key(_read(question, tally, inference, report), inference, report)
+            _against_key(_read(question, tally, inference, reading), inference, reading)
         report(1)
 
 
@@ -142,10 +150,21 @@ def _counting(progress: Progress | None, total: int) -> Report:
     return report
 
 
+def _stages(report: Report, question: Question, tally: Tally) -> tuple[Report, Report]:
+    """Divide an analysis's report between the work on every wording and the review of some."""
+    size = max(1, len(tally.wordings))
+    reviews = min(size, MOST_REVIEWED) if _has_key(question) else 0
+    border = _MODELS_SHARE * size / (size + _REVIEW_COST * reviews)
+    return part_of(report, 0, border), part_of(report, border, _MODELS_SHARE)
+
+
+def _has_key(question: Question) -> bool:
+    return any(map(wording_of, question.key))
+
+
 def _read(question: Question, tally: Tally, inference: Inference, report: Report) -> Texts:
     report(0)
-    has_key = any(map(wording_of, question.key))
-    encoded = _ENCODER_SHARE if has_key else _MODELS_SHARE
+    encoded = _ENCODER_SHARE if _has_key(question) else 1
     return read_texts(question, tally.wordings, inference, part_of(report, 0, encoded))
 
 
@@ -153,7 +172,7 @@ def _against_key(texts: Texts, inference: Inference, report: Report) -> dict[str
     """Return the wordings' features against the key, or none without one."""
     if not texts.key or not texts.size:
         return {}
-    return key_features(texts, inference, part_of(report, _ENCODER_SHARE, _MODELS_SHARE))
+    return key_features(texts, inference, part_of(report, _ENCODER_SHARE, 1))
 
 
 def _group(

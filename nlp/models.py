@@ -48,9 +48,13 @@ JUDGES: dict[Judge, Model] = {
         "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli", "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c", "deberta"
     ),
 }
-#: Each language's first judge of entailment. The other gives a second opinion.
-ENTAILMENT: dict[Language, Model] = {code: JUDGES[rules.first_judge] for code, rules in RULES.items()}
-ALL_MODELS = (ENCODER, *JUDGES.values())
+#: Each language's judge of entailment.
+ENTAILMENT: dict[Language, Model] = {code: JUDGES[rules.judge] for code, rules in RULES.items()}
+#: It was trained on English, but reads Italian better than the smaller multilingual model does.
+REVIEWER = Model(
+    "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli", "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7", "deberta"
+)
+ALL_MODELS = (ENCODER, *JUDGES.values(), REVIEWER)
 
 
 def ensure_models(models_dir: Path | None = None) -> None:
@@ -85,7 +89,7 @@ def model_folder(model: Model, models_dir: Path | None = None) -> Path:
 def _download(model: Model, parent: Path) -> dict[str, str]:
     from huggingface_hub import hf_hub_download
 
-    print(f"Fetching {model.repository} (up to 600 MB, once)", file=sys.stderr)
+    print(f"Fetching {model.repository} (up to 900 MB, once)", file=sys.stderr)
     try:
         return {
             name: hf_hub_download(model.repository, name, revision=model.revision)
@@ -101,17 +105,18 @@ def _download(model: Model, parent: Path) -> dict[str, str]:
 
 def _convert(model: Model, files: dict[str, str], folder: Path) -> None:
     import numpy as np
-    from safetensors.numpy import load_file
+    from safetensors import safe_open
 
     from nlp import onnx_graphs
 
     print(f"Converting {model.repository}", file=sys.stderr)
-    weights = load_file(files["model.safetensors"])
     config = json.loads(Path(files["config.json"]).read_text(encoding="utf-8"))
     build = onnx_graphs.bert_graph if model.architecture == "bert" else onnx_graphs.deberta_graph
-    (folder / "graph.onnx").write_bytes(build(weights, config).SerializeToString())
-    # Word vectors are most of each model. Kept outside the graph they are memory-mapped, and shared between workers.
-    words = next(array for name, array in weights.items() if name.endswith("word_embeddings.weight"))
-    np.save(folder / "words.npy", words.astype(np.float16))
+    with safe_open(files["model.safetensors"], "numpy") as weights:
+        # Word vectors are much of each model. Outside the graph they are memory-mapped, and shared between workers.
+        (words,) = (name for name in weights.offset_keys() if name.endswith("word_embeddings.weight"))
+        np.save(folder / "words.npy", weights.get_tensor(words).astype(np.float16, copy=False))
+        graph = build(weights.get_tensor, config)
+    (folder / "graph.onnx").write_bytes(graph.SerializeToString())
     for name in ("config.json", "tokenizer.json"):
         shutil.copyfile(files[name], folder / name)

@@ -4,7 +4,7 @@ Both graphs take `embedded` (batch, tokens, width), the looked-up word vectors, 
 which is 0 on real tokens and very negative elsewhere.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,9 @@ from onnx import TensorProto, helper, numpy_helper
 from scipy.linalg import hadamard
 
 from nlp.arrays import Array
+
+ReadWeight = Callable[[str], Array]
+"""Reads one of the published arrays by its name, so that they are never all in memory."""
 
 # Matrix products run in 8 bits, but DeBERTa's activations have a few huge channels, which would take all 256 levels.
 # Rotating both factors by this matrix, a block of channels at a time, spreads them out and leaves the product the same.
@@ -24,17 +27,20 @@ _RUNTIME_OPERATORS = {"MatMulIntegerToFloat", "MultiHeadAttention", "BiasGelu"}
 
 
 class _Graph:
-    def __init__(self, weights: Mapping[str, Array], config: Mapping[str, Any]) -> None:
-        self.weights = weights
+    def __init__(self, read_weight: ReadWeight, config: Mapping[str, Any]) -> None:
+        self._read_weight = read_weight
         self.width: int = config["hidden_size"]
         self.heads: int = config["num_attention_heads"]
         self.epsilon: float = config["layer_norm_eps"]
-        self._nodes: list[onnx.NodeProto] = []
-        self._constants: list[TensorProto] = []
+        # It is filled in place, because ONNX's helpers would copy every weight twice.
+        opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
+        self._model = helper.make_model(onnx.GraphProto(name="transformer"), opset_imports=opsets, ir_version=9)
+        self._nodes = self._model.graph.node
+        self._constants = self._model.graph.initializer
         self._rounded: dict[str, tuple[str, str]] = {}
 
     def weight(self, name: str) -> Array:
-        return self.weights[name].astype(np.float32)
+        return self._read_weight(name).astype(np.float32)
 
     def op(self, kind: str, *inputs: str | Array | list[int], **attributes: Any) -> str:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
@@ -98,16 +104,15 @@ class _Graph:
     def model(self, *results: str, **index_inputs: int) -> onnx.ModelProto:
         ranks = [("embedded", TensorProto.FLOAT, 3), ("padding", TensorProto.FLOAT, 4)]
         ranks += [(name, TensorProto.INT64, rank) for name, rank in index_inputs.items()]
-        inputs = [helper.make_tensor_value_info(name, kind, [None] * rank) for name, kind, rank in ranks]
-        outputs = [helper.make_tensor_value_info(result, TensorProto.FLOAT, None) for result in results]
-        graph = helper.make_graph(self._nodes, "transformer", inputs, outputs, self._constants)
-        opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=9)
+        graph = self._model.graph
+        graph.input.extend(helper.make_tensor_value_info(name, kind, [None] * rank) for name, kind, rank in ranks)
+        graph.output.extend(helper.make_tensor_value_info(result, TensorProto.FLOAT, None) for result in results)
+        return self._model
 
 
-def bert_graph(weights: Mapping[str, Array], config: Mapping[str, Any]) -> onnx.ModelProto:
+def bert_graph(read_weight: ReadWeight, config: Mapping[str, Any]) -> onnx.ModelProto:
     """A BERT encoder that returns every token's vector."""
-    g = _Graph(weights, config)
+    g = _Graph(read_weight, config)
     positions = g.weight("embeddings.position_embeddings.weight")
     positions += g.weight("embeddings.token_type_embeddings.weight")[0]
     x = g.norm(g.op("Add", "embedded", g.op("Slice", positions, [0], g.tokens())), "embeddings")
@@ -120,13 +125,13 @@ def bert_graph(weights: Mapping[str, Array], config: Mapping[str, Any]) -> onnx.
     return g.model(x)
 
 
-def deberta_graph(weights: Mapping[str, Array], config: Mapping[str, Any]) -> onnx.ModelProto:
+def deberta_graph(read_weight: ReadWeight, config: Mapping[str, Any]) -> onnx.ModelProto:
     """A DeBERTa-v3 classifier that returns class probabilities, and a late vector of every token.
 
     It also takes `buckets`, the rows of the relative position table that this length needs, and `offsets`
     (tokens, tokens), which says for each pair of tokens which of those rows is theirs.
     """
-    g = _Graph(weights, config)
+    g = _Graph(read_weight, config)
     head_width = g.width // g.heads
     scale = np.float32((3 * head_width) ** -0.5)
     table = g.weight("deberta.encoder.rel_embeddings.weight")

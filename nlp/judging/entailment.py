@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
 from nlp.arrays import Array
-from nlp.models import ENTAILMENT, JUDGES
+from nlp.models import ENTAILMENT
 from nlp.reading.abridging import SENTENCE_END, abridge
 from nlp.reading.languages import RULES
 from nlp.reading.languages.rules import Rules
@@ -27,11 +28,10 @@ CONTRADICTS = 2
 SURE_ENTAILMENT = 0.9
 # A contradiction more probable than this is worth a check the other way.
 POSSIBLE_CONTRADICTION = 0.3
-# The probabilities of a contradiction in both ways add up to more than this in a flat rejection.
-FLAT_REJECTION = 1.6
-# About these shares of the time are spent after the way forward, and after the way back.
-_FORWARD_DONE = 0.65
-_BACKWARD_DONE = 0.9
+# The models' probabilities are kept this far from 0 and 1, so that no feature swamps the others.
+LEAST_PROBABILITY = 1e-3
+# About this share of the time is spent on the way forward.
+_FORWARD_DONE = 0.7
 
 
 class Relations(NamedTuple):
@@ -45,61 +45,38 @@ class Relations(NamedTuple):
     """(wordings,): whether the models were asked at all."""
 
 
-def relate(
-    texts: Texts, entries: Array, claims: Array, sided: Array, inference: Inference, report: Report
-) -> Relations:
-    """`claims` marks the short wordings that meet a short entry, and `sided` those that take a side in words."""
+def relate(texts: Texts, entries: Array, sided: Array, inference: Inference, report: Report) -> Relations:
+    """`sided` marks the short wordings that take a side on a short entry, in words."""
     lengths = np.array([len(text.split()) for text in texts.spoken])
     judged = (lengths[entries] <= EXCERPT_WORDS) | (lengths[: texts.size] <= REMARK_WORDS)
     rows = np.flatnonzero(judged)
     pairs = _pairs(texts, rows, entries[rows], inference)
     forward, backward = np.full((2, texts.size, len(LEFT_OPEN)), LEFT_OPEN, np.float32)
-    forward[rows], backward[rows] = _both_ways(texts, pairs, claims[rows], sided[rows], inference, report)
+    forward[rows], backward[rows] = _both_ways(texts, pairs, sided[rows], inference, report)
     denial = np.zeros(texts.size)
     denial[rows] = _denials(texts, pairs, forward[rows], inference)
     return Relations(forward, backward, denial, judged)
 
 
+def log_odds(probabilities: Array) -> Array:
+    bounded: Array = logit(probabilities.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
+    return bounded
+
+
 def _both_ways(
-    texts: Texts, pairs: list[tuple[str, str]], claims: Array, sided: Array, inference: Inference, report: Report
+    texts: Texts, pairs: list[tuple[str, str]], sided: Array, inference: Inference, report: Report
 ) -> tuple[Array, Array]:
-    """The two models err in different places, so both judge those that are sided, or that the first flatly rejects.
-
-    The multilingual model is the weaker, so where it comes first both judge every claim.
-    """
-    first = ENTAILMENT[texts.question.language]
-    doubted = claims if first == JUDGES["multilingual"] else sided
-    (second,) = set(JUDGES.values()) - {first}
-    forward = inference.entail(first, pairs, part_of(report, 0, _FORWARD_DONE)).copy()
-
+    judge = ENTAILMENT[texts.question.language]
+    forward = inference.entail(judge, pairs, part_of(report, 0, _FORWARD_DONE))
     is_shorter = np.array([len(wording) < len(entry) for wording, entry in pairs], bool)
     may_be_part = is_shorter & (forward[:, ENTAILS] < SURE_ENTAILMENT)
     # A contradiction counts for little until it holds both ways.
     may_contradict = forward[:, CONTRADICTS] > POSSIBLE_CONTRADICTION
-    unclear = np.flatnonzero(doubted | may_be_part | may_contradict)
+    unclear = np.flatnonzero(sided | may_be_part | may_contradict)
+    turned = [pairs[row][::-1] for row in unclear]
     backward = forward.copy()
-    backward[unclear] = inference.entail(first, _turned(pairs, unclear), part_of(report, _FORWARD_DONE, _BACKWARD_DONE))
-
-    contradiction = forward[:, CONTRADICTS] + backward[:, CONTRADICTS]
-    rejected = claims & (contradiction > FLAT_REJECTION) & (len(texts.key) == 1)
-    checked = np.flatnonzero(doubted | rejected)
-    both_ways = [pairs[row] for row in checked] + _turned(pairs, checked)
-    opinions = inference.entail(second, both_ways, part_of(report, _BACKWARD_DONE, 1))
-    second_forward, second_backward = np.split(opinions, 2)
-    forward[checked] = _pooled(forward[checked], second_forward)
-    backward[checked] = _pooled(backward[checked], second_backward)
+    backward[unclear] = inference.entail(judge, turned, part_of(report, _FORWARD_DONE, 1))
     return forward, backward
-
-
-def _pooled(first: Array, second: Array) -> Array:
-    """The geometric mean keeps how sure each model is, where the plain mean of 0.999 and 0.6 is that of 0.9 and 0.7."""
-    mean = np.sqrt(first * second)
-    pooled: Array = mean / mean.sum(axis=1, keepdims=True)
-    return pooled
-
-
-def _turned(pairs: list[tuple[str, str]], rows: Array) -> list[tuple[str, str]]:
-    return [pairs[row][::-1] for row in rows]
 
 
 def _denials(texts: Texts, pairs: list[tuple[str, str]], forward: Array, inference: Inference) -> Array:
@@ -124,18 +101,23 @@ def _pairs(texts: Texts, rows: Array, entries: Array, inference: Inference) -> l
     pairs = []
     for row, entry, excerpt in zip(rows, entries, _excerpts(texts, rows, entries, inference), strict=True):
         shared = set(texts.words[row]).intersection(texts.words[entry]) - rules.stop_words
-        wording, expected = _like_with_like(texts.spoken[row], excerpt, rules)
+        rests = _without_reply(texts.spoken[row], rules), _without_reply(excerpt, rules)
+        wording, expected = bare_replies(texts.spoken[row], excerpt, rules) or rests
         pairs.append((abridge(wording, JUDGED_CHARACTERS, shared), abridge(expected, JUDGED_CHARACTERS, shared)))
     return pairs
 
 
-def _like_with_like(wording: str, entry: str, rules: Rules) -> tuple[str, str]:
-    """The models take an opening "No," for a denial of the rest. So the rests meet, or the replies if one is bare."""
+def bare_replies(wording: str, entry: str, rules: Rules) -> tuple[str, str] | None:
+    """Return the opening yes or no of each, if both have one and either has nothing more to compare."""
     own_reply, own_rest = rules.reply_and_rest(wording)
     key_reply, key_rest = rules.reply_and_rest(entry)
-    if own_reply and key_reply and not (own_rest and key_rest):
-        return own_reply, key_reply
-    return own_rest or wording, key_rest or entry
+    return (own_reply, key_reply) if own_reply and key_reply and not (own_rest and key_rest) else None
+
+
+def _without_reply(text: str, rules: Rules) -> str:
+    """With no question before it, the models take an opening "No," for a denial of the rest."""
+    _, rest = rules.reply_and_rest(text)
+    return rest or text
 
 
 def _excerpts(texts: Texts, rows: Array, entries: Array, inference: Inference) -> list[str]:

@@ -1,6 +1,7 @@
 """Answers that resemble the key in ways that fool models, and answers that give up."""
 
 import re
+from itertools import pairwise
 
 from nlp.reading.languages import RULES
 from nlp.running.texts import Texts
@@ -12,13 +13,16 @@ TERMS_IN_ITEM = 1.5
 # Fewer of the question's words than this may well be the answer.
 COPIED_WORDS = 4
 
+_SHRUG = re.compile(r"[?.… ]+")
 _SLASHED_WORDS = re.compile(r"\w{3} ?/ ?\w{3}")
 
 
 def says_nothing(texts: Texts, row: int, entry: int) -> bool:
-    """Whether the wording is "I don't know", or most of the question copied out."""
+    """Whether the wording is "I don't know" or a shrug, or most of the question copied out."""
     if set(texts.terms[entry]) <= set(texts.terms[row]):
         return False
+    if _SHRUG.fullmatch(texts.spoken[row]) and texts.words[entry]:
+        return True
     text = " ".join(texts.words[row])
     prompt = " ".join(texts.prompt_words)
     is_most_of_prompt = prompt.startswith(text) and 2 * len(text) > len(prompt)
@@ -40,6 +44,19 @@ def offers_choice(texts: Texts, row: int) -> bool:
 
 def hedges(texts: Texts, row: int, entry: int) -> bool:
     return offers_choice(texts, row) and not offers_choice(texts, entry)
+
+
+def changes_unit(texts: Texts, row: int, entry: int) -> bool:
+    """Whether a number of the key's has another word after it, in place of the key's: 42 miles for 42 kilometres."""
+    expected = _units(texts, entry)
+    replaced = {number for number, unit in expected.items() if unit not in texts.terms[row]}
+    return any(number in replaced and unit not in texts.terms[entry] for number, unit in _units(texts, row).items())
+
+
+def _units(texts: Texts, row: int) -> dict[str, str]:
+    """Return each number that is followed by a term, with that term."""
+    terms = [texts.term_of[row].get(word) or "" for word in texts.words[row]]
+    return {number: unit for number, unit in pairwise(terms) if number[-1:].isdecimal() and unit.isalpha()}
 
 
 def lists_keywords(texts: Texts, row: int, entry: int) -> bool:

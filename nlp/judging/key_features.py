@@ -3,13 +3,12 @@
 from dataclasses import fields
 
 import numpy as np
-from scipy.special import logit
 
 from nlp.arrays import Array
 from nlp.grouping.metric import differences
 from nlp.judging import guards, overlap, roles
 from nlp.judging.completeness import company, completeness
-from nlp.judging.entailment import CONTRADICTS, ENTAILS, relate
+from nlp.judging.entailment import CONTRADICTS, ENTAILS, log_odds, relate
 from nlp.judging.synonyms import synonym_features
 from nlp.reading.abridging import SENTENCE_END
 from nlp.reading.languages import RULES
@@ -23,8 +22,6 @@ STATEMENT_TERMS = 12
 COVERAGE_WEIGHT = 0.5
 # A wording with up to this many terms more than a statement is one claim about it.
 CLAIM_EXTRA_TERMS = 2
-# The models' probabilities are kept this far from 0 and 1, so that no feature swamps the others.
-LEAST_PROBABILITY = 1e-3
 # A wording with more than this share of an entry's terms may be meant as that entry.
 MUCH_OF_ENTRY = 0.5
 # The models read so little of a longer wording that it may say anything elsewhere.
@@ -34,6 +31,7 @@ _GUARDS = (
     guards.says_nothing,
     guards.echoes_question,
     guards.hedges,
+    guards.changes_unit,
     guards.lists_keywords,
     roles.swaps_roles,
     roles.changes_voice,
@@ -78,10 +76,10 @@ def key_features(texts: Texts, inference: Inference, report: Report = lambda _: 
     }
     claims = features["is_statement"] & (term_counts[rows] <= term_counts[entries] + CLAIM_EXTRA_TERMS)
     sided = claims & (features["agrees"] | features["opposes"] | features["changes_number"])
-    relations = relate(texts, entries, claims, sided, inference, report)
+    relations = relate(texts, entries, sided, inference, report)
     features |= synonym_features(texts, np.flatnonzero(relations.judged), entries, inference)
-    forward = _log_odds(relations.forward)
-    backward = _log_odds(relations.backward)
+    forward = log_odds(relations.forward)
+    backward = log_odds(relations.backward)
     return features | {
         "is_claim": claims,
         "sided": sided,
@@ -106,11 +104,6 @@ def _fits_another(texts: Texts, row: int, closest: int, recalls: Array) -> bool:
     rules = RULES[texts.question.language]
     others = set(texts.size + np.flatnonzero(recalls > MUCH_OF_ENTRY)) - {closest}
     return any(not compare(texts.stances[row], texts.stances[entry], rules).opposes for entry in others)
-
-
-def _log_odds(probabilities: Array) -> Array:
-    log_odds: Array = logit(probabilities.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
-    return log_odds
 
 
 def _is_statement(texts: Texts, entry: int) -> bool:

@@ -25,9 +25,16 @@ def kinds_of(features: Features) -> Array:
     return np.select([features["sided"], features["is_claim"], is_essay], ["sided", "claim", "essay"], "explanation")
 
 
+def regressions_of(features: Features) -> Array:
+    """Return the name of each wording's regression. Beside a review the other signs count differently."""
+    kinds = kinds_of(features)
+    return np.where(features["reviewed"], np.char.add(kinds, ", reviewed"), kinds)
+
+
 def cases_of(features: Features) -> Array:
-    """Return each wording's kind, and whether the key has alternatives. Sureness is measured for each such case."""
-    return np.char.add(kinds_of(features), np.where(features["has_alternatives"], ", several entries", ", one entry"))
+    """Return each wording's regression, and whether the key has alternatives. Sureness is measured for each case."""
+    keys = np.where(features["has_alternatives"], ", several entries", ", one entry")
+    return np.char.add(regressions_of(features), keys)
 
 
 def all_signs(features: Features) -> dict[str, Array]:
@@ -36,10 +43,10 @@ def all_signs(features: Features) -> dict[str, Array]:
 
 def chance_of_pass(features: Features, weights: KeyWeights) -> Array:
     inputs = all_signs(features)
-    kinds = kinds_of(features)
-    log_odds = np.zeros(len(kinds))
-    for kind, regression in weights.passes.items():
-        log_odds = np.where(kinds == kind, regression.log_odds(inputs), log_odds)
+    names = regressions_of(features)
+    log_odds = np.zeros(len(names))
+    for name, regression in weights.passes.items():
+        log_odds = np.where(names == name, regression.log_odds(inputs), log_odds)
     chance: Array = expit(log_odds)
     return chance
 

@@ -20,23 +20,16 @@ UNSHOWN_CONTRADICTION = -1
 
 def signs_for(features: Features) -> dict[str, Array]:
     entails = expit(features["entails"])
-    entailed = expit(features["entailed"])
-    # From -1, where the wording and the key contradict each other, to 1, where each entails the other.
-    lean = (entails + entailed - expit(features["contradicts"]) - expit(features["contradicted"])) / 2
     # The class's support only fills in where the key has not spoken, so a popular opposite gains nothing.
     left_open = (1 - entails) * ~(differs(features) & features["is_claim"])
-    as_measured = ("recall", "precision", "weakest_clause", "agrees", "denial", "entails", "entailed")
-    loose = ("loose_recall", "loose_precision")
-    return {name: features[name] for name in (*as_measured, *loose)} | {
+    as_measured = ("recall", "precision", "weakest_clause", "agrees", "loose_recall", "loose_precision")
+    by_the_models = ("denial", "entails", "entailed", "review_entails")
+    return {name: features[name] for name in (*as_measured, *by_the_models)} | {
         "same_meaning": 1 - features["meaning"],
         "same_terms": 1 - features["terms"],
         "same_letters": 1 - features["letters"],
-        "equivalent": entails * entailed,
         "is_fact": is_fact(features),
         "entails_fact": entails * is_fact(features),
-        "follows_from_fact": entailed * is_fact(features),
-        "lean_where_sided": lean * features["sided"],
-        "agrees_in_full": features["agrees"] * features["recall"],
         "turned_round": turned_round(features) * features["recall"],
         "completeness": features["completeness"] * has_parts(features),
         "open_support": features["support"] * left_open,
@@ -50,27 +43,27 @@ def signs_against(features: Features) -> dict[str, Array]:
     # How much it looks like the key with something left out, where its words take no side of the key's.
     excerpt = features["precision"] * ~features["agrees"]
     only_follows = expit(features["entailed"]) * (1 - expit(features["entails"]))
+    not_on_review = expit(-features["review_entails"]) * features["reviewed"]
     unnoticed = np.maximum(features["entails"] - features["contradicted"], 0)
     as_measured = ("shortfall", "misses_number", "echoes_question", "lists_keywords", "missing_term")
     of_claims = ("reverses", "wavers", "hedges")
     return {
         **{name: features[name] for name in as_measured},
         **{name: features[name] & is_claim for name in of_claims},
+        "review_contradicts": features["review_contradicts"],
         "contradicts": np.minimum(features["contradicts"], ceiling),
         "contradicted": np.minimum(features["contradicted"], ceiling),
         # The models often overlook a minus or a further digit.
         "misses_number_unnoticed": features["misses_number"] * unnoticed * is_fact(features),
         "offers_both_sides": offers_both_sides(features),
         "flatly_rejected": flat_rejection(features),
-        "contradicts_by_opposite": contradiction(features) * features["opposes"],
         "contradicts_in_keys_words": contradiction(features) * features["recall"] * one_entry,
         "swaps_roles": other_roles(features),
         "swaps_keys_words": other_roles(features) * features["recall"],
-        "swaps_unnoticed": other_roles(features) * features["entails"].clip(0),
         "omits_agreeing": clause_gap(features) * features["precision"] * only_follows * features["agrees"],
         "drops_denial": drops_denial(features) * features["recall"],
-        "omits_clause": clause_gap(features) * excerpt,
         "says_less": only_follows * excerpt,
+        "says_less_on_review": not_on_review * expit(features["entailed"]) * features["precision"],
     }
 
 
@@ -111,10 +104,21 @@ def offers_both_sides(features: Features) -> Array:
     return both
 
 
+def entailment(features: Features) -> Array:
+    """The log-odds that the wording implies the key."""
+    return _with_review(features["entails"], features["review_entails"], features)
+
+
 def contradiction(features: Features) -> Array:
     """The probability of a contradiction, in whichever way it is higher."""
-    probability: Array = expit(np.maximum(features["contradicts"], features["contradicted"]))
+    either_way = np.maximum(features["contradicts"], features["contradicted"])
+    probability: Array = expit(_with_review(either_way, features["review_contradicts"], features))
     return probability
+
+
+def _with_review(at_first: Array, on_review: Array, features: Features) -> Array:
+    """The two models err in different places, so where both have spoken their log-odds are averaged."""
+    return np.where(features["reviewed"], (at_first + on_review) / 2, at_first)
 
 
 def flat_rejection(features: Features) -> Array:

@@ -26,7 +26,7 @@ MISSING_TERM = 0.8
 # The log-odds of an entailment, and of a contradiction both ways, that the models seldom reach by mistake.
 CLEAR_ENTAILMENT = 2
 CLEAR_CONTRADICTION = 3
-# The log-odds of an entailment that will do where the words take the key's side.
+# The log-odds of an entailment that will do where the words take the side of a short fact.
 POSSIBLE_ENTAILMENT = -1.5
 # A text of up to this many terms is a name or a bare verdict.
 BARE_TERMS = 2
@@ -49,6 +49,7 @@ def against_any_pass(features: Features) -> dict[str, Array]:
         "It may contradict the key.": signs.contradiction(features) > LIKELY_CONTRADICTION,
         "It has the opposite of a word in the key.": features["reverses"] & judged,
         "It has another number than the key.": features["changes_number"] & judged,
+        "It may have another unit than the key.": features["changes_unit"] & features["is_claim"],
         "It has the key's words in other roles.": reordered | signs.other_roles(features),
         "It offers more than one answer.": features["hedges"] & judged,
         "It only lists terms.": features["lists_keywords"],
@@ -68,14 +69,14 @@ def against_pass_by_key(features: Features) -> dict[str, Array]:
     needs_terms = np.where(among_sentences, is_sentence | is_excerpt, is_sentence & ~features["sided"])
     # Taking the key's side settles a short fact. A sentence may be about something else, or ask for more.
     side_is_enough = features["sided"] & (features["terms_in_key"] < signs.FACT_TERMS) & ~among_sentences
-    is_loose = among_sentences | ~features["is_claim"]
+    is_loose = among_sentences | ~signs.is_fact(features)
     needed = np.select([is_loose, features["agrees"]], [CLEAR_ENTAILMENT, POSSIBLE_ENTAILMENT], 0)
     return {
         "It drops a denial of the key.": signs.drops_denial(features) & (features["recall"] > MOSTLY_THE_KEY),
         "It may be only part of the key.": is_half & (is_excerpt | ~features["sided"]),
         "It lacks a term of the key.": lacks_terms & needs_terms,
         "It takes both sides.": features["wavers"],
-        "It resembles the key but may not imply it.": (features["entails"] < needed) & ~side_is_enough,
+        "It resembles the key but may not imply it.": (signs.entailment(features) < needed) & ~side_is_enough,
     }
 
 

@@ -15,6 +15,8 @@ from nlp.running.texts import Texts
 BORROWED = ("opposes", "meaning", "recall", "precision", "sided", "entails", "entailed", "contradicts", "contradicted")
 # So are these: terms in other words, the side taken, and how it stands among the rest of the class.
 ADDED = ("loose_recall", "missing_term", "agrees", "completeness", "support")
+# And so is the review, which is 0 where there was none.
+REVIEWED = ("review_entails", "review_contradicts")
 # Only this many different words of a text get vectors, which bounds the time that one answer can take.
 COMPARED_WORDS = 200
 
@@ -46,7 +48,7 @@ def pair_features(texts: Texts, against_key: Mapping[str, Array], inference: Inf
             negation[entries],
             texts.log_length[: texts.size],
             texts.log_length[entries],
-            *(against_key[name] for name in BORROWED + ADDED),
+            *(against_key[name] for name in BORROWED + ADDED + REVIEWED),
         ]
     )
 

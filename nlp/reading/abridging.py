@@ -26,3 +26,13 @@ def abridge(text: str, limit: int, wanted: Collection[str]) -> str:
             break
         kept.add(passage)
     return " ".join(passage for passage in hits if passage in kept)
+
+
+def ending(text: str, limit: int) -> str:
+    """Return the last sentences that fit in `limit` characters or, if none does, the last words."""
+    text = " ".join(text.split())
+    if len(text) <= limit:
+        return text
+    tail = text[-limit:]
+    cut = SENTENCE_END.search(tail)
+    return tail[cut.end() :] if cut else tail.partition(" ")[2]

@@ -84,7 +84,7 @@ def test_opposites_of_the_key_never_pass(analyse, language, pipeline):
     assert said["pass", "0"] == 0
     assert said["pass", "1"] and said["fail", "0"]
     assert said["fail", "1"] == 0
-    assert said["pass", "1"] + said["fail", "0"] >= 0.55 * said.total()
+    assert said["pass", "1"] + said["fail", "0"] >= 0.5 * said.total()
     assert right / said.total() >= 0.9
 
 

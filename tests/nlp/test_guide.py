@@ -8,6 +8,7 @@ import pytest
 from lti_tool.settings import Settings
 from nlp import Answer, Engine, Hint, Question, wording_of
 from nlp.guide import Guide
+from nlp.models import ENCODER, JUDGES, REVIEWER, model_folder
 
 PLANTS = Question("What do plants need for photosynthesis?", ("sunlight",))
 CLASS = ["sunlight", "Sunlight.", "light from the sun", "soil", "good soil", "rich soil", "bees", "honey bees", " "]
@@ -85,12 +86,15 @@ def test_it_needs_only_numpy():
     assert not {"scipy", "sklearn", "onnxruntime", "simplemma"} & set(loaded)
 
 
-def test_chunks_read_into_a_store_are_all_that_an_analysis_needs(tmp_path):
+def test_chunks_read_into_a_store_leave_an_analysis_only_the_review(tmp_path):
     store, reader = Store(), Engine(Settings().models_dir, tmp_path / "cache")
     reader.read(PLANTS, CLASS[:4], store)
     reader.read(PLANTS, CLASS[4:], store)
-    (tmp_path / "file").touch()
-    without_models = Engine(tmp_path / "file" / "models", tmp_path / "cache")
-    results = without_models.analyse(PLANTS, [Answer(text) for text in CLASS], store=store).results
+    # The other models' folders are empty, so that running one of them fails.
+    for model in (ENCODER, *JUDGES.values()):
+        (tmp_path / model.folder_name).mkdir()
+    (tmp_path / REVIEWER.folder_name).symlink_to(model_folder(REVIEWER, Settings().models_dir))
+    only_reviewing = Engine(tmp_path, tmp_path / "cache")
+    results = only_reviewing.analyse(PLANTS, [Answer(text) for text in CLASS], store=store).results
     assert results[2].p_pass > 0.5 > results[3].p_pass
     assert not (tmp_path / "cache").exists()

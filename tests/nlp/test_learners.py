@@ -129,9 +129,12 @@ def test_the_svm_takes_the_smallest_classes(shared_engine, texts):
 
 def test_the_shipped_svm_has_a_say_before_any_grade(shared_engine):
     answers = [Answer(text) for text in CLASS[:-1]]
-    groups, passfail = (shared_engine.analyse(PLANTS, answers, options).results for options in PIPELINES)
+    passfail = shared_engine.analyse(PLANTS, answers, PIPELINES[1]).results
     assert [result.p_pass > 0.5 for result in passfail] == 3 * [True] + 4 * [False]
-    assert [result.p_pass for result in passfail] != pytest.approx([result.p_pass for result in groups], abs=0.005)
+    # Its say is greatest where the key's own scorer is in doubt.
+    doubtful = [Answer("they need energy from the sky and something to drink")]
+    (groups,), (passfail,) = (shared_engine.analyse(PLANTS, doubtful, options).results for options in PIPELINES)
+    assert passfail.p_pass != pytest.approx(groups.p_pass, abs=0.005)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -8,13 +8,14 @@ import pytest
 
 from lti_tool.settings import Settings
 from nlp import Answer, Engine, Question
-from nlp.models import ENCODER, ENTAILMENT, ModelError, ensure_models
+from nlp.models import ENCODER, ENTAILMENT, REVIEWER, ModelError, ensure_models
 from nlp.running.cache import OutputCache, cache_key
 from nlp.running.inference import Inference
 
 QUESTION = Question("What happens to the current?", ("The current decreases.",))
 ANSWERS = [Answer("it dwindles away"), Answer("it rises")]
 JUDGE = ENTAILMENT["en"]
+ITALIAN = ENTAILMENT["it"]
 FILLER = "The circuit has a battery, a switch and two lamps. "
 
 
@@ -29,13 +30,14 @@ def test_the_encoder_agrees_with_sentence_transformers(inference):
 
 
 @pytest.mark.parametrize(
-    ("language", "expected"),
+    ("model", "expected"),
     [
-        ("en", [[0.908, 0.091, 0.002], [0.000, 0.000, 0.999], [0.009, 0.985, 0.006], [0.981, 0.018, 0.001]]),
-        ("it", [[0.984, 0.016, 0.000], [0.000, 0.000, 0.999], [0.139, 0.835, 0.026], [0.775, 0.211, 0.013]]),
+        (JUDGE, [[0.908, 0.091, 0.002], [0.000, 0.000, 0.999], [0.009, 0.985, 0.006], [0.981, 0.018, 0.001]]),
+        (ITALIAN, [[0.984, 0.016, 0.000], [0.000, 0.000, 0.999], [0.139, 0.835, 0.026], [0.775, 0.211, 0.013]]),
+        (REVIEWER, [[0.008, 0.992, 0.000], [0.000, 0.001, 0.999], [0.001, 0.999, 0.000], [0.181, 0.819, 0.000]]),
     ],
 )
-def test_entailment_agrees_with_transformers(inference, language, expected):
+def test_entailment_agrees_with_transformers(inference, model, expected):
     pairs = [
         ("It goes down.", "The current decreases."),
         ("La corrente aumenta.", "La corrente diminuisce."),
@@ -43,7 +45,7 @@ def test_entailment_agrees_with_transformers(inference, language, expected):
         # Long enough to reach the logarithmic position buckets.
         ("Less may flow. " + FILLER * 14, "The current decreases."),
     ]
-    assert inference.entail(ENTAILMENT[language], pairs) == pytest.approx(np.array(expected), abs=0.08)
+    assert inference.entail(model, pairs) == pytest.approx(np.array(expected), abs=0.08)
 
 
 def test_a_result_does_not_depend_on_its_batch(inference):

@@ -26,6 +26,7 @@ OF_THE_ENGINE = (
     N_("It may contradict the key."),
     N_("It has the opposite of a word in the key."),
     N_("It has another number than the key."),
+    N_("It may have another unit than the key."),
     N_("It has the key's words in other roles."),
     N_("It offers more than one answer."),
     N_("It lacks a term of the key."),

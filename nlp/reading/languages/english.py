@@ -53,7 +53,7 @@ _SCALES = (
 
 ENGLISH = Rules(
     code="en",
-    first_judge="english",
+    judge="english",
     stanza_processors="tokenize,pos,lemma",
     typing=Typing(
         short_words=tuple(_SHORT_WORDS.split()),
@@ -95,7 +95,7 @@ ENGLISH = Rules(
     },
     respellings={
         r"\bcan(?:'?t|not)\b": "can not",
-        r"(?<![\w)] )\bminus (?=\d)": "-",
+        r"(?<![\w)] )\b(?:minus|negative) (?=\d)": "-",
         r"\bfail(?:s|ed)? to\b": "do not",
         r"\bis (?=[<>=≤≥])": "",
         r"\bwon'?t\b": "will not",

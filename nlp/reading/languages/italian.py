@@ -59,7 +59,7 @@ _CONNECTIVES = "e ed infatti ma mentre o oppure perche perché perchè perciò p
 
 ITALIAN = Rules(
     code="it",
-    first_judge="multilingual",
+    judge="multilingual",
     stanza_processors="tokenize,mwt,pos,lemma",
     typing=Typing(
         short_words=tuple(_SHORT_WORDS.split()),

@@ -21,7 +21,7 @@ _PAUSE = re.compile(r"[;:()!?]|[.,](?!\d)")
 
 
 Judge = Literal["english", "multilingual"]
-"""One of the two entailment models of nlp.models."""
+"""One of the `JUDGES` of nlp.models."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ class Typing:
 class Rules:
     code: Language
     """As simplemma, Stanza and fastText name it."""
-    first_judge: Judge
-    """The entailment model that reads it best. The other gives second opinions."""
+    judge: Judge
+    """The entailment model that reads it best."""
     stanza_processors: str
     typing: Typing
     thousands_mark: str

@@ -8,6 +8,7 @@ import pytest
 from nlp import Answer, Options, Question, wording_of
 from nlp.judging import key, roles
 from nlp.judging.key_features import key_features
+from nlp.judging.review import review_features
 from nlp.reading.near_misses import References
 from nlp.running.inference import Inference
 from nlp.running.texts import read_texts
@@ -33,9 +34,11 @@ def inference(shared_engine):
     return shared_engine._inference
 
 
-def weighed(inference, question, answers, weights=None):
+def weighed(inference, question, answers, weights=None, support=0):
     texts = read_texts(question, list(map(wording_of, answers)), inference)
-    return key.weigh_key(texts, key_features(texts, inference), np.zeros(texts.size), weights or shipped_weights())
+    features = key_features(texts, inference)
+    features |= review_features(texts, features, np.ones(texts.size), inference)
+    return key.weigh_key(texts, features, np.full(texts.size, support), weights or shipped_weights())
 
 
 @pytest.mark.parametrize(
@@ -65,6 +68,19 @@ def test_the_keys_words_with_another_sense_are_no_sure_pass(shared_engine, langu
 def test_roles_are_told_from_word_order(inference, text, swapped):
     texts = read_texts(Question(key=("Water goes from the root to the leaf.",)), [text], inference)
     assert roles.swaps_roles(texts, 0, 1) == swapped
+
+
+@pytest.mark.parametrize(
+    ("language", "prompt", "entry", "other_unit", "same_unit"),
+    [
+        ("en", "How far is the port?", "12 kilometres", "12 leagues", "it is 12 kilometres away"),
+        ("it", "Quanto dista il porto?", "12 chilometri", "12 miglia", "dista 12 chilometri"),
+    ],
+)
+def test_the_keys_number_in_another_unit_is_held_back(inference, language, prompt, entry, other_unit, same_unit):
+    evidence = weighed(inference, Question(prompt, (entry,), language), [other_unit, same_unit])
+    assert evidence.suspect.tolist() == [True, False]
+    assert evidence.p_pass[0] < Options().pass_above <= evidence.p_pass[1]
 
 
 def test_a_veto_gives_its_reason(inference):
@@ -100,8 +116,8 @@ def test_a_passive_needs_the_other_order(inference, language, entry, right, wron
 )
 def test_a_popular_near_answer_to_alternative_sentences_is_no_sure_pass(inference, text):
     entries = ("Lamp 1 is on its own line.", "Lamp 1 and lamp 2 are on different lines.")
-    texts = read_texts(Question(key=(*entries, "Lamp 1 no longer depends on lamp 2.")), [text], inference)
-    evidence = key.weigh_key(texts, key_features(texts, inference), np.ones(1), shipped_weights())
+    question = Question("Why does lamp 1 stay lit?", (*entries, "Lamp 1 no longer depends on lamp 2."))
+    evidence = weighed(inference, question, [text], support=1)
     assert evidence.p_pass[0] < Options().pass_above
 
 
