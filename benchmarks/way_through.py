@@ -14,8 +14,9 @@ from benchmarks.rubric_fit import left_out_guides, training_questions
 from benchmarks.ticked import Ticked, rubrics
 from lti_tool.db.decisions import Scope, Standing
 from lti_tool.db.rubrics import Criterion, Mark
-from lti_tool.grading.marking import board, decisions
-from lti_tool.grading.marking.board import Board, Entry
+from lti_tool.grading.marking import decisions
+from lti_tool.grading.marking.board import Board
+from lti_tool.grading.marking.entries import Entry, read_sheet
 from lti_tool.grading.suggesting import acceptance, audit_progress, audits, suggestions
 from lti_tool.grading.suggesting.next_step import Ask, Kind, next_step
 from nlp import Engine
@@ -105,7 +106,7 @@ class Teacher:
         db, question, teacher = self._room
         progress = audit_progress.latest(db, question)
         assert progress
-        acceptance.accept(progress, teacher, acceptance.of(progress, board.sheet(*self._room)).seal)
+        acceptance.accept(progress, teacher, acceptance.of(progress, read_sheet(*self._room)).seal)
         self._effort.keys += 1
 
     def _read(self, entry: Entry, *, whole: bool) -> None:

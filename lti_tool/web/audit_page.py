@@ -3,7 +3,7 @@
 from typing import Any
 
 from lti_tool.db.activities import Question
-from lti_tool.grading.marking import board
+from lti_tool.grading.marking.entries import read_sheet
 from lti_tool.grading.suggesting import acceptance, audit_progress, audits, automatic_release, bases
 from lti_tool.web import context
 
@@ -17,7 +17,7 @@ def view(question: Question) -> dict[str, Any]:
         turn = progress.turn(viewer)
         return {"view": "sample", "progress": progress, "turn": turn, "asked": turn.wording if turn else None}
 
-    sheet = board.sheet(db, question, viewer)
+    sheet = read_sheet(db, question, viewer)
     auditable = audits.population(db, question, sheet)
     undecided = [entry for entries in sheet.values() for entry in entries if entry.mark_id is None]
     return {

@@ -9,8 +9,9 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.decisions import Decision
 from lti_tool.db.edits import Edit
 from lti_tool.db.rubrics import Criterion, Mark
-from lti_tool.grading.marking import answer_sheets, board, progress, remarks
+from lti_tool.grading.marking import answer_sheets, progress, remarks
 from lti_tool.grading.marking.answer_sheets import AnswerSheet
+from lti_tool.grading.marking.groups import CHANGED
 from lti_tool.grading.marking.undo_history import Step
 from lti_tool.messages import N_, UserError
 from lti_tool.web import context
@@ -70,7 +71,7 @@ def confirm(question: Question) -> Decision | Edit | None:
     form = request.form
     sheet = answer_sheets.of(db, question, author, posted_id("answer") or 0, shared="shared" in form)
     if sheet is None:
-        raise UserError(board.CHANGED)
+        raise UserError(CHANGED)
     chosen = _chosen(sheet)
     made = answer_sheets.confirm(
         db, question, author, sheet, chosen, target=form.get("target", ""), confirmed=form.get("confirmed")

@@ -3,7 +3,8 @@
 from typing import Any
 
 from lti_tool.db.decisions import Scope
-from lti_tool.grading.marking.board import FOUND, Board, Group, find, holding
+from lti_tool.grading.marking.board import Board
+from lti_tool.grading.marking.groups import FOUND, Group, find, holding
 from lti_tool.grading.marking.undo_history import Step
 
 #: The rows that a group shows at first, shared among its subgroups.

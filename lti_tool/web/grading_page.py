@@ -22,8 +22,9 @@ from lti_tool.grading.marking import (
     rubric_edits,
     shortcuts,
 )
-from lti_tool.grading.marking.board import Board, Group
+from lti_tool.grading.marking.board import Board
 from lti_tool.grading.marking.engine_settings import options_of
+from lti_tool.grading.marking.groups import Group
 from lti_tool.grading.marking.undo_history import History, Step, name_of
 from lti_tool.grading.people import person_lookup
 from lti_tool.grading.suggesting import audits, automatic_release, suggestions

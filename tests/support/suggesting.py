@@ -9,7 +9,8 @@ from lti_tool.db.activities import Question
 from lti_tool.db.answers import Answer
 from lti_tool.db.courses import Person
 from lti_tool.db.decisions import Scope
-from lti_tool.grading.marking import board, decisions, rubrics
+from lti_tool.grading.marking import decisions, rubrics
+from lti_tool.grading.marking.board import Board
 from lti_tool.grading.people.visibility import viewer_of
 from lti_tool.grading.suggesting import advice, reasons, suggestions
 from lti_tool.jobs import tasks
@@ -56,7 +57,7 @@ def set_rubric(world, *criteria):
 def entries(world, position=0, question_id=1):
     """One criterion's entries, by their texts."""
     with at_work(world, question_id) as (db, question, teacher):
-        shown = board.Board(db, question, teacher, criterion=question.criteria[position])
+        shown = Board(db, question, teacher, criterion=question.criteria[position])
         return {entry.text: entry for entry in shown.all.entries}
 
 

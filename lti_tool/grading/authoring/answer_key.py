@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 from lti_tool.db.activities import Question
 from lti_tool.grading.authoring import activities
 from lti_tool.grading.marking import reanalysis
-from lti_tool.grading.marking.board import Group
+from lti_tool.grading.marking.groups import Group
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.suggesting import automatic_release
 from lti_tool.messages import N_, UserError

@@ -11,8 +11,9 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.decisions import Decision, Scope
 from lti_tool.db.rubrics import Criterion, Mark
 from lti_tool.fingerprints import fingerprint
-from lti_tool.grading.marking import board, decisions, grades, remarks
-from lti_tool.grading.marking.board import Entry
+from lti_tool.grading.marking import decisions, grades, remarks
+from lti_tool.grading.marking.entries import Entry, read_entries
+from lti_tool.grading.marking.groups import CHANGED
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.messages import UserError
 from nlp.rubrics.types import Span
@@ -83,7 +84,7 @@ def of(db: Session, question: Question, viewer: Viewer, answer_id: int, *, share
     wording = db.scalar(select(Answer.wording).where(current, Answer.id == answer_id))
     lines = []
     for criterion in question.criteria:
-        same = board.entries(db, viewer, criterion, current, Answer.wording == wording)
+        same = read_entries(db, viewer, criterion, current, Answer.wording == wording)
         own = next((entry for entry in same if entry.id == answer_id), None)
         if own is None:
             return None
@@ -111,7 +112,7 @@ def confirm(
     if not reached:
         return None
     if target != sheet.target:
-        raise UserError(board.CHANGED)
+        raise UserError(CHANGED)
     singled_out = any(entry.scope == Scope.ANSWER for entries in reached.values() for entry in entries)
     one_of_several = not sheet.shared and len(sheet.lines[0].same) > 1
     scope = Scope.ANSWER if singled_out or one_of_several else Scope.WORDING

@@ -12,7 +12,8 @@ from lti_tool.db.database import batches
 from lti_tool.db.decisions import DecidedAnswer, Decision, Reversal, Scope, Standing
 from lti_tool.db.rubrics import Criterion, Mark
 from lti_tool.grading.marking import clashes, standing
-from lti_tool.grading.marking.board import Entry, Group
+from lti_tool.grading.marking.entries import Entry
+from lti_tool.grading.marking.groups import Group
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.messages import N_, UserError
 

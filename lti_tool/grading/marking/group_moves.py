@@ -13,8 +13,9 @@ from lti_tool.db.answers import Answer
 from lti_tool.db.decisions import Scope
 from lti_tool.db.edits import Edit, EditKind
 from lti_tool.grading.marking import edits, group_layout, reanalysis, regrouping
-from lti_tool.grading.marking.board import Board, Group
+from lti_tool.grading.marking.board import Board
 from lti_tool.grading.marking.group_layout import Spot
+from lti_tool.grading.marking.groups import Group
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.messages import N_, UserError
 

@@ -7,9 +7,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from lti_tool.db.activities import Question
-from lti_tool.grading.marking import board
-from lti_tool.grading.marking.board import Entry
 from lti_tool.grading.marking.engine_settings import question_of
+from lti_tool.grading.marking.entries import Entry, split
 from nlp.reading.languages import RULES
 from nlp.reading.wording import wording_of
 
@@ -67,7 +66,7 @@ class Sorter:
 
 
 def _commonest_first(entries: Sequence[Entry]) -> list[list[Entry]]:
-    return sorted(board.split(entries, attrgetter("wording")).values(), key=len, reverse=True)
+    return sorted(split(entries, attrgetter("wording")).values(), key=len, reverse=True)
 
 
 def _examples(entries: Sequence[Entry]) -> list[tuple[str, int]]:

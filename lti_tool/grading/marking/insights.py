@@ -9,9 +9,9 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
 from lti_tool.db.rubrics import Criterion, Mark
-from lti_tool.grading.marking import board, grades, ideas, lookalikes, progress
-from lti_tool.grading.marking.board import Entry, Sheet
+from lti_tool.grading.marking import grades, ideas, lookalikes, progress
 from lti_tool.grading.marking.engine_settings import options_of
+from lti_tool.grading.marking.entries import Entry, Sheet, read_sheet, split
 from lti_tool.grading.people.visibility import Viewer
 from nlp.reading.wording import wording_of
 
@@ -69,7 +69,7 @@ class Insights:
 
 
 def of(db: Session, question: Question, viewer: Viewer) -> Insights:
-    sheet = board.sheet(db, question, viewer)
+    sheet = read_sheet(db, question, viewer)
     answers = sheet[question.criteria[0]]
     totals = _totals(db, question, viewer)
     options = options_of(question)
@@ -104,7 +104,7 @@ def _shares(criterion: Criterion, entries: list[Entry]) -> list[Share]:
     decided = [entry for entry in entries if entry.mark_id]
     if not decided:
         return []
-    by_mark = board.split(decided, lambda entry: entry.mark_id)
+    by_mark = split(decided, lambda entry: entry.mark_id)
     shares = []
     for mark in reversed(criterion.ladder):
         holders = by_mark.get(mark.id, [])
@@ -132,7 +132,7 @@ def _losses(question: Question, sheet: Sheet) -> list[Loss]:
     if question.whole is None:
         return []
     decided = [entry for entry in sheet[question.whole] if entry.mark_id]
-    by_mark = board.split(decided, lambda entry: entry.mark_id)
+    by_mark = split(decided, lambda entry: entry.mark_id)
     best = max(mark.points for mark in question.whole.marks)
     sorter = ideas.Sorter(question)
     losses = []

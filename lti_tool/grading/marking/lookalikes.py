@@ -8,8 +8,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 
 from lti_tool.db.rubrics import Criterion, Mark
-from lti_tool.grading.marking import board
-from lti_tool.grading.marking.board import Entry, Sheet
+from lti_tool.grading.marking.entries import Entry, Sheet, split
 from nlp.reading.languages import in_any_language
 from nlp.reading.wording import wording_of
 
@@ -44,7 +43,7 @@ def graded_differently(sheet: Sheet) -> list[Pair]:
 
 
 def _pairs(criterion: Criterion, entries: list[Entry]) -> Iterator[Pair]:
-    by_mark = board.split((entry for entry in entries if not entry.attached), lambda entry: entry.mark_id)
+    by_mark = split((entry for entry in entries if not entry.attached), lambda entry: entry.mark_id)
     lowest_first = sorted(criterion.marks, key=lambda mark: mark.points)
     graded = {mark: _commonest(mark, by_mark.get(mark.id, [])) for mark in lowest_first}
     for lower, higher in combinations(lowest_first, 2):
@@ -60,7 +59,7 @@ def _pairs(criterion: Criterion, entries: list[Entry]) -> Iterator[Pair]:
 
 
 def _commonest(mark: Mark, entries: list[Entry]) -> list[Graded]:
-    by_wording = board.split(entries, lambda entry: wording_of(entry.excerpt) if entry.passage else entry.wording)
+    by_wording = split(entries, lambda entry: wording_of(entry.excerpt) if entry.passage else entry.wording)
     graded = [Graded(mark, wording, same) for wording, same in by_wording.items()]
     return sorted(graded, key=lambda one: -len(one.entries))[:MOST_COMPARED]
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from lti_tool.db.decisions import Scope
-from lti_tool.grading.marking import board
-from lti_tool.grading.marking.board import UNSURE, Board, Group
+from lti_tool.grading.marking.board import Board
+from lti_tool.grading.marking.entries import split
+from lti_tool.grading.marking.groups import UNSURE, Group, sealed
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class PassageList:
         """The row, bunch or band, if it still holds what the page showed. A row may have changed bands since."""
         key = target.partition(":")[0]
         found = self.find(key)
-        return board.sealed(found, target) if found else _row(self._board.sealed(target))
+        return sealed(found, target) if found else _row(self._board.sealed(target))
 
     def find(self, key: str) -> Group | None:
         return next((group for group in self._groups() if group.key == key), None)
@@ -61,7 +62,7 @@ class PassageList:
                 yield from bunch.rows
 
     def _band(self, group: Group) -> Band:
-        members = board.split(group.entries, attrgetter("cluster"))
+        members = split(group.entries, attrgetter("cluster"))
         alike = []
         odd = []
         for cluster in self._board.clusters:

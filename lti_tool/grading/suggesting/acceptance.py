@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from lti_tool.db.decisions import Decision, Scope
 from lti_tool.db.rubrics import Mark
 from lti_tool.fingerprints import fingerprint
-from lti_tool.grading.marking import board, decisions
-from lti_tool.grading.marking.board import Sheet
+from lti_tool.grading.marking import decisions
+from lti_tool.grading.marking.entries import Sheet, read_sheet, split
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.suggesting import audits
 from lti_tool.grading.suggesting.audit_progress import Progress
@@ -34,7 +34,7 @@ def of(progress: Progress | None, sheet: Sheet) -> Acceptance:
     answer_ids = {}
     for criterion, entries in sheet.items():
         waiting = [entry for entry in entries if entry.mark_id is None and entry.sure and not entry.attached]
-        by_mark = board.split(waiting, lambda entry: entry.suggested_mark_id)
+        by_mark = split(waiting, lambda entry: entry.suggested_mark_id)
         for mark in reversed(criterion.ladder):
             if covered := [entry.id for entry in by_mark.get(mark.id, ()) if (entry.id, mark.id) in frozen]:
                 answer_ids[mark] = covered
@@ -46,7 +46,7 @@ def accept(progress: Progress, author: Viewer, seal: str) -> Decision | None:
     db = progress.db
     question = progress.question
     audits.check_current(db, question)
-    acceptance = of(progress, board.sheet(db, question, author))
+    acceptance = of(progress, read_sheet(db, question, author))
     if not acceptance:
         return None
     if seal != acceptance.seal:

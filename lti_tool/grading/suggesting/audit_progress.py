@@ -13,8 +13,9 @@ from lti_tool.db.audits import Audit, AuditedAnswer
 from lti_tool.db.database import among
 from lti_tool.db.decisions import Scope, Standing
 from lti_tool.db.rubrics import Criterion
-from lti_tool.grading.marking import board, suggested
-from lti_tool.grading.marking.board import Group
+from lti_tool.grading.marking import suggested
+from lti_tool.grading.marking.entries import read_entries
+from lti_tool.grading.marking.groups import Group
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.suggesting import sampling
 
@@ -132,7 +133,7 @@ class Progress:
         number = min(self._turns_left)
         rows = [row for row in self.sample if row.turn == number]
         criterion = self.db.get_one(Criterion, rows[0].criterion_id)
-        same = board.entries(self.db, viewer, criterion, among(Answer.id, [row.answer_id for row in rows]))
+        same = read_entries(self.db, viewer, criterion, among(Answer.id, [row.answer_id for row in rows]))
         return Turn(criterion, Group(f"audit-{self.audit.id}-{number}", Scope.WORDING, same)) if same else None
 
     @cached_property

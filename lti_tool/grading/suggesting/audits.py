@@ -12,9 +12,10 @@ from sqlalchemy.orm import Session
 from lti_tool.db.activities import Question
 from lti_tool.db.audits import Audit, AuditedAnswer
 from lti_tool.db.decisions import Decision
-from lti_tool.grading.marking import board, decisions, marks, suggested
-from lti_tool.grading.marking.board import Entry, Sheet
+from lti_tool.grading.marking import decisions, marks, suggested
+from lti_tool.grading.marking.entries import Entry, Sheet, read_sheet
 from lti_tool.grading.marking.examples import examples_of
+from lti_tool.grading.marking.groups import sealed
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.suggesting import audit_draw, audit_progress, bases, suggestions
 from lti_tool.grading.suggesting.audit_draw import Card
@@ -81,7 +82,7 @@ def start(db: Session, question: Question, author: Viewer, effort: int, chance: 
     if previous and previous.under_way:
         return
     check_current(db, question)
-    cards = population(db, question, board.sheet(db, question, author))
+    cards = population(db, question, read_sheet(db, question, author))
     if not 1 <= effort <= max(audit_draw.EFFORTS) or not audit_draw.saves(len(cards), effort):
         raise UserError(N_("There are too few sure suggestions for an audit to save you work."))
 
@@ -129,7 +130,7 @@ def decide(
     _check_auditor(author)
     progress = audit_progress.latest(db, question)
     turn = progress.turn(author) if progress else None
-    group = board.sealed(turn.wording if turn else None, target)
+    group = sealed(turn.wording if turn else None, target)
     if reply.choice == decisions.KEEP:
         # The sample needs a verdict on this wording, and she has chosen to adopt her colleague's.
         mark_id = group.colleagues_verdict or mark_id

@@ -14,8 +14,8 @@ from lti_tool.db.courses import Person
 from lti_tool.db.database import among
 from lti_tool.db.decisions import Remark, Scope
 from lti_tool.db.rubrics import Mark
-from lti_tool.grading.marking import board, decisions, marks, standing
-from lti_tool.grading.marking.board import Entry, Sheet
+from lti_tool.grading.marking import decisions, marks, standing
+from lti_tool.grading.marking.entries import Entry, Sheet, read_sheet
 from lti_tool.grading.people.visibility import Viewer, viewer_of
 from lti_tool.grading.release import releases
 from lti_tool.grading.suggesting import audit_progress, audits, bases
@@ -88,7 +88,7 @@ def release(db: Session, question: Question) -> None:
         return
     if not bases.are_current(db, question):
         return
-    chosen = _chosen(progress, board.sheet(db, question, author))
+    chosen = _chosen(progress, read_sheet(db, question, author))
     by_mark = defaultdict(list)
     for answer_id, mark_ids in chosen.items():
         for mark_id in mark_ids:

@@ -11,9 +11,9 @@ from sqlalchemy.orm import Session
 
 from lti_tool.db.activities import Question
 from lti_tool.db.rubrics import Criterion
-from lti_tool.grading.marking import board, reanalysis
-from lti_tool.grading.marking.board import Entry
+from lti_tool.grading.marking import reanalysis
 from lti_tool.grading.marking.engine_settings import options_of
+from lti_tool.grading.marking.entries import Entry, read_sheet, split
 from lti_tool.grading.people.visibility import Viewer
 from lti_tool.grading.suggesting import acceptance, advice, audit_draw, audit_progress, audits, bases, proposals
 
@@ -100,7 +100,7 @@ class _Way:
         self._question = question
         self._viewer = viewer
         self._skipped = skipped
-        self._sheet = board.sheet(db, question, viewer)
+        self._sheet = read_sheet(db, question, viewer)
         self._answers = self._sheet[question.criteria[0]]
         self._audit = None if viewer.limited else audit_progress.latest(db, question)
         task = reanalysis.task_of(db, question)
@@ -171,7 +171,7 @@ class _Way:
         if len(wordings) > REPEATING * len(self._answers) or proposals.are_long(entry.text for entry in self._answers):
             return []
         coherent = {cluster["number"] for cluster in question.clusters if not cluster["misfits"]}
-        members = board.split(self._answers, attrgetter("cluster"))
+        members = split(self._answers, attrgetter("cluster"))
         asks = []
         for number in sorted(coherent & members.keys()):
             ungraded = [entry for entry in members[number] if entry.mark_id is None]

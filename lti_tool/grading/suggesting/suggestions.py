@@ -12,7 +12,7 @@ from lti_tool.db.database import among, get_or_create
 from lti_tool.db.rubrics import Criterion
 from lti_tool.db.suggestions import StoredGuide, Suggestion
 from lti_tool.grading.marking import reanalysis, suggested
-from lti_tool.grading.marking.board import Entry
+from lti_tool.grading.marking.entries import Entry
 from lti_tool.grading.suggesting import advice, audit_progress, bases, reasons
 from lti_tool.grading.suggesting.advice import Advice, Verdict
 

@@ -17,7 +17,8 @@ from lti_tool.grading.marking import (
     regrouping,
     shortcuts,
 )
-from lti_tool.grading.marking.board import CHANGED, FOUND, Board, Group, holding
+from lti_tool.grading.marking.board import Board
+from lti_tool.grading.marking.groups import CHANGED, FOUND, Group, holding
 from lti_tool.grading.marking.passage_list import PassageList
 from lti_tool.grading.marking.undo_history import History
 from lti_tool.grading.suggesting import suggestions

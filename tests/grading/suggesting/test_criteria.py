@@ -10,7 +10,8 @@ import nlp
 from lti_tool.db.decisions import Scope
 from lti_tool.db.outputs import Chunk
 from lti_tool.db.rubrics import CriterionKind
-from lti_tool.grading.marking import board, rubrics
+from lti_tool.grading.marking import rubrics
+from lti_tool.grading.marking.board import Board
 from lti_tool.grading.suggesting import bases, outputs, proposals, reasons
 from lti_tool.jobs import workload
 from nlp.engine import Engine
@@ -123,7 +124,7 @@ def test_levels_get_the_likeliest_mark_and_groups_run_from_yes_to_no(moodle, ask
     moodle.work()
     with at_work(moodle) as (db, question, teacher):
         assert bases.are_current(db, question)
-        shown = board.Board(db, question, teacher)
+        shown = Board(db, question, teacher)
         points = {mark.id: mark.points for mark in question.marks}
     suggested = {entry.text: points[entry.suggested_mark_id] for entry in shown.all.entries}
     assert [suggested[LOSS_ANSWERS[number]] for number in (0, 6, 5)] == [2, 1, 0]
