@@ -107,9 +107,9 @@ def render(question: Question, asking: UserError | None = None, overtaken: mark_
     history = History(db, question, viewer)
     undo, redo = history.next_steps()
     done = history.described(request.args.get("did", ""))
-    way = next_step(db, question, viewer, grading_way.skipped(here))
     modes = grading_modes.offered(question)
     mode = grading_modes.asked_for(question)
+    way = next_step(db, question, viewer, grading_way.skipped(here), asking=mode == LED)
     if mode == LED and grading_way.starts_with_a_list(question, way) and "answer" not in request.form:
         mode = modes[0]
     view = _view(question, mode, way, here, done)

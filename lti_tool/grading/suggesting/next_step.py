@@ -89,9 +89,14 @@ class _Open(NamedTuple):
         return bool(self.entry.sure), self.entry.rank or float("inf"), self.entry.certainty
 
 
-def next_step(db: Session, question: Question, viewer: Viewer, skipped: Collection[str] = ()) -> NextStep:
-    """It reads the stored suggestions, so refresh those after each decision. `skipped` has keys of asks."""
-    return _Way(db, question, viewer, skipped).next_step()
+def next_step(
+    db: Session, question: Question, viewer: Viewer, skipped: Collection[str] = (), *, asking: bool = True
+) -> NextStep:
+    """It reads the stored suggestions, so refresh those after each decision. `skipped` has keys of asks.
+
+    A page that only says what is left is not `asking`. That spares choosing the first answers, which takes longest.
+    """
+    return _Way(db, question, viewer, skipped).next_step(asking=asking)
 
 
 class _Way:
@@ -106,7 +111,7 @@ class _Way:
         task = reanalysis.task_of(db, question)
         self._is_reading = bool(task and task.busy)
 
-    def next_step(self) -> NextStep:
+    def next_step(self, *, asking: bool) -> NextStep:
         if self._audit and self._audit.under_way:
             return NextStep(Kind.AUDIT, [], Left(checks=self._audit.left))
         if not self._open:
@@ -117,7 +122,7 @@ class _Way:
             return NextStep(Kind.WAIT, [], Left())
         if groups := self._ungraded_groups():
             return NextStep(Kind.GROUPS, groups, Left(answers=len(groups)))
-        return self._learning() or self._finishing()
+        return self._learning(asking=asking) or self._finishing()
 
     @cached_property
     def _open(self) -> list[_Open]:
@@ -180,23 +185,25 @@ class _Way:
                 asks.append(Ask(ungraded[0].id, question.criteria[0].id))
         return asks
 
-    def _learning(self) -> NextStep | None:
+    def _learning(self, *, asking: bool) -> NextStep | None:
         """While the model has doubts, or has yet to see how she grades."""
         doubts = self._doubts()
-        if first := self._first_answers():
-            afterwards = min(len(self._open) - len(first) * len(self._sheet), len(doubts) * DOUBTS_KEPT ** len(first))
-            return NextStep(Kind.ANSWERS, first, self._estimate(len(first), max(0, round(afterwards))))
+        if first := self._first_answers_left():
+            afterwards = min(len(self._open) - first * len(self._sheet), len(doubts) * DOUBTS_KEPT**first)
+            left = self._estimate(first, max(0, round(afterwards)))
+            return NextStep(Kind.ANSWERS, self._first_answers(first) if asking else [], left)
         wholes, singles = self._cheapest(doubts)
         left = self._estimate(len(wholes), len(singles))
         if wholes:
             return NextStep(Kind.ANSWERS, wholes[:MOST_ASKS], left)
         return NextStep(Kind.DOUBTS, singles[:MOST_ASKS], left) if singles else None
 
-    def _first_answers(self) -> list[Ask]:
+    def _first_answers_left(self) -> int:
         """None for a criterion that was added later: earlier answers are checked on that one alone."""
-        how_many = min(self._untaught.values())
-        if not how_many:
-            return []
+        written = {cell.entry.wording for cell in self._askable} - {""}
+        return min(len(written), *self._untaught.values())
+
+    def _first_answers(self, how_many: int) -> list[Ask]:
         written = [cell for cell in self._askable if cell.entry.wording]
         answer_ids: dict[str, int] = {}
         for cell in sorted(written, key=attrgetter("urgency")):
