@@ -15,7 +15,7 @@ from nlp.grouping.consensus import Consensus
 from nlp.grouping.metric import Metric
 from nlp.judging import scorer, signs, vetoes
 from nlp.judging.key_features import key_features
-from nlp.judging.review import review_features
+from nlp.judging.review import review_features, without_review
 from nlp.reading.tally import Tally
 from nlp.running.inference import Inference
 from nlp.running.texts import Texts, read_texts
@@ -51,7 +51,6 @@ CREDIT_SIGNS = (
 )
 # The features that a wording has only among classmates.
 OF_THE_CLASS = ("support", "completeness", "company")
-OF_A_REVIEW = ("reviewed", "review_entails", "review_contradicts")
 # Sureness is measured on each of this many parts of the questions, with weights fitted on the others.
 FOLDS = 5
 # A case may be sure if that gave at least this many sure suggestions, with at most this share of them wrong.
@@ -144,7 +143,7 @@ def _table(training: Mapping[str, list[Read]]) -> Table:
 def _also_unreviewed(table: Table) -> Table:
     """Add each reviewed answer as it would be in a class too large to review it."""
     reviewed = _rows(table, table["reviewed"])
-    return _joined([table, reviewed | {name: np.zeros_like(reviewed[name]) for name in OF_A_REVIEW}])
+    return _joined([table, reviewed | without_review(len(reviewed["passed"]))])
 
 
 def _joined(parts: list[Table]) -> Table:

@@ -15,7 +15,7 @@ from nlp.grouping.metric import Metric, wording_axes
 from nlp.guide import Guide
 from nlp.judging.key import KeyEvidence, weigh_key
 from nlp.judging.key_features import key_features
-from nlp.judging.review import MOST_REVIEWED, review_features
+from nlp.judging.review import MOST_REVIEWED, review_features, without_review
 from nlp.learning.learner import Kind
 from nlp.learning.space import LANDMARKS, Space
 from nlp.passfail.prior import with_svm
@@ -29,6 +29,7 @@ from nlp.version import model_version
 from nlp.weights import shipped_weights
 
 Progress = Callable[[int, int], None]
+OnGroups = Callable[[Analysis], None]
 
 # With a key, the encoder takes about this share of the time before the review, and entailment the rest.
 _ENCODER_SHARE = 0.06
@@ -72,7 +73,8 @@ class Engine:
         store: OutputStore | None = None,
         *,
         grouped: bool = True,
-        on_groups: Callable[[Analysis], None] | None = None,
+        on_groups: OnGroups | None = None,
+        on_better_groups: OnGroups | None = None,
     ) -> Analysis:
         """Group and judge the answers to one question. Their order has no effect on any answer's result.
 
@@ -80,6 +82,7 @@ class Engine:
         With a `store`, model outputs are kept there and nowhere else.
         With `grouped=False` the groups pipeline only judges.
         `on_groups` gets provisional groups before entailment begins, if there is a key. They have no suggestions.
+        `on_better_groups` gets others after it, if there are claims to review.
         Raises `nlp.models.ModelError` when a model can't be had.
         """
         tally = Tally(answers, options)
@@ -92,11 +95,18 @@ class Engine:
             metric = Metric(texts, self._weights.metric)
             consensus = Consensus.of(metric, tally.counts)
             axes = consensus.axes + wording_axes(texts)
-            if on_groups and grouped and texts.key:
+
+            def show_groups(receiver: OnGroups, key_axes: tuple[Array, ...] = ()) -> None:
                 unjudged = [_UNJUDGED] * len(answers)
-                early = _group(answers, unjudged, tally, replace(metric, axes=axes), options)
-                on_groups(Analysis(*early, self.model_version))
+                early = _group(answers, unjudged, tally, replace(metric, axes=key_axes + axes), options)
+                receiver(Analysis(*early, self.model_version))
+
+            if on_groups and grouped and texts.key:
+                show_groups(on_groups)
             features = _against_key(texts, inference, reading)
+            if on_better_groups and grouped and features and features["is_claim"].any():
+                unreviewed = features | without_review(texts.size)
+                show_groups(on_better_groups, self._weigh(texts, unreviewed, consensus, inference, options).axes)
             if features:
                 features |= review_features(texts, features, tally.counts, inference, reviewing)
             evidence = self._weigh(texts, features, consensus, inference, options)

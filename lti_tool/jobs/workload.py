@@ -10,8 +10,10 @@ from lti_tool.db.examples import Example
 
 #: What any wording costs beside its length, in characters.
 PER_WORDING = 50
-#: About a hundred short answers: a second or two of one core.
+#: About a hundred short answers: a few seconds of one core, and four times as long again for their reviews.
 LIGHT = 10_000
+#: A few seconds even with the reviews.
+SLIGHT = LIGHT // 5
 
 
 def weight(lengths: Iterable[int]) -> int:

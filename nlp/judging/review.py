@@ -39,6 +39,11 @@ def review_features(
     }
 
 
+def without_review(size: int) -> dict[str, Array]:
+    """Return the same features for so many wordings that have had none."""
+    return {"reviewed": np.zeros(size, bool), "review_entails": np.zeros(size), "review_contradicts": np.zeros(size)}
+
+
 def _beside_question(texts: Texts, row: int, entry: int) -> tuple[str, str]:
     in_full = texts.spoken[row], texts.spoken[entry]
     given, expected = bare_replies(*in_full, RULES[texts.question.language]) or in_full

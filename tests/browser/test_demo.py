@@ -21,6 +21,9 @@ def test_the_demo_opens_on_an_exam_and_keeps_its_grades(tmp_path, tabs):
         expect(tool.get_by_text("Ten years ago an antibiotic")).to_be_visible()
         tool.get_by_role("link", name="Grade question 2").click()
         read_the_groups(tool)
+        # The first groups are provisional, and better ones would replace them under the mark.
+        expect(tool.get_by_text("Reading the answers…")).to_be_hidden(timeout=180_000)
+        read_the_groups(tool)
         expect(tool.locator("#open-c3")).to_be_visible()
 
     with Running("demo", tmp_path / "demo") as demo:

@@ -14,6 +14,7 @@ from nlp import Answer, Options, Question
 from nlp.guide import FEW_GRADES, OPEN_MARK, Guide, UnknownGuide
 from nlp.learning.learner import learner_of
 from nlp.learning.space import Space
+from nlp.models import ENTAILMENT, REVIEWER
 
 KINDS = ["gaussian-process", "svm"]
 PIPELINES = [Options(), Options(pipeline="passfail")]
@@ -172,6 +173,18 @@ def test_groups_come_before_any_entailment_and_change_no_result(shared_engine, m
     assert set(entailments) == {None}
     assert early.results[3].cluster == early.results[4].cluster != early.results[5].cluster
     assert {result.p_pass for result in early.results} == {None}
+
+
+def test_better_groups_come_before_any_review_and_change_no_result(shared_engine, monkeypatch):
+    answers = [Answer(text) for text in CLASS]
+    plain = shared_engine.analyse(PLANTS, answers)
+    events = []
+    entail = type(shared_engine._inference).entail
+    monkeypatch.setattr(type(shared_engine._inference), "entail", lambda *call: events.append(call[1]) or entail(*call))
+    assert shared_engine.analyse(PLANTS, answers, on_better_groups=events.append) == plain
+    *judges, early, reviewer = events
+    assert (set(judges), reviewer) == ({ENTAILMENT["en"]}, REVIEWER)
+    assert early.results[3].cluster == early.results[4].cluster != early.results[0].cluster
 
 
 def test_leaving_out_the_groups_changes_no_suggestion(shared_engine):

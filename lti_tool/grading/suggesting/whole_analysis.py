@@ -125,7 +125,7 @@ def _store(db: Session, question: Question, start: _Start, analysis: types.Analy
 
 
 def _store_provisional(run: Run, question: Question, start: _Start, analysis: types.Analysis) -> None:
-    """She can begin on these while entailment runs. If she does, they stay."""
+    """She can begin on these while the models run. If she does, they stay."""
     lock(run.db, question)
     if not _overtaken(run.db, question, start):
         _store_groups(run.db, question, start, analysis)
@@ -168,11 +168,19 @@ def _consult(run: Run, engine: "Engine", question: Question, start: _Start) -> t
     store = outputs.QuestionStore(run, question.id)
     answers = _for_the_engine(start)
     progress = partial(_report, run, start.criterion.id)
-    # A light class is judged in a moment, and groups that were replaced as she looked at them would only disturb her.
-    is_slow = workload.weight(len(answer.text) for answer in answers) > workload.LIGHT
     is_first = not _placed(start.rows) and not start.afresh
-    on_groups = partial(_store_provisional, run, question, start) if is_slow and is_first else None
-    own = engine.analyse(start.question, answers, start.options, progress, store=store, on_groups=on_groups)
+    provisional = partial(_store_provisional, run, question, start) if is_first else None
+    # Where better groups come in a moment, those that were replaced as she looked at them would only disturb her.
+    weight = workload.weight(len(answer.text) for answer in answers)
+    own = engine.analyse(
+        start.question,
+        answers,
+        start.options,
+        progress,
+        store,
+        on_groups=provisional if weight > workload.LIGHT else None,
+        on_better_groups=provisional if weight > workload.SLIGHT else None,
+    )
     if not start.examples or not answers:
         return own
     examples = [types.Answer(text, score) for text, score in start.examples]
