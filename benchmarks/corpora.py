@@ -116,7 +116,7 @@ def saf(data: Path) -> list[Graded]:
 
 
 def menini(data: Path) -> list[Graded]:
-    return _table(data / "menini" / "answers.csv", "it")
+    return table(data / "menini" / "answers.csv", "it")
 
 
 def italian_safety(data: Path) -> list[Graded]:
@@ -128,11 +128,11 @@ def italian_safety(data: Path) -> list[Graded]:
 
 
 def opposites(data: Path, language: Language) -> list[Graded]:
-    return _table(data / "opposites" / f"{language}.csv", language)
+    return table(data / "opposites" / f"{language}.csv", language)
 
 
 def written(name: str, language: Language) -> list[Graded]:
-    """Model-written and model-labelled: "training", "development" or "test". Each has its legend."""
+    """Model-written and model-labelled: "training", "key-training", "development" or "test"."""
     graded = []
     for number, block in enumerate(_written_blocks(name, language), 1):
         parts = defaultdict(list)
@@ -150,7 +150,7 @@ def written_with_evasions(language: Language) -> list[Graded]:
     (block,) = _written_blocks("evasions", language)
     evasions = cycle(block.split("\n"))
     graded = []
-    for one in written("training", language):
+    for one in written("training", language) + written("key-training", language):
         texts = [*one.texts, *islice(evasions, EVASIONS)]
         graded.append(replace(one, texts=texts, scores=np.vstack([one.scores, np.zeros((EVASIONS, 1))])))
     return graded
@@ -168,7 +168,8 @@ def stsb(data: Path, language: Language) -> list[tuple[str, str, float]]:
         return [(first, second, float(score) / 5) for first, second, score in csv.reader(file)]
 
 
-def _table(path: Path, language: Language) -> list[Graded]:
+def table(path: Path, language: Language) -> list[Graded]:
+    """A CSV file with the columns question, key, answer and gold."""
     with path.open(encoding="utf-8", newline="") as file:
         rows = [(row["question"], row["key"], row["answer"], row["gold"]) for row in csv.DictReader(file)]
     return _by_question(list(rows), language)

@@ -15,6 +15,7 @@ from nlp.grouping.metric import Metric, wording_axes
 from nlp.guide import Guide
 from nlp.judging.key import KeyEvidence, weigh_key
 from nlp.judging.key_features import key_features
+from nlp.judging.reading_back import correction_features, shipped_correction
 from nlp.judging.review import MOST_REVIEWED, review_features, without_review
 from nlp.learning.learner import Kind
 from nlp.learning.space import LANDMARKS, Space
@@ -108,7 +109,7 @@ class Engine:
                 unreviewed = features | without_review(texts.size)
                 show_groups(on_better_groups, self._weigh(texts, unreviewed, consensus, inference, options).axes)
             if features:
-                features |= review_features(texts, features, tally.counts, inference, reviewing)
+                features |= _reviewed(texts, features, tally, inference, reviewing)
             evidence = self._weigh(texts, features, consensus, inference, options)
             metric = replace(metric, axes=evidence.axes + axes)
             guide = _guide(tally, metric, evidence, options)
@@ -183,6 +184,15 @@ def _against_key(texts: Texts, inference: Inference, report: Report) -> dict[str
     if not texts.key or not texts.size:
         return {}
     return key_features(texts, inference, part_of(report, _ENCODER_SHARE, 1))
+
+
+def _reviewed(
+    texts: Texts, features: dict[str, Array], tally: Tally, inference: Inference, report: Report
+) -> dict[str, Array]:
+    """Return the features of the reviews. Reading back, where a language needs it, takes as long again."""
+    border = 0.5 if shipped_correction(texts.question.language) else 1
+    review = review_features(texts, features, tally.counts, inference, part_of(report, 0, border))
+    return review | correction_features(texts, features | review, inference, part_of(report, border, 1))
 
 
 def _group(

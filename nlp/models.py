@@ -26,6 +26,7 @@ class Model:
     repository: str
     revision: str
     architecture: Literal["bert", "deberta"]
+    width: int
 
     @property
     def name(self) -> str:
@@ -38,21 +39,27 @@ class Model:
 
 
 ENCODER = Model(
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "bert"
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "bert",
+    384,
 )
 JUDGES: dict[Judge, Model] = {
     "english": Model(
-        "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", "deberta"
+        "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", "deberta", 768
     ),
     "multilingual": Model(
-        "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli", "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c", "deberta"
+        "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli", "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c", "deberta", 768
     ),
 }
 #: Each language's judge of entailment.
 ENTAILMENT: dict[Language, Model] = {code: JUDGES[rules.judge] for code, rules in RULES.items()}
 #: It was trained on English, but reads Italian better than the smaller multilingual model does.
 REVIEWER = Model(
-    "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli", "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7", "deberta"
+    "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
+    "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+    "deberta",
+    1024,
 )
 ALL_MODELS = (ENCODER, *JUDGES.values(), REVIEWER)
 

@@ -29,10 +29,10 @@ def review_features(
 ) -> dict[str, Array]:
     """Return features (wordings,). `features` are the key's others, and `counts` says how many wrote each."""
     rows = _chosen(texts, features, counts)
-    pairs = [_beside_question(texts, row, features["entry"][row]) for row in rows]
+    pairs = [beside_question(texts, row, features["entry"][row]) for row in rows]
     verdicts = np.zeros((texts.size, len(LEFT_OPEN)))
     verdicts[rows] = log_odds(inference.entail(REVIEWER, pairs, report))
-    return {
+    return without_review(texts.size) | {
         "reviewed": np.isin(np.arange(texts.size), rows),
         "review_entails": verdicts[:, ENTAILS],
         "review_contradicts": verdicts[:, CONTRADICTS],
@@ -41,10 +41,18 @@ def review_features(
 
 def without_review(size: int) -> dict[str, Array]:
     """Return the same features for so many wordings that have had none."""
-    return {"reviewed": np.zeros(size, bool), "review_entails": np.zeros(size), "review_contradicts": np.zeros(size)}
+    return {
+        "reviewed": np.zeros(size, bool),
+        "review_entails": np.zeros(size),
+        "review_contradicts": np.zeros(size),
+        # These two are changed by nlp.judging.reading_back.
+        "scorer_share": np.ones(size),
+        "correction": np.zeros(size),
+    }
 
 
-def _beside_question(texts: Texts, row: int, entry: int) -> tuple[str, str]:
+def beside_question(texts: Texts, row: int, entry: int) -> tuple[str, str]:
+    """Return what the reviewer reads of a wording, and of its key entry."""
     in_full = texts.spoken[row], texts.spoken[entry]
     given, expected = bare_replies(*in_full, RULES[texts.question.language]) or in_full
     prompt = ending(texts.question.prompt, PROMPT_CHARACTERS)

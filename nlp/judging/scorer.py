@@ -47,7 +47,7 @@ def chance_of_pass(features: Features, weights: KeyWeights) -> Array:
     log_odds = np.zeros(len(names))
     for name, regression in weights.passes.items():
         log_odds = np.where(names == name, regression.log_odds(inputs), log_odds)
-    chance: Array = expit(log_odds)
+    chance: Array = expit(features["scorer_share"] * log_odds + features["correction"])
     return chance
 
 

@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 
 # Outputs are stored and progress is reported after about this many characters, so an interrupted job loses little.
 CHUNK = 6000
-ENCODER_WIDTH = 384
-JUDGE_WIDTH = 768
 
 Item = TypeVar("Item", str, tuple[str, str])
 Report = Callable[[float], None]
@@ -96,9 +94,9 @@ class Inference:
         return self._vectors.embed(texts, language) if self._vectors else self.embed(texts, report)
 
     def embed(self, texts: Sequence[str], report: Report | None = None) -> Array:
-        """Return unit vectors (texts, ENCODER_WIDTH)."""
+        """Return unit vectors (texts, width)."""
         values = self._outputs(ENCODER.name, texts, lambda chunk: self._networks.encoder()(chunk), report)
-        return values.reshape(-1, ENCODER_WIDTH)
+        return values.reshape(-1, ENCODER.width)
 
     def entail(self, model: Model, pairs: Sequence[tuple[str, str]], report: Report | None = None) -> Array:
         """Return (pairs, 3): the probabilities that the first text entails, leaves open or contradicts the second."""
@@ -108,10 +106,10 @@ class Inference:
     def entail_with_vectors(
         self, model: Model, pairs: Sequence[tuple[str, str]], report: Report | None = None
     ) -> tuple[Array, Array]:
-        """Return what `entail` does, and (pairs, JUDGE_WIDTH): how the model sees the second text beside the first."""
+        """Return what `entail` does, and (pairs, width): how the model sees the second text beside the first."""
         name = f"{model.name} with vectors"
         values = self._outputs(name, pairs, lambda chunk: self._networks.judge(model)(chunk), report)
-        rows = values.reshape(-1, 3 + JUDGE_WIDTH)
+        rows = values.reshape(-1, 3 + model.width)
         return rows[:, :3], rows[:, 3:]
 
     def _outputs(

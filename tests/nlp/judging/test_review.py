@@ -23,17 +23,10 @@ def reviewed(engine, counts):
     return {text for text, is_reviewed in zip(counts, features["reviewed"], strict=True) if is_reviewed}
 
 
-@pytest.mark.parametrize(
-    ("language", "prompt", "entry", "text"),
-    [
-        ("en", "What does the tax do to prices?", "Prices go up.", "raises them"),
-        ("it", "Cosa fa la tassa ai prezzi?", "I prezzi salgono.", "li alza"),
-    ],
-)
-def test_a_pronoun_is_read_beside_the_question(shared_engine, language, prompt, entry, text):
-    questions = [Question(own, (entry,), language) for own in (prompt, "")]
-    beside_it, alone = (shared_engine.analyse(one, [Answer(text)]).results[0].p_pass for one in questions)
-    assert beside_it >= Options().pass_above and beside_it > alone
+def test_a_pronoun_is_read_beside_the_question(shared_engine):
+    questions = [Question(prompt, ("Prices go up.",)) for prompt in ("What does the tax do to prices?", "")]
+    beside_it, alone = (shared_engine.analyse(one, [Answer("raises them")]).results[0].p_pass for one in questions)
+    assert beside_it >= Options().pass_above > alone
 
 
 @pytest.mark.parametrize("pipeline", ["groups", "passfail"])

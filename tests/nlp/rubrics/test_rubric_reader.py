@@ -3,8 +3,8 @@
 import pytest
 
 from nlp import Criterion, Level, Question, RubricAnswer, wording_of
+from nlp.models import ENTAILMENT
 from nlp.rubrics.results import rubric_results
-from nlp.running.inference import JUDGE_WIDTH
 
 QUESTION = Question("What does TCP do after a loss?", ("The window is halved. The lost segment is sent again.",))
 HALVED = Criterion.item("The congestion window is halved", 2)
@@ -82,7 +82,7 @@ def test_an_item_about_something_else_runs_no_entailment(shared_engine):
     reader = shared_engine.read_passages(QUESTION, ANSWERS[2:5], store)
 
     def judged():
-        return sum(len(value) == 4 * (3 + JUDGE_WIDTH) for value in store.values())
+        return sum(len(value) == 4 * (3 + ENTAILMENT["en"].width) for value in store.values())
 
     reader.group(HALVED)
     reader.find(Criterion.item("Bananas ripen in warm kitchens"))
