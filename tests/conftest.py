@@ -46,11 +46,13 @@ def databases(request):
 
 
 @pytest.fixture(scope="session")
-def shared_engine(tmp_path_factory):
+def shared_engine(tmp_path_factory, worker_id):
     from lti_tool.settings import Settings
-    from nlp.engine import Engine
+    from tests.support.remembering import remembering_engine
 
-    return Engine(Settings().models_dir, tmp_path_factory.mktemp("outputs"))
+    own_folder = tmp_path_factory.getbasetemp()
+    run_folder = own_folder if worker_id == "master" else own_folder.parent
+    return remembering_engine(Settings().models_dir, tmp_path_factory.mktemp("outputs"), run_folder / "memory")
 
 
 @pytest.fixture
