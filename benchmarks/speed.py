@@ -20,7 +20,7 @@ from benchmarks.corpora import Graded
 from nlp import Answer, Engine
 from nlp.guide import Guide
 from nlp.judging.entailment import EXCERPT_WORDS
-from nlp.models import ENCODER, ENTAILMENT
+from nlp.models import ENCODER, ENTAILMENT, REVIEWER, Model
 from nlp.running.inference import Inference
 
 T = TypeVar("T")
@@ -31,11 +31,10 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
     return work(), time.process_time() - start
 
 
-def against_baseline(graded: Graded, python: Path) -> None:
+def against_baseline(graded: Graded, judge: Model, python: Path) -> None:
     """Both sides get the same distinct texts and pairs, sorted by length so that the baseline pads little."""
     texts = sorted(set(graded.texts[:200]), key=lambda text: (len(text), text))
     pairs = [(text, graded.question.key[0]) for text in texts]
-    judge = ENTAILMENT[graded.question.language]
     job = {"encoder": asdict(ENCODER), "entailment": asdict(judge), "texts": texts, "pairs": pairs}
     script = Path(__file__).with_name("baseline.py")
     theirs = json.loads(subprocess.check_output([python, script], input=json.dumps(job), text=True))
@@ -50,7 +49,7 @@ def against_baseline(graded: Graded, python: Path) -> None:
     agreement = (probabilities.argmax(axis=1) == np.argmax(theirs["probabilities"], axis=1)).mean()
     ratios = np.divide(theirs["seconds"], [encoding, entailing])
     click.echo(f"Encoder: {len(texts) / encoding:.0f} texts/s, {ratios[0]:.1f}x, lowest cosine {cosine:.4f}")
-    click.echo(f"Entailment: {len(pairs) / entailing:.0f} pairs/s, {ratios[1]:.1f}x, same label {agreement:.1%}")
+    click.echo(f"{judge.name}: {len(pairs) / entailing:.0f} pairs/s, {ratios[1]:.1f}x, same label {agreement:.1%}")
 
 
 def one_question(graded: Graded) -> None:
@@ -126,7 +125,8 @@ def main(data: Path, baseline: Path | None, large: bool, with_key: bool) -> None
             large_classes(graded if with_key else replace(graded, question=replace(graded.question, key=())))
             return
         if baseline:
-            against_baseline(graded, baseline)
+            for judge in (ENTAILMENT["en"], REVIEWER):
+                against_baseline(graded, judge, baseline)
         one_question(graded)
         paragraphs(data)
     long_answer(graded)
