@@ -61,6 +61,7 @@ REVIEWER = Model(
     "deberta",
     1024,
 )
+SAME_VOCABULARY = {REVIEWER: JUDGES["english"]}
 ALL_MODELS = (ENCODER, *JUDGES.values(), REVIEWER)
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from nlp.arrays import Array
-from nlp.models import ENCODER, Model, model_folder
+from nlp.models import ENCODER, SAME_VOCABULARY, Model, model_folder
 from nlp.reading.languages.rules import Rules
 from nlp.running.cache import OutputCache, cache_key
 from nlp.running.tagging import StanzaTagger
@@ -54,7 +54,8 @@ class _Networks:
 
         with self._loading:
             if model not in self._judges:
-                self._judges[model] = Entailment(model_folder(model, self._models_dir), self._threads)
+                vocabulary = model_folder(SAME_VOCABULARY.get(model, model), self._models_dir)
+                self._judges[model] = Entailment(model_folder(model, self._models_dir), self._threads, vocabulary)
             return self._judges[model]
 
 

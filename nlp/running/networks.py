@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -26,12 +28,22 @@ BATCH_PADDING = BATCH_TOKENS // 16
 MASKED = -1e9
 
 
+@cache
+def _tokenizer(folder: Path) -> Any:
+    """One takes 100 to 300 MB, so networks with the same vocabulary share it."""
+    tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
+    tokenizer.padding = tokenizer.truncation = None
+    return tokenizer.compile()
+
+
 class _Network:
-    def __init__(self, folder: Path, threads: int | None) -> None:
+    def __init__(self, folder: Path, threads: int | None, vocabulary_folder: Path | None = None) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or 0
         # Spinning threads starve the web server and other workers on a small machine.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # Or each model would keep as much memory as its largest batch ever took.
+        options.enable_cpu_mem_arena = False
         try:
             self._session = onnxruntime.InferenceSession(
                 folder / "graph.onnx",
@@ -39,9 +51,7 @@ class _Network:
                 ["CPUExecutionProvider"],
                 disabled_optimizers=["SkipLayerNormFusion"],  # The fused operator is the slower one on a CPU.
             )
-            tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
-            tokenizer.padding = tokenizer.truncation = None
-            self._tokenizer = tokenizer.compile()
+            self._tokenizer = _tokenizer(vocabulary_folder or folder)
             self._words = np.load(folder / "words.npy", mmap_mode="r")
             self._config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         except Exception as error:  # Neither onnxruntime nor tokenizers has a narrower base class.

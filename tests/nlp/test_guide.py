@@ -90,10 +90,12 @@ def test_chunks_read_into_a_store_leave_an_analysis_only_the_review(tmp_path):
     store, reader = Store(), Engine(Settings().models_dir, tmp_path / "cache")
     reader.read(PLANTS, CLASS[:4], store)
     reader.read(PLANTS, CLASS[4:], store)
-    # The other models' folders are empty, so that running one of them fails.
+    # The other models' folders have no graph, so that running one of them fails.
     for model in (ENCODER, *JUDGES.values()):
         (tmp_path / model.folder_name).mkdir()
-    (tmp_path / REVIEWER.folder_name).symlink_to(model_folder(REVIEWER, Settings().models_dir))
+    reviewer = model_folder(REVIEWER, Settings().models_dir)
+    (tmp_path / REVIEWER.folder_name).symlink_to(reviewer)
+    (tmp_path / JUDGES["english"].folder_name / "tokenizer.json").symlink_to(reviewer / "tokenizer.json")
     only_reviewing = Engine(tmp_path, tmp_path / "cache")
     results = only_reviewing.analyse(PLANTS, [Answer(text) for text in CLASS], store=store).results
     assert results[2].p_pass > 0.5 > results[3].p_pass
