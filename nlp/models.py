@@ -122,7 +122,8 @@ def _convert(model: Model, files: dict[str, str], folder: Path) -> None:
     build = onnx_graphs.bert_graph if model.architecture == "bert" else onnx_graphs.deberta_graph
     with safe_open(files["model.safetensors"], "numpy") as weights:
         # Word vectors are much of each model. Outside the graph they are memory-mapped, and shared between workers.
-        (words,) = (name for name in weights.offset_keys() if name.endswith("word_embeddings.weight"))
+        names = weights.keys()
+        (words,) = (name for name in names if name.endswith("word_embeddings.weight"))
         np.save(folder / "words.npy", weights.get_tensor(words).astype(np.float16, copy=False))
         graph = build(weights.get_tensor, config)
     (folder / "graph.onnx").write_bytes(graph.SerializeToString())

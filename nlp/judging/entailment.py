@@ -1,4 +1,4 @@
-"""Entailment between each wording and its key entry. It is nearly all of the engine's time, so little is asked."""
+"""Entailment between each wording and its key entry. Every wording takes its time, so little is asked."""
 
 from typing import NamedTuple
 
